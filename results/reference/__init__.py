@@ -1,0 +1,1 @@
+"""Reference figures: the estimated best contest score for any case."""

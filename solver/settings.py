@@ -1,0 +1,56 @@
+"""From the user's table to the settings for one case."""
+
+import pkgutil
+from collections.abc import Mapping
+from difflib import get_close_matches
+from functools import cache
+from typing import Any
+
+from ahc022.solver.decoders import DECODERS
+from ahc022.solver.errors import UserError
+from ahc022.solver.params import DECLARED, Param, Settings, choice
+from ahc022.solver.patterns import PATTERNS
+from ahc022.solver.rules import LIMITS, Layout
+from ahc022.solver.table import Rule, Table, parse_table, values_for
+
+PRESET = choice("preset", "default", ["default", "classic"], "the shipped table to start from")
+PATTERN = choice("pattern", "auto", ["auto", *PATTERNS], "the field; auto is the preset's choice")
+DECODER = choice("decoder", "joint", DECODERS, "how readings are chosen and combined")
+
+PARAMS: Mapping[str, Param[Any]] = DECLARED  # complete, now that every part is imported
+
+
+def checked(table: Table) -> list[Rule]:
+    """The table with every value parsed, or an error that names the bad one."""
+    rules = []
+    for rule in table:
+        if unknown := rule.ranges.keys() - LIMITS.keys():
+            raise UserError(f"only L, N and S take a range, not {min(unknown)}")
+        params = [(_find(name), value) for name, value in rule.values.items()]
+        rules.append(Rule({param.name: param.parse(value) for param, value in params}, rule.ranges))
+    return rules
+
+
+def resolve(layout: Layout, table: Table = ()) -> Settings:
+    """Declared defaults, overridden by the preset's table, overridden by the user's."""
+    features = {name: getattr(layout, name) for name in LIMITS}
+    chosen = values_for(checked(table), features)
+    if chosen.get(PATTERN.name) == "auto":
+        del chosen[PATTERN.name]
+    return Settings(values_for(preset(Settings(chosen)[PRESET]), features) | chosen)
+
+
+@cache
+def preset(name: str) -> list[Rule]:
+    path = f"tables/{name}.toml"
+    data = pkgutil.get_data("ahc022.solver", path)
+    assert data is not None
+    return checked(parse_table(data.decode(), path))
+
+
+def _find(name: str) -> Param[Any]:
+    key = name.lower()
+    if key in PARAMS:
+        return PARAMS[key]
+    hint = "".join(f" (did you mean {near}?)" for near in get_close_matches(key, PARAMS, 1))
+    raise UserError(f"unknown parameter {name!r}{hint}; `ahc022 solve --help` lists them")

@@ -1,0 +1,1 @@
+"""Cases, the judge, batch runs, stored results, statistics and tuning."""

@@ -1,0 +1,1 @@
+"""A solver, local tester, tuner and visualizer for AtCoder Heuristic Contest 022."""

@@ -1,0 +1,1 @@
+"""Pictures of games, runs and studies."""

@@ -1,0 +1,64 @@
+"""Is B better than A? A mean with Student's interval, and the same for paired differences."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtri, stdtrit
+
+LEVEL = 0.95
+POWER = 0.8
+# Six equal signs are the fewest that a fair coin gives less than 5% of the time.
+FEWEST_WITHOUT_SPREAD = 6
+
+
+class Interval(NamedTuple):
+    """A mean over `cases` cases. The ends are infinite where the cases cannot bound it."""
+
+    mean: float
+    low: float
+    high: float
+    cases: int
+    deviation: float
+    """The standard deviation of one case."""
+
+    @property
+    def clear(self) -> bool:
+        """Whether the interval excludes zero."""
+        return self.low > 0 or self.high < 0
+
+
+def mean_interval(values: ArrayLike, looks: int = 1) -> Interval:
+    """The mean with its 95% interval.
+
+    With `looks` > 1 the interval is widened so that that many of them, on separate cases, hold
+    all together 95% of the time (Šidák's correction).
+    """
+    x = np.asarray(values, dtype=float)
+    n = len(x)
+    mean = float(x.mean()) if n else math.nan
+    constant = n < 2 or bool(np.ptp(x) == 0)
+    deviation = 0.0 if constant else float(x.std(ddof=1))
+    if constant and n < FEWEST_WITHOUT_SPREAD:
+        return Interval(mean, -math.inf, math.inf, n, deviation)
+    half = float(stdtrit(n - 1, (1 + LEVEL ** (1 / looks)) / 2)) * deviation / math.sqrt(n)
+    return Interval(mean, mean - half, mean + half, n, deviation)
+
+
+def paired_difference(a: ArrayLike, b: ArrayLike, looks: int = 1) -> Interval:
+    """The mean of b − a, where a[i] and b[i] are relative scores on the same case."""
+    return mean_interval(np.subtract(b, a, dtype=float), looks)
+
+
+def more_cases_needed(difference: Interval) -> int | None:
+    """About how many more cases give an 80% chance to show a true difference of the size seen.
+
+    None where there is nothing to go on: no difference at all, or no spread.
+    """
+    if difference.mean == 0 or difference.deviation == 0:
+        return None
+    z = float(ndtri((1 + LEVEL) / 2))
+    # The last term makes up for a deviation that is itself estimated (Guenther's correction).
+    total = ((z + float(ndtri(POWER))) * difference.deviation / difference.mean) ** 2 + z**2 / 2
+    return max(1, math.ceil(total) - difference.cases)

@@ -1,0 +1,1 @@
+"""Stored runs. `docs/storage.md` describes the files."""

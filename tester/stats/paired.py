@@ -40,7 +40,7 @@ def mean_interval(values: ArrayLike, looks: int = 1) -> Interval:
     mean = float(x.mean()) if n else math.nan
     constant = n < 2 or bool(np.ptp(x) == 0)
     deviation = 0.0 if constant else float(x.std(ddof=1))
-    if constant and n < FEWEST_WITHOUT_SPREAD:
+    if n < 2 or (constant and mean != 0 and n < FEWEST_WITHOUT_SPREAD):
         return Interval(mean, -math.inf, math.inf, n, deviation)
     half = float(stdtrit(n - 1, (1 + LEVEL ** (1 / looks)) / 2)) * deviation / math.sqrt(n)
     return Interval(mean, mean - half, mean + half, n, deviation)

@@ -13,18 +13,8 @@ from ahc022.solver.decoders._classic import DOUBT, deal
 from ahc022.solver.decoders._spread import Spread
 from ahc022.solver.likelihood import chances, update
 from ahc022.solver.params import Settings, number
-from ahc022.solver.rules import MAX_READINGS
 
-PATIENCE = number(
-    "patience",
-    10.0,
-    1,
-    100,
-    "an exit is given up after this many times its even share of the readings that are left",
-    tune=(3, 30),
-    log=True,
-    parts=("exit-first",),
-)
+PATIENCE = number("patience", 1500, 1, 10_000, "most readings for one exit", parts=("exit-first",))
 
 
 class Decoder:
@@ -32,12 +22,11 @@ class Decoder:
         N = board.layout.N
         self.seen, self.chances = board.seen, chances(board.layout.S)
         self.sure, self.patience = 1 - settings[DOUBT], settings[PATIENCE]
-        # The odds that an earlier search has taken an exit's wormhole by mistake.
-        self.missing = settings[DOUBT] / 10
+        self.slip = settings[DOUBT] / 10  # the odds that an earlier search took the wrong wormhole
         self.spread = Spread(board)
         self.likelihood = np.ones((N, N))
-        self.free_wormholes, self.free_exits = list(range(N)), list(range(N))
-        self.left = MAX_READINGS
+        self.free = list(range(N))  # wormholes
+        self.prior = np.ones(N)  # of each exit, for a free wormhole
         order = np.argsort(-self.spread.squares.max(axis=1), kind="stable")
         self.plan = (reading for j in order.tolist() for reading in self._search(j))
 
@@ -46,29 +35,26 @@ class Decoder:
 
     def observe(self, wormhole: int, offset: int, value: int) -> None:
         update(self.likelihood[wormhole], self.chances[value][self.seen[:, offset]])
-        self.left -= 1
 
     def answer(self) -> list[int]:
         return deal(np.log(self.likelihood))
 
     def _search(self, target: int) -> Iterator[tuple[int, int]]:
         """The readings that find one exit's wormhole, or give it up and leave it to be dealt."""
-        wormholes, spread = self.free_wormholes, self.spread
-        rivals = np.array([j for j in self.free_exits if j != target])
-        if not len(rivals):
-            return
-        gaps = (spread.scaled[rivals] - spread.scaled[target]) ** 2
-        rows = self.likelihood[wormholes]
-        odds = rows[:, target] / rows[:, rivals].sum(axis=1)
-        for _ in range(int(self.patience * self.left / len(wormholes))):
+        free, spread = self.free, self.spread
+        gaps = (spread.scaled - spread.scaled[target]) ** 2
+        rivals = self.prior.copy()
+        rivals[target] = 0
+        odds = self.likelihood[free, target] / self.likelihood[free].dot(rivals)
+        for _ in range(self.patience):
             best, total = odds.argmax(), odds.sum()
-            if total < self.missing:
+            if total < self.slip:
                 return
-            if odds[best] >= self.sure * (total + self.missing):
-                del wormholes[best]
-                self.free_exits.remove(target)
+            if odds[best] >= self.sure * (total + self.slip):
+                del free[best]
+                self.prior[target] = self.slip
                 return
-            row = self.likelihood[wormholes[best]]
-            column = row[rivals].astype(np.float32).dot(gaps).argmax()
-            yield wormholes[best], spread.offsets[column]
-            odds[best] = row[target] / row[rivals].sum()
+            row = self.likelihood[free[best]]
+            column = (row * rivals).astype(np.float32).dot(gaps).argmax()
+            yield free[best], spread.offsets[column]
+            odds[best] = row[target] / row.dot(rivals)

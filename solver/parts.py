@@ -1,4 +1,4 @@
-"""Finding the interchangeable parts: each public module of a package is one."""
+"""Finding the solver's own parts: the modules of a package, and its files."""
 
 import pkgutil
 from importlib import import_module
@@ -13,3 +13,10 @@ def discover(package: str, attribute: str) -> dict[str, Any]:
         for name in names
         if not name.startswith("_")
     }
+
+
+def read_file(path: str) -> bytes:
+    """A file of the solver, by its path in this folder, in an install and a submission alike."""
+    data = pkgutil.get_data("ahc022.solver", path)
+    assert data is not None
+    return data

@@ -1,6 +1,5 @@
 """From the user's table to the settings for one case."""
 
-import pkgutil
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
@@ -9,6 +8,7 @@ from typing import Any
 from ahc022.solver.decoders import DECODERS
 from ahc022.solver.errors import UserError
 from ahc022.solver.params import DECLARED, Param, Settings, choice
+from ahc022.solver.parts import read_file
 from ahc022.solver.patterns import PATTERNS
 from ahc022.solver.rules import LIMITS, Layout
 from ahc022.solver.table import Rule, Table, parse_table, values_for
@@ -43,9 +43,7 @@ def resolve(layout: Layout, table: Table = ()) -> Settings:
 @cache
 def preset(name: str) -> list[Rule]:
     path = f"tables/{name}.toml"
-    data = pkgutil.get_data("ahc022.solver", path)
-    assert data is not None
-    return checked(parse_table(data.decode(), path))
+    return checked(parse_table(read_file(path).decode(), path))
 
 
 def _find(name: str) -> Param[Any]:

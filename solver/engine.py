@@ -1,0 +1,87 @@
+"""Python's side of the kernels: fills their record, and calls them."""
+
+import mmap
+from typing import Any
+
+import numpy as np
+
+from ahc022.solver import machine
+from ahc022.solver.board import Ints, offsets_of
+from ahc022.solver.kernels.state import DEGREES, LANES, MAX_SHORTLIST, STATE, TILE
+from ahc022.solver.likelihood import chances
+from ahc022.solver.params import Settings, number
+from ahc022.solver.rules import MAX_TEMPERATURE, Layout
+
+JOINT = ("joint",)
+POLICY = [
+    number("leak", 0.005, 1e-4, 0.5, "share of its own term left in a message", parts=JOINT),
+    number("cycles", 3, 1, 8, "longest cycle of confident rows that is counted", parts=JOINT),
+    number("negligible", 1e-3, 0, 0.01, "share of the doubt to ignore an exit at", parts=JOINT),
+    number("shortlist", 6, 1, MAX_SHORTLIST, "offsets whose nats are found exactly", parts=JOINT),
+    number("near", 0.7, 0, 1, "least promise on the shortlist, against the best", parts=JOINT),
+    number("stay", 0.8, 0, 1, "keep to a row while this near the best", tune=(0.5, 1), parts=JOINT),
+    number("refresh", 2, 0, 100, "rows looked at anew, in turn, on leaving a row", parts=JOINT),
+    number("stop", 6.0, 0.1, 100, "stop at this nats per cost, times the cost so far",
+           tune=(2, 20), log=True, parts=JOINT),
+]  # fmt: skip
+
+
+class Engine:
+    """One record, set up for a layout. `g[name]` is a field of it."""
+
+    def __init__(self, layout: Layout, settings: Settings) -> None:
+        memory = np.frombuffer(mmap.mmap(-1, STATE.itemsize), STATE)  # zeroed and aligned
+        self.g: Any = memory[0]
+        self._address = memory.ctypes.data
+        self._set_noise(layout.S)
+        self.set_layout(layout)
+        self.set_policy(settings)
+        self.g["x"][:2] = 1, 0.95
+
+    def call(self, kernel: str, *integers: int) -> int:
+        return machine.function(kernel, len(integers))(self._address, *integers)
+
+    def set_policy(self, settings: Settings) -> None:
+        for param in POLICY:
+            self.g[param.name] = settings[param]
+
+    def set_field(self, field: Ints) -> None:
+        self.g["field"][: len(field), : len(field)] = field
+        self.call("survey")
+
+    def set_layout(self, layout: Layout) -> None:
+        """The layout may change, but not its S."""
+        g, L, self.layout = self.g, layout.L, layout
+        offsets, costs = offsets_of(L)
+        # Tiles are cut so that the cheapest offsets, -1 … 2 each way, share one.
+        places, within = np.divmod(offsets + 1, TILE)
+        first, across = places.min(), np.ptp(places) + 1
+        slots = (places - first) @ (across, 1) * LANES + within @ (TILE, 1)
+        starts = (first + np.indices((across, across)).reshape(2, -1, 1)) * TILE - 1
+        g["L"], g["N"], g["tiles"] = L, layout.N, across**2
+        g["cost"][: L * L], g["slot"][: L * L] = costs, slots
+        g["offset_at"].flat[slots] = np.arange(L * L)
+        g["thrift"][:] = 0
+        g["thrift"].flat[slots] = 1 / costs
+        g["best_thrift"] = g["thrift"].max(axis=1)
+        y, x = (starts + np.array(layout.exits).T[:, None]) % L
+        g["corner"][: across**2, : layout.N] = y * L + x
+        y, x = (
+            np.indices((L, L)).reshape(2, -1, 1) + np.indices((TILE, TILE)).reshape(2, 1, -1)
+        ) % L
+        g["patch_cell"][: L * L] = y * L + x
+
+    def _set_noise(self, S: int) -> None:
+        g, table = self.g, chances(S)
+        g["chance"][:, :DEGREES] = table
+        # Each clipped end is a bin of its own; up to S = 120 the others are about 0.6 S wide.
+        width = min(max(round(0.6 * S), 1), -(-MAX_TEMPERATURE // (LANES - 2)))
+        edges = [0, *range(1, MAX_TEMPERATURE, width), MAX_TEMPERATURE]
+        in_bin = np.add.reduceat(table, edges).T
+        g["in_bin"][:, : len(edges)] = in_bin
+        g["bin_of"] = np.searchsorted(edges, np.arange(DEGREES), side="right") - 1
+        g["bin_entropy"] = -(in_bin * np.log(in_bin)).sum(axis=1)
+        steps = 2 * np.linalg.norm(
+            np.diff(np.sqrt(in_bin), axis=0), axis=1
+        )  # √(Fisher information)
+        g["level"][1:] = steps.cumsum()

@@ -1,0 +1,1 @@
+"""Stored runs turned into figures, for any problem. Nothing here prints a table or draws."""

@@ -1,0 +1,57 @@
+"""Where a run breaks: the chance of a clean game against log S, or another problem's feature.
+
+A clean game is accepted and, in AHC022, has no wrong answer.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ahc022.tester.analysis.groups import main_feature
+from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.stats import Floats
+from ahc022.tester.stats.curves import FEWEST_OF_EACH, FEWEST_TRIALS, Curves, Quality, fit_curves
+
+NOTES = {
+    Quality.GOOD: "",
+    Quality.RARE: f"under {FEWEST_OF_EACH} games on one side",
+    Quality.CUT: "a clean cut",
+    Quality.WEAK: "no clear trend",
+    Quality.OUTSIDE: "never crosses 50%",
+    Quality.FEW: f"under {FEWEST_TRIALS} cases",
+    Quality.ALL: "always clean",
+    Quality.NONE: "never clean",
+    Quality.CONSTANT: "cases all of one size",
+}
+
+
+class Breaking(NamedTuple):
+    """One curve for each run, in x = log(feature) if all its values are positive."""
+
+    feature: str
+    logarithmic: bool
+    curves: Curves
+    points: Floats
+    """The feature's value at a 50% chance; NaN unless the cases played show such a point."""
+
+    def chance(self, run: int, values: ArrayLike) -> Floats:
+        """The fitted curve at these values of the feature; NaN where there is none."""
+        return self.curves.chance(np.log(values) if self.logarithmic else values, run)
+
+    def note(self, run: int) -> str:
+        return NOTES[Quality(self.curves.quality[run])]
+
+
+def breaking_points(sheets: Sequence[Sheet]) -> Breaking:
+    feature = main_feature(sheets) or ""
+    values = np.concatenate([sheet.feature(feature) for sheet in sheets])
+    known = np.isfinite(values) if feature else np.ones(len(values), dtype=bool)
+    run = np.repeat(np.arange(len(sheets)), list(map(len, sheets)))[known]
+    clean = np.concatenate([sheet.clean for sheet in sheets])[known]
+    x = np.nan_to_num(values[known])
+    logarithmic = bool(np.all(x > 0))
+    curves = fit_curves(run, np.log(x) if logarithmic else x, clean, len(sheets))
+    points = np.where(np.isin(curves.quality, [Quality.GOOD, Quality.CUT]), curves.midpoint, np.nan)
+    return Breaking(feature, logarithmic, curves, np.exp(points) if logarithmic else points)

@@ -1,0 +1,87 @@
+"""The runs of one problem rated against each other, and its cases rated against the runs."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ahc022.tester.analysis.library import Family
+from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.stats import Floats, Ints
+from ahc022.tester.stats.bradley_terry import AVERAGE, ELO, Ratings, rate
+from ahc022.tester.stats.curves import FEWEST_OF_EACH, FEWEST_TRIALS, Curves, Quality, fit_curves
+
+CASE_NOTES = {
+    Quality.GOOD: "",
+    Quality.RARE: f"fewer than {FEWEST_OF_EACH} runs solved it, or missed it",
+    Quality.CUT: "a clean cut, so the discrimination may be higher",
+    Quality.WEAK: "no clear link with the rating",
+    Quality.OUTSIDE: "the 50% point lies beyond the rated runs",
+    Quality.FEW: f"fewer than {FEWEST_TRIALS} runs played it",
+    Quality.ALL: "every run solved it",
+    Quality.NONE: "no run solved it",
+    Quality.CONSTANT: "its runs all have one rating",
+    Quality.BACKWARDS: "stronger runs do no better",
+}
+
+
+class Ladder:
+    """Arrays about runs follow `family.runs`, and arrays about cases follow `family.keys`.
+
+    A run solves a case when its relative score reaches `threshold`. Unless one is given, that is
+    the median of the positive relative scores, which parts the runs best.
+    """
+
+    def __init__(self, family: Family, threshold: float | None = None) -> None:
+        self.family = family
+        # A run that played a case twice is not its own opponent: its first game counts.
+        self.entries = np.unique(family.case * len(family.runs) + family.run, return_index=True)[1]
+        self.run, self.case = family.run[self.entries], family.case[self.entries]
+        self.relative: Floats = np.concatenate([s.relative for s in family.sheets])[self.entries]
+        scored = self.relative[self.relative > 0]
+        median = float(np.median(scored)) if len(scored) else 1.0
+        self.threshold = median if threshold is None else threshold
+        self.players = np.bincount(self.case)
+        self.solvers = np.bincount(self.case, self.relative >= self.threshold).astype(int)
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        return rate(self.run, self.case, self.family.merit[self.entries], len(self.family.runs))
+
+    @cached_property
+    def curves(self) -> Curves:
+        """Each case's chance of being solved, with x = (rating − 1500) / ELO."""
+        # Rounding makes equals of runs that differ only by the arithmetic's last digits.
+        x = np.round(_log_odds(np.nan_to_num(self.ratings.rating, nan=AVERAGE)), 6)[self.run]
+        solved = self.relative >= self.threshold
+        return fit_curves(self.case, x, solved, len(self.players), must_rise=True)
+
+    @property
+    def difficulty(self) -> Floats:
+        """The rating with a 50% chance to solve each case, or NaN."""
+        return AVERAGE + ELO * self.curves.midpoint
+
+    @property
+    def discrimination(self) -> Floats:
+        """How steeply that chance rises there; 1 is as steep as the chance to win a game."""
+        return self.curves.slope
+
+    def chance(self, rating: float) -> Floats:
+        return self.curves.chance(_log_odds(np.array(rating)))
+
+    def note(self, case: int) -> str:
+        """Why a case's estimate is shaky or missing, or "" if it is sound."""
+        return CASE_NOTES[Quality(self.curves.quality[case])]
+
+    def example(self, case: int) -> tuple[Sheet, int]:
+        """The last run that played a case and its row there, for the seed and the features."""
+        entry = self.entries[self._last[case]]
+        run = self.family.run[entry]
+        return self.family.sheets[run], int(entry - self.family.starts[run])
+
+    @cached_property
+    def _last(self) -> Ints:
+        return self.players.cumsum() - 1
+
+
+def _log_odds(rating: Floats) -> Floats:
+    return (rating - AVERAGE) / ELO

@@ -1,0 +1,120 @@
+"""Pick the cases worth studying for a run, and a short list of seeds worth running.
+
+The cases to study are those that a run of its rating solves about half the time. The short list
+should rank runs as all of the run's cases do. It is fitted to the stored runs if that beats an
+even draw over S on runs that are held out, and is the even draw if not.
+
+  ahc022 recommend -o short.txt
+  ahc022 run --seeds short.txt
+"""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.advice import Shortlist, Study, shortlist, worth_studying
+from ahc022.tester.analysis.filters import filtered
+from ahc022.tester.analysis.ladder import Ladder
+from ahc022.tester.stats.subsets import FEWEST_RUNS
+from ahc022.tester.views import options
+from ahc022.tester.views.cases import label, label_table
+from ahc022.tester.views.table import Row, table
+from ahc022.tester.views.text import Line, counted, fixed, percent, prose, show, show_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add, count = parser.add_argument, options.positive_integer
+    add("run", nargs="?", default="latest", help="a run's name, best, or latest (the default)")
+    add("-o", "--output", type=Path, metavar="FILE", help="write the short list to this file")
+    add("-n", "--size", type=count, default=30, metavar="N", help="its length (default: 30)")
+    add("--method", choices=("fitted", "even"), help="make it this way, whichever is better")
+    add("--study", type=count, default=10, metavar="N", help="cases to study (default: 10)")
+    options.add_where_option(parser)
+    options.add_threshold_option(parser)
+    options.add_library_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    library = options.library_from(args)
+    sheet = filtered(library.sheet(args.run), args.where)
+    if not len(sheet):
+        raise UserError(f"run {sheet.run.name} has no finished case")
+    ladder = Ladder(library.family(sheet.run), args.threshold)
+    study = worth_studying(ladder, sheet, args.study)
+    short = shortlist(ladder, sheet, args.size, args.method)
+    if args.method == "fitted" and short.method != "fitted":
+        raise UserError(f"a list cannot be fitted: {_requirement(short)}")
+    if args.output:
+        args.output.write_text("".join(f"{line}\n" for line in short.sheet.seed_list()), "utf-8")
+    if args.json:
+        show_json(_document(ladder, study, short))
+    else:
+        show(_study_table(ladder, study), _trial_table(short), _seeds(short, args.output))
+    return 0
+
+
+def _requirement(short: Shortlist) -> str:
+    return f"it takes {FEWEST_RUNS} runs that share {2 * len(short.sheet):,} cases"
+
+
+def _study_table(ladder: Ladder, study: Study) -> list[Line]:
+    sheet, name = study.sheet, study.sheet.run.name
+    if not len(sheet):
+        rated = np.isfinite(ladder.difficulty[ladder.family.cases_of(sheet.run)]).any()
+        reason = "none is near a 50% chance" if rated else "none has a difficulty yet"
+        return prose(f"No case stands out for {name}: {reason}. `ahc022 rate` has the details.")
+    columns = {
+        "difficulty": [fixed(x, 0) for x in ladder.difficulty[study.case]],
+        "chance": list(map(percent, study.chance)),
+        "relative": list(map(fixed, sheet.relative)),
+        "solved": ["yes" if x >= ladder.threshold else "no" for x in sheet.relative],
+    }
+    examples = [(sheet, row) for row in range(len(sheet))]
+    rating = ladder.ratings.rating[ladder.family.runs.index(sheet.run)]
+    title = f"Cases where a run like {name} (rating {rating:.0f}) may or may not reach "
+    notes = list(map(ladder.note, study.case.tolist()))
+    return prose(f"{title}{ladder.threshold:.3f}:") + label_table(examples, columns, notes)
+
+
+def _trial_table(short: Shortlist) -> list[Line]:
+    if (trial := short.trial) is None:
+        return prose(f"The short list is an even draw. To fit one, {_requirement(short)}.")
+    figures = {"fitted": (trial.fitted, trial.fitted_error), "even": (trial.even, trial.even_error)}
+    rows = [
+        Row([method, percent(right, 1), fixed(error, 4)], "chosen" * (method == short.method))
+        for method, (right, error) in figures.items()
+    ]
+    title = f"Lists of {len(short.sheet):,} cases, tried on held-out runs ({short.runs:,} in all):"
+    return prose(title) + table(["list", "pairs in the right order", "error of a difference"], rows)
+
+
+def _seeds(short: Shortlist, output: Path | None) -> list[Line]:
+    sheet, lines = short.sheet, short.sheet.seed_list()
+    title = f"{counted(len(sheet), 'seed')} of {short.pool:,}"
+    folder = " and the same input folder" if sheet.run.plan[0].file else ""
+    if output:
+        return prose(f"Wrote {title}. Use them with `--seeds {output}`{folder}.")
+    if all(line.isdecimal() for line in lines):
+        # One line however long, so that it can be pasted.
+        return [*prose(f"{title}, for run or tune{folder}:"), Line(f"--seeds {','.join(lines)}")]
+    return [*prose(f"{title}; -o FILE writes them for run or tune:"), *map(Line, lines)]
+
+
+def _document(ladder: Ladder, study: Study, short: Shortlist) -> dict[str, Any]:
+    difficulty = ladder.difficulty
+    return {
+        "name": short.sheet.run.name,
+        "threshold": ladder.threshold,
+        "study": [
+            label(study.sheet, row)
+            | {"difficulty": difficulty[case], "chance": study.chance[row]}
+            | {"relative": study.sheet.relative[row], "note": ladder.note(case)}
+            for row, case in enumerate(study.case.tolist())
+        ],
+        "seeds": short.sheet["seed"].tolist(),
+        "method": short.method,
+        "trial": short.trial and short.trial._asdict() | {"runs": short.runs},
+    }

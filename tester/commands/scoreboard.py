@@ -1,0 +1,98 @@
+"""Show a scoreboard of the stored runs, with their relative scores by band.
+
+Runs on different cases are listed together, but only `compare` and `rate` allow for that.
+"""
+
+import argparse
+from typing import Any
+
+import numpy as np
+
+from ahc022.tester.analysis.groups import buckets
+from ahc022.tester.analysis.library import Family
+from ahc022.tester.analysis.sheet import MEASURES
+from ahc022.tester.analysis.totals import totals
+from ahc022.tester.views.options import add_library_options, library_from, positive_integer
+from ahc022.tester.views.summary import params_text
+from ahc022.tester.views.table import Row, table
+from ahc022.tester.views.text import Line, amount, fixed, prose, show, show_json
+
+Entry = dict[str, Any]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--sort",
+        choices=("score", "time", "name"),
+        type=str.lower,
+        default="score",
+        help="best first (the default), newest first, or by name",
+    )
+    parser.add_argument(
+        "-n", "--limit", type=positive_integer, metavar="N", help="only the first N runs"
+    )
+    add_library_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    library = library_from(args)
+    boards = []
+    for family in library.families():
+        feature, entries = _entries(family)
+        if args.sort == "score":
+            entries.sort(key=lambda entry: -entry["relative"] if entry["count"] else np.inf)
+        elif args.sort == "name":
+            entries.sort(key=lambda entry: entry["name"])
+        boards.append((family, feature, entries[: args.limit]))
+    if args.json:
+        show_json({"runs": [entry for _, _, entries in boards for entry in entries]})
+    elif boards:
+        show(*(_board(*board) for board in boards))
+    else:
+        show(prose(f"There are no runs in {library.store.root}; `ahc022 run` makes one."))
+    return 0
+
+
+def _entries(family: Family) -> tuple[str, list[Entry]]:
+    """The feature that the bands are of, and the runs, newest first."""
+    bands = buckets(family.sheets)
+    entries = []
+    for sheet, band in zip(family.sheets, np.split(bands.index, family.starts[1:-1]), strict=True):
+        run, info = sheet.run, sheet.run.info
+        sums, sizes = (np.bincount(band, x, len(bands.labels)) for x in (sheet.relative, None))
+        means = np.where(sizes, sums / np.maximum(sizes, 1), np.nan)
+        marks = {"best": family.best, "latest": family.runs[-1]}
+        entries.append(
+            {"name": run.name, "problem": run.problem.name, "started": info.started}
+            | {"command": info.command, "params": params_text(info.params), "commit": info.commit}
+            | {"comment": info.comment, "planned": info.planned, "against": sheet.against}
+            | totals(sheet)
+            | {"bands": dict(zip(bands.labels, means.tolist(), strict=True)) if bands.name else {}}
+            | {"marks": [mark for mark, holder in marks.items() if holder is run]}
+        )
+    return bands.name, entries[::-1]
+
+
+def _board(family: Family, feature: str, entries: list[Entry]) -> list[Line]:
+    measures = ["contest", "best"] if family.problem.builtin else ["best"]
+    rows = []
+    for entry in entries:
+        cases = f"{entry['count']:,}"
+        cases += f"/{entry['planned']:,}" if entry["count"] < entry["planned"] else ""
+        raw = [] if family.problem.builtin else [amount(entry["score"])]
+        scores = [*(entry[measure] for measure in measures), *entry["bands"].values()]
+        marks = f"({', '.join(entry['marks'])}) " if entry["marks"] else ""
+        rows.append(
+            Row(
+                [entry["name"], cases, amount(entry["failed"]), *raw, *map(fixed, scores)],
+                (marks + (entry["comment"] or entry["params"])).strip(),
+                "green" if "best" in entry["marks"] else "",
+            )
+        )
+    bands = list(entries[0]["bands"])
+    titles = [f"{feature} {label}" for label in bands[:1]] + bands[1:]
+    header = ["run", "cases", "fail", *([] if family.problem.builtin else ["score"]), *measures]
+    legend = " ".join(f"{measure}: relative to {MEASURES[measure]}." for measure in measures)
+    legend += f" The bands are of `{family.against}`." if bands and len(measures) > 1 else ""
+    title = [] if family.problem.builtin else prose(f"Problem {family.problem.name}")
+    return title + table([*header, *titles], rows) + prose(legend, "dim")

@@ -1,0 +1,123 @@
+"""Look into one run: where it is weak, where its cost goes, and what a case printed.
+
+  ahc022 show                          the latest run, by S, with its costs and worst cases
+  ahc022 show best --by L              the best run, by L
+  ahc022 show RUN --where 'wrong>0' --sort seconds
+  ahc022 show RUN --seed 7             one case, with its output and stderr
+  ahc022 show RUN --worst 10 > worst.txt    seeds for `ahc022 run --seeds worst.txt`
+
+A column is seed, status, score, relative, seconds, a feature (L, N, S), a metric (wrong,
+placement, measurement, readings), or the x of a `[DATA] x = y` line on the solver's stderr.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.filters import filtered
+from ahc022.tester.analysis.groups import BAND
+from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.views import export, summary
+from ahc022.tester.views.cases import case_rows, case_table, one_case
+from ahc022.tester.views.options import (
+    add_library_options,
+    add_where_option,
+    library_from,
+    positive_integer,
+)
+from ahc022.tester.views.text import counted, show, show_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("run", nargs="?", default="latest", help="a run's name, best, or latest (the default)")
+    add("--by", metavar="COLUMN", help="group by this column, or by band (default: S)")
+    add_where_option(parser)
+    add("--seed", type=int, metavar="K", help="only this case, with its output and stderr")
+    add(
+        "--worst",
+        nargs="?",
+        const=10,
+        type=positive_integer,
+        metavar="N",
+        help="only the N worst cases (default: 10); by itself, prints them as a seed list",
+    )
+    add("--sort", metavar="COLUMN", help="list the cases in the order of this column")
+    add("--reverse", action="store_true", help="sort from the highest down")
+    view = parser.add_mutually_exclusive_group().add_argument
+    view("--cases", action="store_true", help="list the cases, with their [DATA] columns")
+    view("--costs", action="store_true", help="only the cost table")
+    view("--csv", nargs="?", const="-", metavar="FILE", help="write the cases as CSV")
+    view("--export", type=Path, metavar="DIR", help="write in/, out/ and err/ files into DIR")
+    for name in ("input", "output", "stderr"):
+        text = f"with --seed: print the case's {name}, byte for byte"
+        view(f"--{name}", dest="raw", action="store_const", const=name, help=text)
+    add_library_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    sheet = _chosen(args)
+    by = args.by or ("S" if sheet.run.problem.builtin else BAND)
+    if args.json and (args.raw or args.csv or args.export):
+        raise UserError("--json does not go with another format")
+    if args.raw:
+        _print_raw(sheet, args)
+    elif args.csv == "-":
+        export.write_csv(sheet, sys.stdout)
+    elif args.csv:
+        with Path(args.csv).open("w", encoding="utf-8", newline="") as file:
+            export.write_csv(sheet, file)
+    elif args.export:
+        export.write_files(sheet, args.export)
+        print(f"Wrote {counted(len(sheet), 'case')} to in/, out/ and err/ in {args.export}")
+    elif args.json:
+        figures = summary.summary_json(sheet, by) | {"cases": case_rows(sheet)}
+        show_json({"name": sheet.run.name} | sheet.run.info.to_json() | figures)
+    else:
+        _print_tables(sheet, by, args)
+    return 0
+
+
+def _chosen(args: argparse.Namespace) -> Sheet:
+    sheet = library_from(args).sheet(args.run)
+    if args.seed is not None:
+        sheet.run.row_of(args.seed)  # It says if there is none.
+        sheet = sheet.take(sheet["seed"] == args.seed)
+    sheet = filtered(sheet, args.where)
+    if args.worst:
+        sheet = sheet.worst(args.worst)
+    if args.sort or args.reverse:
+        sheet = sheet.sorted_by(args.sort or "relative", args.reverse)
+    return sheet
+
+
+def _print_raw(sheet: Sheet, args: argparse.Namespace) -> None:
+    if len(sheet) != 1:
+        hint = "--seed K" if args.seed is None else "--where as well"
+        raise UserError(f"--{args.raw} prints one case, not {len(sheet):,}: choose it with {hint}")
+    run, row = sheet.run, int(sheet.rows[0])
+    if args.raw == "input":
+        sys.stdout.write(run.instance(row).text())
+    else:
+        sys.stdout.buffer.write(run.output(row) if args.raw == "output" else run.stderr(row))
+
+
+def _print_tables(sheet: Sheet, by: str, args: argparse.Namespace) -> None:
+    builtin = sheet.run.problem.builtin
+    top = summary.headline(sheet), summary.about(sheet.run)
+    if not len(sheet):
+        show(*top)
+    elif args.costs:
+        if not builtin:
+            raise UserError(f"only AHC022 has a cost table, and this is {sheet.run.problem.name}")
+        show(summary.cost_table(sheet, by))
+    elif args.cases or args.sort or args.reverse:
+        show(case_table(sheet, list(sheet.data_names)))
+    elif args.worst:
+        print("\n".join(sheet.seed_list()))
+    elif args.seed is not None:
+        show(*(block for k in range(len(sheet)) for block in one_case(sheet.take([k]))))
+    else:
+        costs = summary.cost_table(sheet, by) if builtin and not args.by else []
+        show(*top, summary.group_table(sheet, by), costs, summary.worst_cases(sheet))

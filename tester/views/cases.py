@@ -1,0 +1,91 @@
+"""Single cases: a table of them, one in full, and rows for JSON and CSV."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ahc022.tester.analysis.sheet import Column, Sheet, is_text, plain
+from ahc022.tester.views.table import Cell, Row, table
+from ahc022.tester.views.text import Line, amount, counted, fixed, printable, prose
+
+TITLES = {"count": "readings"}
+EXCERPT_LINES = 20
+
+
+def case_table(sheet: Sheet, data: Sequence[str] = ()) -> list[Line]:
+    """A row for each case, with the `[DATA]` columns in `data`."""
+    names = sheet.stored_names
+    names.insert(names.index("score"), "relative")
+    columns = {name: sheet.column(name) for name in [*names, *data]}
+    cells = zip(*(_cells(sheet, name, column) for name, column in columns.items()), strict=True)
+    rows = [
+        Row(row) if ok else Row(row, sheet.run.messages[k], "red")
+        for row, ok, k in zip(cells, sheet.ok, sheet.rows, strict=True)
+    ]
+    titles = TITLES if sheet.run.problem.builtin else {}
+    left = [k for k, column in enumerate(columns.values()) if is_text(column)]
+    return table([titles.get(name, name) for name in columns], rows, left)
+
+
+def label_table(
+    examples: Sequence[tuple[Sheet, int]],
+    columns: Mapping[str, Sequence[Cell]],
+    notes: Sequence[str],
+) -> list[Line]:
+    """Other figures about cases, after each one's seed and features."""
+    labels = [label(sheet, row) for sheet, row in examples]
+    names = list(dict.fromkeys(name for entries in labels for name in entries))
+    rows = [
+        Row([*(_exact(entries.get(name)) for name in names), *cells], note)
+        for entries, note, *cells in zip(labels, notes, *columns.values(), strict=True)
+    ]
+    return table([*names, *columns], rows, left=())
+
+
+def label(sheet: Sheet, row: int) -> dict[str, Any]:
+    case = sheet.run.cases[sheet.rows[row]]
+    return {name: plain(case[name]) for name in ("seed", *sheet.run.problem.features)}
+
+
+def one_case(sheet: Sheet) -> list[list[Line]]:
+    """Blocks about the only case in `sheet`."""
+    run, row = sheet.run, int(sheet.rows[0])
+    blocks = [case_table(sheet, list(sheet.data_names))]
+    if not sheet.ok[0] and blocks[0][-1].text.endswith("..."):  # The message deserves to be whole.
+        blocks[0][-1:] = prose(run.messages[row])
+    for name, content, end in (
+        ("output", run.output(row), "first"),
+        ("stderr", run.stderr(row), "last"),
+    ):
+        lines = content.decode(errors="replace").splitlines()
+        title = f"{name}: {counted(len(lines), 'line')}"
+        if len(lines) > EXCERPT_LINES:
+            title += f", of which the {end} {EXCERPT_LINES}; --{name} prints it all"
+            lines = lines[:EXCERPT_LINES] if end == "first" else lines[-EXCERPT_LINES:]
+        blocks.append([Line(title, "bold"), *(Line(printable(t.expandtabs())) for t in lines)])
+    return blocks
+
+
+def case_rows(sheet: Sheet) -> list[dict[str, Any]]:
+    """The store's fields, the relative score, the message and the `[DATA]` values."""
+    stored = sheet.run.case_dicts()
+    return [
+        stored[row] | {"relative": relative, "best": plain(best)}
+        for row, relative, best in zip(
+            sheet.rows, sheet.relative.tolist(), sheet.versus_best.tolist(), strict=True
+        )
+    ]
+
+
+def _cells(sheet: Sheet, name: str, column: Column) -> list[Cell]:
+    values = column.tolist()
+    if is_text(column):
+        return values
+    if name == "seed" or name in sheet.run.problem.features:
+        return [_exact(plain(value)) for value in values]
+    if name in ("relative", "seconds"):
+        return [fixed(value, 3 if name == "relative" else 2) for value in values]
+    return list(map(amount, values))
+
+
+def _exact(value: float | None) -> str:
+    return "-" if value is None else str(value)

@@ -1,0 +1,41 @@
+"""A run's cases as files for other programs."""
+
+import csv
+from pathlib import Path
+from typing import TextIO
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.sheet import Sheet, plain
+from ahc022.tester.views.cases import case_rows
+
+
+def write_csv(sheet: Sheet, file: TextIO) -> None:
+    names, data = [*sheet.stored_names, "relative", "best", "message"], sheet.data_names
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(_inert, [*names, *data]))
+    for row in case_rows(sheet):
+        values = [row[name] for name in names] + [row["data"].get(name) for name in data.values()]
+        writer.writerow(map(_inert, values))
+
+
+def write_files(sheet: Sheet, folder: Path) -> None:
+    """`in/0000.txt`, `out/0000.txt` and `err/0000.txt`, as the official tools name them."""
+    folders = [folder / name for name in ("in", "out", "err")]
+    if used := [path for path in folders if path.exists() and any(path.iterdir())]:
+        raise UserError(f"{used[0]} already has files in it; name a new folder")
+    for path in folders:
+        path.mkdir(parents=True, exist_ok=True)
+    run, seeds = sheet.run, sheet["seed"].tolist()
+    # A seed may come more than once, with different fixed sizes.
+    numbers = seeds if len(set(seeds)) == len(seeds) else sheet["index"].tolist()
+    for number, row in zip(numbers, sheet.rows.tolist(), strict=True):
+        contents = run.instance(row).text().encode(), run.output(row), run.stderr(row)
+        for path, content in zip(folders, contents, strict=True):
+            (path / f"{number:04}.txt").write_bytes(content)
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return plain(value)

@@ -1,0 +1,83 @@
+"""Aligned tables that fit 100 columns, whatever is in them.
+
+A table that is too wide first shortens its numbers, then puts long names on lines of their own,
+and at last continues its columns in another table below. No number is ever cut, which is why this
+is not rich's Table; that also takes seconds over thousands of rows.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+
+from ahc022.tester.views.text import WIDTH, Figure, Line, printable
+
+Cell = str | Figure
+GAP = "  "
+NAME_WIDTH = 24
+CELL_WIDTH = 40
+
+
+class Row(NamedTuple):
+    """`note` follows the cells, or goes on the next line if there is no room for it."""
+
+    cells: Sequence[Cell]
+    note: str = ""
+    style: str = ""
+
+
+def table(header: Sequence[str], rows: Sequence[Row], left: Collection[int] = (0,)) -> list[Line]:
+    """The columns in `left` are aligned to the left, and the others to the right."""
+    rows = [Row(header, style="bold"), *rows]
+    for short in (False, True):
+        grid = [[_text(cell, short, k) for k, cell in enumerate(row.cells)] for row in rows]
+        widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+        rest = sum(len(GAP) + width for width in widths[1:])
+        if min(widths[0], NAME_WIDTH) + rest <= WIDTH:
+            break
+    room = max(NAME_WIDTH, min(CELL_WIDTH, WIDTH - rest))
+    widths[0] = max(
+        size for cells in grid if (size := cell_len(cells[0])) <= room or cells is grid[0]
+    )
+
+    lines: list[Line] = []
+    for columns in _pages(widths):
+        lines += [Line("")] if lines else []
+        for row, cells in zip(rows, grid, strict=True):
+            if cell_len(cells[0]) > widths[0]:
+                lines.append(Line(_clipped(cells[0], WIDTH), row.style))
+                cells = ["", *cells[1:]]
+            text = GAP.join(_padded(cells[k], widths[k], k in left) for k in columns)
+            note = printable(row.note) if columns[-1] == len(widths) - 1 else ""
+            if note and cell_len(text + GAP + note) > WIDTH:
+                lines.append(Line(text.rstrip(), row.style))
+                lines.append(Line(_clipped(2 * GAP + note, WIDTH), "dim"))
+            else:
+                lines.append(Line((text + GAP + note).rstrip(), row.style))
+    return lines
+
+
+def _pages(widths: Sequence[int]) -> Iterator[list[int]]:
+    """The columns in sets that fit, each led by the first."""
+    columns = [0]
+    for k in range(1, len(widths)):
+        if len(columns) > 1 and sum(widths[j] + len(GAP) for j in columns) + widths[k] > WIDTH:
+            yield columns
+            columns = [0]
+        columns.append(k)
+    yield columns
+
+
+def _text(cell: Cell, short: bool, column: int) -> str:
+    if isinstance(cell, Figure):
+        return cell.short if short else cell.full
+    return _clipped(printable(cell), CELL_WIDTH if column else WIDTH)
+
+
+def _clipped(text: str, width: int) -> str:
+    return text if cell_len(text) <= width else set_cell_size(text, width - 3) + "..."
+
+
+def _padded(text: str, width: int, left: bool) -> str:
+    space = " " * (width - cell_len(text))
+    return text + space if left else space + text

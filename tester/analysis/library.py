@@ -35,14 +35,18 @@ class Family:
         self.merit = np.concatenate([merit(run) for run in runs])
         top = np.full(len(self.keys), -np.inf)
         np.maximum.at(top, self.case, self.merit)
-        self._best: Floats = np.where(top > -np.inf, top if self.problem.maximize else -top, np.nan)
+        self.best_scores: Floats = np.where(
+            top > -np.inf, top if self.problem.maximize else -top, np.nan
+        )
 
     def cases_of(self, run: Run) -> Ints:
         position = self.runs.index(run)
         return self.case[self.starts[position] : self.starts[position + 1]]
 
     def sheet(self, run: Run) -> Sheet:
-        return Sheet(run, np.arange(len(run.cases)), self._best[self.cases_of(run)], self.against)
+        return Sheet(
+            run, np.arange(len(run.cases)), self.best_scores[self.cases_of(run)], self.against
+        )
 
     @cached_property
     def sheets(self) -> list[Sheet]:

@@ -30,6 +30,7 @@ KEYS = {
     "build": COMMAND,
     "command": COMMAND,
     "sources": WORDS,
+    "data": WORDS,
     "seeds": ((str, int), "text in quotes"),
     "inputs": TEXT,
     "results": TEXT,
@@ -59,6 +60,7 @@ class Config:
     build: str = ""
     command: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
+    data: tuple[str, ...] = ()
     seeds: str | None = None
     inputs: Path | None = None
     results: Path = Path("results")
@@ -121,7 +123,7 @@ class _Reader:
             entries["inputs"] = folder / Path(entries["inputs"]).expanduser()
         entries["results"] = folder / Path(entries.get("results", "results")).expanduser()
         entries["command"] = self.command(entries, "command")
-        entries["sources"] = tuple(entries.get("sources", ()))
+        entries |= {key: tuple(entries.get(key, ())) for key in ("sources", "data")}
         return Config(folder, values=entries.pop("set", {}), **entries)
 
     def problem(self, entries: dict[str, Any]) -> Problem:

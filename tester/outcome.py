@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from ahc022.tester.problem import AHC022
+from ahc022.tester.referee import Result
+
 Status = Literal["AC", "WA", "TLE", "MLE", "RE"]
 
 
@@ -23,3 +26,9 @@ class Outcome(NamedTuple):
     stderr: bytes = b""
     key: int = 0
     crowded: bool = False
+
+
+def scored(outcome: Outcome, result: Result) -> Outcome:
+    """The outcome with an AHC022 game's score and costs."""
+    score, *metrics = result
+    return outcome._replace(score=score, metrics=dict(zip(AHC022.metrics, metrics, strict=True)))

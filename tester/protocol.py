@@ -25,13 +25,14 @@ class Dialogue:
     after the last answer is read.
     """
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, keep_comments: bool = False) -> None:
         self.referee = Referee(case)
         self.opening = format_layout(case.layout).encode()
         self.comments: list[Comment] = []
         self.fault = ""
         self.over = False
-        self._lines = 0
+        self.lines = 0
+        self._keep_comments = keep_comments
         self._partial = b""
         self._take: Callable[[bytes], bytes] = self._take_row
 
@@ -42,19 +43,20 @@ class Dialogue:
         for line in lines:
             if self.over:
                 break
-            self._lines += 1
+            self.lines += 1
             if not line or line.isspace():
                 continue
             if line.startswith(b"#"):
-                text = line.decode(errors="replace").rstrip()
-                self.comments.append(Comment(self.referee.count, text))
+                if self._keep_comments:
+                    text = line.decode(errors="replace").rstrip()
+                    self.comments.append(Comment(self.referee.count, text))
                 continue
             try:
                 replies += self._take(line)
             except IllegalOutput as error:
                 return replies + self._refuse(str(error), line)
         if len(self._partial) > MAX_LINE and not self.over:
-            self._lines += 1
+            self.lines += 1
             return replies + self._refuse("the line does not end", self._partial)
         return replies
 
@@ -82,7 +84,7 @@ class Dialogue:
     def _refuse(self, reason: str, line: bytes) -> bytes:
         line = line.rstrip()
         shown = repr(line[:60].decode(errors="replace")) + ("..." if len(line) > 60 else "")
-        self.fault, self.over = f"line {self._lines}: {reason}: {shown}", True
+        self.fault, self.over = f"line {self.lines}: {reason}: {shown}", True
         return REFUSAL
 
     def _take_row(self, line: bytes) -> bytes:
@@ -111,10 +113,18 @@ class Dialogue:
 
 def replay(case: Case, output: bytes) -> Dialogue:
     """Judge a saved output, up to its first fault."""
-    dialogue = Dialogue(case)
+    dialogue = Dialogue(case, keep_comments=True)
     dialogue.feed(output)
     dialogue.close()
     return dialogue
+
+
+def transcript(referee: Referee) -> bytes:
+    """The output that would play the game that a referee has seen."""
+    lines = [" ".join(map(str, row)) for row in referee.field]
+    lines += [f"{wormhole} {y} {x}" for wormhole, y, x, _ in referee.readings]
+    lines += ["-1 -1 -1", *map(str, referee.answers)] if referee.answers else []
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def _integers(words: list[bytes], expected: str) -> list[int]:

@@ -18,7 +18,7 @@ from ahc022.tester.store.layout import RunInfo
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.writer import RunWriter
 
-RESERVED = ("latest", "best", "studies", "reference")
+RESERVED = ("latest", "best", "debug", "studies", "reference")
 
 
 def check_name(name: str) -> str:

@@ -12,6 +12,7 @@ from ahc022.tester.problem import Problem
 
 FORMAT = 1
 INFO, PLAN, RECORDS, LOGS, SOURCE = "run.json", "plan.json", "cases.bin", "logs.bin", "source.zip"
+DATA = "data.json"
 INPUTS = ".inputs"  # beside the runs: input files by content key, shared between them
 
 # A record is these fields, then a float for each of the problem's features and metrics.
@@ -37,6 +38,7 @@ class RunInfo:
     """What was run. An empty `command` is our solver, and `version` a digest of the solver's files.
 
     started: ISO 8601, in UTC. planned: how many cases the run has when it is complete.
+    The rest is the batch's `Setup`, from which the run can be resumed.
     """
 
     problem: Problem
@@ -48,11 +50,12 @@ class RunInfo:
     commit: str = ""
     version: str = ""
     time_limit: float | None = None
-    memory_limit: int | None = None
+    memory_limit: float | None = None
     warm: bool = False
     folder: str = ""
+    home: str = ""
     build: str = ""
-    sources: tuple[str, ...] = ()
+    data: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         params = [{"values": dict(r.values), "ranges": dict(r.ranges)} for r in self.params]

@@ -93,6 +93,12 @@ class Run:
         with ZipFile(self.path / layout.SOURCE) as archive:
             return {name: archive.read(name) for name in archive.namelist()}
 
+    def data_digests(self) -> dict[Path, str]:
+        """See `RunWriter.note_data`."""
+        path = self.path / layout.DATA
+        digests = json.loads(path.read_text("utf-8")) if path.exists() else {}
+        return {Path(name): digest for name, digest in digests.items()}
+
     def case_dicts(self) -> list[dict[str, Any]]:
         """The cases as plain values, for JSON and CSV."""
         problem, cases = self.problem, self.cases

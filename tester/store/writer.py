@@ -4,6 +4,7 @@ import fcntl
 import json
 import math
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
@@ -35,6 +36,12 @@ class RunWriter:
     def __exit__(self, *error: object) -> None:
         with self._records, self._logs:
             pass
+
+    def note_data(self, digests: Mapping[Path, str]) -> None:
+        """Record the digests of the other files that the solver seems to read."""
+        draft = self.run.path / f".{layout.DATA}"
+        draft.write_text(json.dumps({str(path): digests[path] for path in digests}), "utf-8")
+        draft.rename(self.run.path / layout.DATA)
 
     def add(self, index: int, outcome: Outcome) -> None:
         """Save the outcome of the plan's case number `index`."""

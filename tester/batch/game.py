@@ -1,0 +1,157 @@
+"""Playing one job, in whichever way its problem and solver call for."""
+
+import math
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ahc022.solver.table import Value, values_for
+from ahc022.tester.batch.setup import Job
+from ahc022.tester.batch.stage import Stage
+from ahc022.tester.cases import Case, format_case
+from ahc022.tester.instances import content_key
+from ahc022.tester.outcome import Outcome, Status, scored
+from ahc022.tester.process.supervisor import Ending, Limits, Program, supervise
+from ahc022.tester.process.verdict import crowded, last_words, verdict
+from ahc022.tester.protocol import Dialogue
+
+STORED_STDERR = 2**14  # bytes from each end
+STORED_FLOOD = 2**18  # of the output of a failed case
+SCORER_LIMITS = Limits(seconds=60)
+DATA_LINE = re.compile(rb"\[DATA\][ \t]*([^\s=]{1,40})[ \t]*=[ \t]*([^\r\n]{0,200})")
+MAX_DATA_NAMES = 100
+TAP = ("bash", "-c", 'exec "$@" < <(tee "$0")')  # copies a command's stdin to a file
+
+
+def play(stage: Stage, job: Job) -> Outcome:
+    instance, setup = job.instance, stage.setup
+    if setup.problem.builtin:
+        case = instance.case()
+        if setup.warm:
+            from ahc022.tester.batch.warm import play_warm
+
+            outcome = play_warm(case, job.table, setup.limits.seconds, stage.keep_logs)
+        else:
+            outcome = _play_judged(stage, program_for(stage, job), case)
+        key = instance.key or content_key(format_case(case))
+    else:
+        outcome, key = (
+            _play_with_tool(stage, program_for(stage, job), instance.text()),
+            instance.key,
+        )
+    if not stage.keep_logs:
+        return outcome._replace(key=key, output=b"", stderr=b"")
+    output = outcome.output if outcome.status == "AC" else outcome.output[:STORED_FLOOD]
+    return outcome._replace(key=key, output=output, stderr=_capped(outcome.stderr))
+
+
+def program_for(stage: Stage, job: Job) -> Program:
+    """The solver's command with the job's parameters."""
+    values = {k: _text(v) for k, v in values_for(job.table, job.instance.features).items()}
+    if not stage.setup.command:
+        words = [word for item in values.items() for word in ("--set", "=".join(item))]
+        return Program([*stage.solver, *words], stage.cwd, {**os.environ, **stage.env})
+    env = {**os.environ, **values} if values else None
+    return Program(_filled(stage.solver, values), stage.cwd, env)
+
+
+def _play_judged(stage: Stage, program: Program, case: Case) -> Outcome:
+    dialogue = Dialogue(case)
+    try:
+        ending = _supervise(stage, program, dialogue)
+    finally:
+        if stage.setup.debug:
+            stage.setup.debug.write_bytes(dialogue.solver_input())
+    outcome = _outcome(stage, ending, *verdict(ending, stage.setup.limits, dialogue))
+    return scored(outcome, dialogue.referee.result()) if outcome.status == "AC" else outcome
+
+
+def _play_with_tool(stage: Stage, program: Program, text: str) -> Outcome:
+    """Another contest: its tester hosts the solver, or its scorer reads the output afterwards."""
+    problem = stage.setup.problem
+    with TemporaryDirectory(dir=stage.root) as folder:
+        given, written = Path(folder, "in.txt"), Path(folder, "out.txt")
+        given.write_bytes(text.encode())
+        tool = _filled(stage.tool, {"in": str(given), "out": str(written)})
+        if problem.tester:
+            tap = [*TAP, str(stage.setup.debug)] if stage.setup.debug else []
+            program = program._replace(words=[*tool, *tap, *program.words], hosts_solver=True)
+        elif stage.setup.debug:
+            stage.setup.debug.write_bytes(text.encode())
+        ending = report = _supervise(stage, program, given)
+        outcome = _outcome(stage, ending, *verdict(ending, stage.setup.limits))
+        if outcome.status != "AC":
+            return outcome
+        if problem.scorer:
+            written.write_bytes(ending.output)
+            report = supervise(Program(tool, stage.cwd), written, SCORER_LIMITS)
+    said = report.stderr if problem.tester else report.output + b"\n" + report.stderr
+    score = _score(problem.score_pattern, said)
+    if score is None and problem.tester:
+        score = _score(problem.score_pattern, report.output)
+    if score is not None and score > 0 and not report.code:
+        return outcome._replace(score=score)
+    gave = f"exit code {report.code}" if report.code else "no score"
+    gave = gave if score is None or report.code else f"score {score:g}"
+    message = f"the {'tester' if problem.tester else 'scorer'} gave {gave}{last_words(said, 2)}"
+    return outcome._replace(status="WA", message=message)
+
+
+def _supervise(stage: Stage, program: Program, stdin: Dialogue | Path) -> Ending:
+    ending = supervise(program, stdin, stage.setup.limits, live_stderr=bool(stage.setup.debug))
+    return ending._replace(stderr=ending.stderr.replace(os.fsencode(stage.root), b""))
+
+
+def _outcome(stage: Stage, ending: Ending, status: Status, message: str) -> Outcome:
+    return Outcome(
+        status,
+        seconds=ending.seconds,
+        message=message,
+        data=_data(ending.stderr),
+        output=ending.output,
+        stderr=ending.stderr,
+        crowded=status == "TLE" and crowded(ending, stage.setup.limits),
+    )
+
+
+def _score(pattern: str, said: bytes) -> float | None:
+    """From the last line that matches, since the solver's own stderr comes first."""
+    matches = list(re.finditer(pattern, said.decode(errors="replace"), re.MULTILINE))
+    groups = [group for group in matches[-1].groups() if group] if matches else []
+    value = _number(groups[0].replace(",", "")) if groups else ""
+    return None if isinstance(value, str) else value
+
+
+def _data(stderr: bytes) -> dict[str, float | str]:
+    last = dict(DATA_LINE.findall(stderr))
+    return {
+        name.decode(errors="replace"): _number(value.decode(errors="replace").strip())
+        for name, value in list(last.items())[:MAX_DATA_NAMES]
+    }
+
+
+def _number(text: str) -> float | str:
+    try:
+        value = float(text)
+    except ValueError:
+        return text
+    if not math.isfinite(value):
+        return text
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def _text(value: Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _filled(words: tuple[str, ...], values: Mapping[str, str]) -> list[str]:
+    """Braces that do not hold a known name are left as they are."""
+    return [re.sub(r"\{([^{}]+)\}", lambda m: values.get(m[1], m[0]), word) for word in words]
+
+
+def _capped(stderr: bytes) -> bytes:
+    if len(stderr) <= 2 * STORED_STDERR:
+        return stderr
+    return stderr[:STORED_STDERR] + b"\n[... cut ...]\n" + stderr[-STORED_STDERR:]

@@ -1,0 +1,119 @@
+"""A line for each case as it finishes: in colour over a progress bar on a terminal, else plain."""
+
+import math
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from queue import SimpleQueue
+from typing import TextIO
+
+from ahc022.tester.contest import contest_best
+from ahc022.tester.instances import Instance
+from ahc022.tester.outcome import Outcome
+from ahc022.tester.problem import Problem
+from ahc022.tester.stats.relative import relative
+from ahc022.tester.views.text import printable
+
+WIDTH = 100
+REDRAW = 0.1  # seconds
+Show = Callable[[str, bool], None]  # takes a case's text, and whether it tells of a failure
+
+
+class Table:
+    """Columns of fixed width. `best` is the best stored score of each content key."""
+
+    def __init__(
+        self, problem: Problem, plan: Sequence[Instance], best: Mapping[int, float]
+    ) -> None:
+        self.problem, self.best = problem, best
+        self.ratio_count, self.ratio_sum = 0, 0.0
+        widths = {"case": len(str(len(plan))), "seed": len(str(max(i.seed for i in plan)))}
+        for name in problem.features:
+            widths[name] = max(len(f"{instance.features[name]:g}") for instance in plan)
+        widths |= {"status": 0, "score": 11 if problem.builtin else 15}
+        widths |= {"est.": 5} if problem.builtin else {}
+        widths |= {"vs best": 0, "mean": 5}
+        widths |= {name: 5 if name in ("wrong", "count") else 9 for name in problem.metrics}
+        self.widths = {name: max(len(name), width) for name, width in widths.items()} | {"time": 5}
+        for name in reversed((*problem.features, *problem.metrics)):
+            if len(self.header()) > WIDTH:
+                del self.widths[name]
+
+    def header(self) -> str:
+        return " ".join(name.rjust(width) for name, width in self.widths.items())
+
+    def row(self, number: int, instance: Instance, outcome: Outcome) -> str:
+        """`mean` is the running mean of `est.` for AHC022, and of `vs best` otherwise."""
+        problem, passed = self.problem, outcome.status == "AC"
+        score = outcome.score if passed else math.nan
+        ratios = {}
+        if not math.isnan(best := self.best.get(outcome.key, math.nan)):
+            ratios["vs best"] = float(relative(score, best, problem.maximize))
+        if problem.builtin:
+            ratios["est."] = outcome.score / float(contest_best(**instance.features))
+        if (ratio := ratios.get("est." if problem.builtin else "vs best")) is not None:
+            self.ratio_count += 1
+            self.ratio_sum += ratio
+            ratios["mean"] = self.ratio_sum / self.ratio_count
+        cells = {name: f"{value:g}" for name, value in instance.features.items()}
+        cells |= {"case": str(number), "seed": str(instance.seed), "status": outcome.status}
+        for name, value in (ratios | {"time": outcome.seconds}).items():
+            cells[name] = _fitted(value, self.widths[name], ".3f", ".2f", ".1f", ".0f")
+        for name, value in {"score": outcome.score, **outcome.metrics}.items():
+            exact = (",.0f", ".0f") if value == int(value) else (",.3f",)
+            cells[name] = _fitted(value, self.widths.get(name, 0), *exact)
+        return " ".join(cells.get(name, "-").rjust(width) for name, width in self.widths.items())
+
+
+def follow(
+    results: Iterable[tuple[Instance, Outcome]], table: Table, done: int, total: int, out: TextIO
+) -> None:
+    print(table.header(), file=out, flush=True)
+    with _terminal(out, done, total) if out.isatty() else _pipe(out) as show:
+        for number, (instance, outcome) in enumerate(results, done + 1):
+            note = f"\n    {printable(outcome.message)}" if outcome.message else ""
+            show(table.row(number, instance, outcome) + note, outcome.status != "AC")
+
+
+@contextmanager
+def _pipe(out: TextIO) -> Iterator[Show]:
+    yield lambda text, failed: print(text, file=out, flush=True)
+
+
+@contextmanager
+def _terminal(out: TextIO, done: int, total: int) -> Iterator[Show]:
+    """Drawing costs more than a fast case, so a thread draws what has gathered now and then."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+    from rich.text import Text
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    console = Console(file=out)
+    bar = Progress(*columns, console=console, auto_refresh=False, transient=True)
+    task = bar.add_task("Playing", total=total, completed=done)
+    waiting: SimpleQueue[Text] = SimpleQueue()
+    ended = threading.Event()
+
+    def draw() -> None:
+        last = False
+        while not last:
+            last = ended.wait(REDRAW)
+            rows = [waiting.get() for _ in range(waiting.qsize())]
+            bar.update(task, advance=len(rows), refresh=True)
+            if rows:
+                console.print(Text("\n").join(rows))
+
+    with bar:
+        thread = threading.Thread(target=draw)
+        thread.start()
+        try:
+            yield lambda text, failed: waiting.put(Text(text, "red" if failed else ""))
+        finally:
+            ended.set()
+            thread.join()
+
+
+def _fitted(value: float, width: int, *formats: str) -> str:
+    """In the first format that fits, falling back on an exponent."""
+    texts = (format(value, spec) for spec in (*formats, ".6e", ".3e", ".1e", ".0e"))
+    return next((text for text in texts if len(text) <= width), "#" * width)

@@ -1,0 +1,93 @@
+"""Worker processes on this machine, from joblib's loky. None outlives the tester."""
+
+import os
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager
+
+from joblib.externals.loky import ProcessPoolExecutor
+
+from ahc022.tester.batch import game
+from ahc022.tester.batch.setup import Job
+from ahc022.tester.batch.stage import Stage
+from ahc022.tester.outcome import Outcome
+from ahc022.tester.process.family import kill_strays
+
+SAFE_PATH = "PYTHONSAFEPATH"
+
+
+class LocalWorkers:
+    """Each worker has an executor to itself, so that its death costs no other worker's case."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.width = stage.setup.jobs
+        self.lost: tuple[type[BaseException], ...] = (BrokenExecutor,)
+        self._latest: dict[ProcessPoolExecutor, Future[Outcome]] = {}
+
+    def submit(self, job: Job) -> "Future[Outcome]":
+        for executor in [executor for executor, last in self._latest.items() if last.done()]:
+            try:
+                self._latest[executor] = executor.submit(_play, job)
+                return self._latest[executor]
+            except BrokenExecutor:
+                del self._latest[executor]
+        with _spawning(self.stage) as own_safe_path:
+            setting = (self.stage, os.getpid(), own_safe_path)
+            executor = ProcessPoolExecutor(1, initializer=_start, initargs=setting)
+            self._latest[executor] = executor.submit(_play, job)
+        return self._latest[executor]
+
+    def close(self) -> None:
+        for executor in self._latest:
+            executor.shutdown(kill_workers=True)  # with their descendants
+
+
+@contextmanager
+def _spawning(stage: Stage) -> Iterator[str | None]:
+    """A new worker imports the staged package, if any, and nothing from the user's folder."""
+    own, path = os.environ.get(SAFE_PATH), sys.path[:]
+    os.environ[SAFE_PATH] = "1"
+    if not stage.setup.command:
+        sys.path.insert(0, str(stage.root))
+    try:
+        yield own
+    finally:
+        sys.path[:] = path
+        _restore_safe_path(own)
+
+
+def _restore_safe_path(value: str | None) -> None:
+    if value is None:
+        del os.environ[SAFE_PATH]
+    else:
+        os.environ[SAFE_PATH] = value
+
+
+_stage: Stage  # in a worker
+
+
+def _start(stage: Stage, tester: int, safe_path: str | None) -> None:
+    global _stage
+    _stage = stage
+    os.setsid()  # so that a signal to the tester's whole group leaves us to clean up
+    _restore_safe_path(safe_path)  # the user's Python must find its own modules
+    threading.Thread(target=_outlive_nothing, args=(stage, tester), daemon=True).start()
+
+
+def _play(job: Job) -> Outcome:
+    return game.play(_stage, job)
+
+
+def _outlive_nothing(stage: Stage, tester: int) -> None:
+    while os.getppid() == tester:
+        time.sleep(0.1)
+    try:
+        kill_strays()
+        shutil.rmtree(stage.root, ignore_errors=True)
+    finally:
+        os._exit(1)

@@ -1,0 +1,50 @@
+"""Judge one game, as the official tester does:
+
+    ahc022 judge ./a.out < in/0000.txt > out.txt
+
+The solver's output is copied to stdout. Its stderr is followed by the score and the costs, or by
+one message if its output is illegal. As with the official tester, there is no time limit and the
+exit code is 0 either way.
+"""
+
+import argparse
+import sys
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.cases import parse_case
+from ahc022.tester.options import MAX_FILE_BYTES, decode
+from ahc022.tester.process.supervisor import Limits, Program, supervise
+from ahc022.tester.process.verdict import verdict
+from ahc022.tester.protocol import Dialogue
+
+LABELS = (
+    "Score",
+    "Number of wrong answers",
+    "Placement cost",
+    "Measurement cost",
+    "Measurement count",
+)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("command", nargs=argparse.REMAINDER, metavar="CMD...", help="the solver")
+
+
+def main(args: argparse.Namespace) -> int:
+    words = args.command[1:] if args.command[:1] == ["--"] else args.command
+    if not words or sys.stdin.isatty():
+        raise UserError("usage: ahc022 judge CMD... < in.txt > out.txt")
+    text = decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "stdin")
+    dialogue = Dialogue(parse_case(text, "stdin"))
+    ending = supervise(Program(words), dialogue, Limits(), live_stderr=True)
+    status, message = verdict(ending, Limits(), dialogue)
+    dialogue.close()
+    judged = ending.output.split(b"\n")[: dialogue.lines]
+    sys.stdout.buffer.write(b"".join(line + b"\n" for line in judged if line.strip()))
+    sys.stdout.flush()
+    if status != "AC":
+        print(f"{'Illegal output' if status == 'WA' else 'Solver'}: {message}", file=sys.stderr)
+    if dialogue.referee.finished:
+        for label, value in zip(LABELS, dialogue.referee.result(), strict=True):
+            print(f"{label} = {value}", file=sys.stderr)
+    return 0

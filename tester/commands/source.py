@@ -1,0 +1,78 @@
+"""Restore or diff the solver's source, as it was when a run began.
+
+    ahc022 source best                  list its files
+    ahc022 source best --restore old    write them to a folder
+    ahc022 source v1 v2                 a unified diff, which `patch -p1` takes
+
+Restoring never overwrites a file that holds something else.
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator, Mapping
+from difflib import diff_bytes, unified_diff
+from pathlib import Path
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.library import Library
+from ahc022.tester.config import add_results_options, results_from
+
+Files = Mapping[str, bytes]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", help="a name, `latest` or `best`")
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("other", nargs="?", metavar="OTHER", help="a second run, to diff against")
+    action.add_argument("--restore", type=Path, metavar="DIR", help="write the files here")
+    add_results_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    library = Library(results_from(args))
+    run = library.find(args.run)
+    files = run.source()
+    if args.other:
+        lines = list(_diff(files, library.find(args.other).source()))
+        sys.stdout.buffer.writelines(lines)
+        if not lines:
+            print("The two runs have the same source.", file=sys.stderr)
+    elif not files:
+        raise UserError(f"run {run.name} found no source to keep; name it under `sources`")
+    elif args.restore:
+        _restore(files, args.restore)
+        print(f"Restored {len(files)} files of run {run.name} to {args.restore}")
+    else:
+        for name in sorted(files):
+            print(f"{len(files[name]):>9,}  {name}")
+    return 0
+
+
+def _restore(files: Files, folder: Path) -> None:
+    for name, content in files.items():
+        path = folder / name
+        if Path(name).is_absolute() or ".." in Path(name).parts:
+            raise UserError(f"the run names a file outside the folder: {name!r}")
+        if path.exists() and path.read_bytes() != content:
+            raise UserError(f"{path} exists and differs; restore to a new folder, or move it away")
+    for name, content in files.items():
+        if not (path := folder / name).exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            if content.startswith(b"#!"):
+                path.chmod(0o755)
+
+
+def _diff(old: Files, new: Files) -> Iterator[bytes]:
+    for name in sorted(old.keys() | new.keys()):
+        before, after = old.get(name, b""), new.get(name, b"")
+        if before != after and b"\0" in before + after:
+            yield f"Binary files a/{name} and b/{name} differ\n".encode()
+            continue
+        labels = [
+            f"a/{name}" if name in old else "/dev/null",
+            f"b/{name}" if name in new else "/dev/null",
+        ]
+        sides = before.splitlines(keepends=True), after.splitlines(keepends=True)
+        for line in diff_bytes(unified_diff, *sides, labels[0].encode(), labels[1].encode()):
+            yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"

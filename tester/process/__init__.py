@@ -1,0 +1,1 @@
+"""Running a program that may misbehave, and leaving nothing of it behind."""

@@ -1,0 +1,216 @@
+"""Running one program under limits: its pipes, its clock and its memory."""
+
+import math
+import os
+import select
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ahc022.tester.process.family import Family
+from ahc022.tester.protocol import Dialogue
+
+MAX_OUTPUT = 64 * 2**20
+KEPT_STDERR = 4 * 2**20  # of each end, while the program runs
+CHUNK = 2**16
+TICK = 0.02  # seconds between looks at the clock and the memory
+OVERTIME = 0.4  # a slow program may finish this late, which tells it from a hang
+JUDGE_ALLOWANCE = 0.25  # the most that our own work puts off the deadline
+LAST_WORDS = 0.15  # how long a doomed program gets to react
+
+Stop = Literal["", "time", "memory", "flood", "fault"]
+
+
+class Limits(NamedTuple):
+    seconds: float = math.inf
+    memory: float = math.inf
+
+
+class Program(NamedTuple):
+    """`hosts_solver`: it is a contest's tester, whose own CPU time is not charged."""
+
+    words: Sequence[str]
+    cwd: str | None = None
+    env: Mapping[str, str] | None = None
+    hosts_solver: bool = False
+
+
+class Ending(NamedTuple):
+    """`stop` is why we ended the program, if we did. The last three describe a stop for time.
+
+    asleep: it was doing nothing. starved: it was at work, but had been kept off the CPU.
+    reading: it was waiting for the judge, since it woke when its input was closed.
+    """
+
+    stop: Stop
+    code: int
+    seconds: float
+    memory: int
+    output: bytes
+    stderr: bytes
+    asleep: bool = False
+    starved: bool = False
+    reading: bool = False
+
+
+def supervise(
+    program: Program, stdin: Dialogue | Path, limits: Limits, live_stderr: bool = False
+) -> Ending:
+    """Run a program against a dialogue, or on a file, until nothing of it is left."""
+    stderr = None if live_stderr else subprocess.PIPE
+    with stdin.open("rb") if isinstance(stdin, Path) else nullcontext(subprocess.PIPE) as source:
+        family = Family(program.words, program.cwd, program.env, source, stderr)
+    with family.popen:
+        watch = _Watch(family, stdin if isinstance(stdin, Dialogue) else None, program.hosts_solver)
+        try:
+            stop = watch.follow(limits)
+            seconds = watch.seconds()
+            signs = watch.diagnose(limits) if stop == "time" else {}
+            if stop == "fault":
+                watch.linger()
+        finally:
+            family.end()
+        watch.drain(judging=not stop)
+    assert family.code is not None
+    logs = b"".join(watch.output), bytes(watch.stderr)
+    return Ending(stop, family.code, seconds, family.peak_memory, *logs, **signs)
+
+
+class _Watch:
+    def __init__(self, family: Family, dialogue: Dialogue | None, hosts_solver: bool) -> None:
+        self.family, self.dialogue, self.hosts_solver = family, dialogue, hosts_solver
+        self.start = self.last_heard = time.monotonic()
+        self.judge_seconds = 0.0
+        self.output: list[bytes] = []
+        self.output_size = 0
+        self.stderr = bytearray()
+        self.unsent = b""
+        popen = family.popen
+        self.stdin_fd, self.stdout_fd, self.stderr_fd = (
+            pipe.fileno() if pipe else -1 for pipe in (popen.stdin, popen.stdout, popen.stderr)
+        )
+        self.poll = select.poll()
+        self.open = {self.stdout_fd, self.stderr_fd} - {-1}
+        for fd in self.open:
+            self.poll.register(fd, select.POLLIN)
+        if dialogue:
+            os.set_blocking(self.stdin_fd, False)
+            self.send(dialogue.opening)
+
+    def follow(self, limits: Limits) -> Stop:
+        """Serve the program until it exits or must be stopped."""
+        family, dialogue = self.family, self.dialogue
+        allowance = limits.seconds if self.hosts_solver else JUDGE_ALLOWANCE
+        next_look = self.start + TICK
+        while True:
+            now = self.serve(next_look)
+            if dialogue and dialogue.fault:
+                return "fault"
+            if self.output_size > MAX_OUTPUT:
+                return "flood"
+            if family.exited():
+                return ""
+            if now < next_look:  # its output has just closed, so its exit is probably near
+                time.sleep(min((now - self.last_heard) / 4 + 1e-4, TICK))
+                continue
+            next_look = now + TICK
+            if self.hosts_solver:
+                self.judge_seconds = max(self.judge_seconds, family.leader_cpu())
+            if limits.memory < math.inf and family.memory() > limits.memory:
+                return "memory"
+            if now - self.start - min(self.judge_seconds, allowance) > limits.seconds + OVERTIME:
+                return "time"
+
+    def serve(self, until: float) -> float:
+        """Move bytes until the given time, or until the output closes. Returns the time."""
+        poll, clock, dialogue, stdout_fd = (
+            self.poll.poll,
+            time.monotonic,
+            self.dialogue,
+            self.stdout_fd,
+        )
+        now = clock()
+        while now < until:
+            events = poll(TICK * 1000 if stdout_fd in self.open else 0)
+            now = clock()
+            for fd, _ in events:
+                if fd == self.stdin_fd:
+                    self.poll.unregister(fd)
+                    unsent, self.unsent = self.unsent, b""
+                    self.send(unsent)
+                elif not (chunk := os.read(fd, CHUNK)):
+                    self.poll.unregister(fd)
+                    self.open.remove(fd)
+                elif fd == stdout_fd:
+                    self.last_heard = now
+                    self.output.append(chunk)
+                    self.output_size += len(chunk)
+                    if dialogue and not dialogue.over:
+                        reply = dialogue.feed(chunk)
+                        self.judge_seconds += clock() - now
+                        if reply:
+                            self.send(reply)
+                        if dialogue.over:
+                            self.close_stdin()
+                            return now
+                else:
+                    self.stderr += chunk
+                    if len(self.stderr) > 3 * KEPT_STDERR:
+                        del self.stderr[KEPT_STDERR:-KEPT_STDERR]
+            if not events and stdout_fd not in self.open:
+                break
+        return now
+
+    def send(self, data: bytes) -> None:
+        """Never blocks: what a full pipe will not take is kept until it has room."""
+        if self.unsent:
+            self.unsent += data
+            return
+        try:
+            self.unsent = data[os.write(self.stdin_fd, data) :]
+        except BlockingIOError:
+            self.unsent = data
+        except BrokenPipeError:
+            return
+        if self.unsent:
+            self.poll.register(self.stdin_fd, select.POLLOUT)
+
+    def close_stdin(self) -> None:
+        if self.unsent:
+            self.poll.unregister(self.stdin_fd)
+        if pipe := self.family.popen.stdin:
+            pipe.close()
+        self.stdin_fd, self.unsent = -1, b""
+
+    def seconds(self) -> float:
+        """Wall time without the judge's share, though never less than the program's CPU time."""
+        wall = time.monotonic() - self.start
+        cpu = 0 if self.hosts_solver else self.family.cpu
+        return max(wall - self.judge_seconds, min(cpu, wall))
+
+    def diagnose(self, limits: Limits) -> dict[str, bool]:
+        family = self.family
+        asleep = not family.running() and time.monotonic() - self.last_heard > OVERTIME / 2
+        signs = {"asleep": asleep, "starved": not asleep and family.cpu_so_far() < limits.seconds}
+        if asleep and self.dialogue and not self.dialogue.over:
+            heard = self.output_size
+            self.close_stdin()
+            self.linger()
+            signs["reading"] = family.exited() or self.output_size > heard or family.running()
+        return signs
+
+    def linger(self) -> None:
+        self.dialogue = None
+        end = time.monotonic() + LAST_WORDS
+        while not self.family.exited() and self.serve(end) < end:
+            time.sleep(0.001)
+
+    def drain(self, judging: bool) -> None:
+        """Take what was left in the pipes when the program ended."""
+        self.dialogue = self.dialogue if judging else None
+        end = time.monotonic() + JUDGE_ALLOWANCE
+        while self.open and self.poll.poll(0) and self.serve(end) < end:
+            pass

@@ -43,6 +43,11 @@ def worth_studying(ladder: Ladder, sheet: Sheet, count: int) -> Study:
     return Study(sheet.take(rows), case[rows], chance[rows])
 
 
+def widest(ladder: Ladder, sheet: Sheet, size: int) -> Sheet:
+    """The run to choose `size` cases from: this one, unless it is itself about that short."""
+    return sheet if len(sheet) >= 2 * size else max([sheet, *ladder.family.sheets[::-1]], key=len)
+
+
 def shortlist(ladder: Ladder, sheet: Sheet, size: int, method: Method | None = None) -> Shortlist:
     """`size` of the run's cases that rank runs as all of them do.
 

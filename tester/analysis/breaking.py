@@ -11,15 +11,16 @@ from numpy.typing import ArrayLike
 
 from ahc022.tester.analysis.groups import main_feature
 from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.analysis.totals import mean
 from ahc022.tester.stats import Floats
-from ahc022.tester.stats.curves import FEWEST_OF_EACH, FEWEST_TRIALS, Curves, Quality, fit_curves
+from ahc022.tester.stats.curves import FEWEST_TRIALS, Curves, Quality, fit_curves
 
 NOTES = {
     Quality.GOOD: "",
-    Quality.RARE: f"under {FEWEST_OF_EACH} games on one side",
-    Quality.CUT: "a clean cut",
-    Quality.WEAK: "no clear trend",
-    Quality.OUTSIDE: "never crosses 50%",
+    Quality.RARE: "{usually} clean",
+    Quality.CUT: "a sharp cut, so the curve may be steeper",
+    Quality.WEAK: "{usually} clean, no trend",
+    Quality.OUTSIDE: "{usually} clean throughout",
     Quality.FEW: f"under {FEWEST_TRIALS} cases",
     Quality.ALL: "always clean",
     Quality.NONE: "never clean",
@@ -33,6 +34,8 @@ class Breaking(NamedTuple):
     feature: str
     logarithmic: bool
     curves: Curves
+    clean: Floats
+    """The share of clean games."""
     points: Floats
     """The feature's value at a 50% chance; NaN unless the cases played show such a point."""
 
@@ -41,7 +44,8 @@ class Breaking(NamedTuple):
         return self.curves.chance(np.log(values) if self.logarithmic else values, run)
 
     def note(self, run: int) -> str:
-        return NOTES[Quality(self.curves.quality[run])]
+        usually = "mostly" if self.clean[run] >= 0.5 else "seldom"
+        return NOTES[Quality(self.curves.quality[run])].format(usually=usually)
 
 
 def breaking_points(sheets: Sequence[Sheet]) -> Breaking:
@@ -54,4 +58,5 @@ def breaking_points(sheets: Sequence[Sheet]) -> Breaking:
     logarithmic = bool(np.all(x > 0))
     curves = fit_curves(run, np.log(x) if logarithmic else x, clean, len(sheets))
     points = np.where(np.isin(curves.quality, [Quality.GOOD, Quality.CUT]), curves.midpoint, np.nan)
-    return Breaking(feature, logarithmic, curves, np.exp(points) if logarithmic else points)
+    shares = np.array([mean(sheet.clean) for sheet in sheets])
+    return Breaking(feature, logarithmic, curves, shares, np.exp(points) if logarithmic else points)

@@ -17,18 +17,18 @@ BINS = 10
 
 
 class Buckets(NamedTuple):
-    """`index` gives each case's place in `labels`. No bucket is empty.
+    """`bucket` gives each case's place in `labels`. No bucket is empty.
 
     position: each bucket's mean value of the column; NaN for text and for missing values.
     """
 
     name: str
     labels: list[str]
-    index: Ints
+    bucket: Ints
     position: Floats
 
     def members(self) -> list[Ints]:
-        return np.split(np.argsort(self.index, kind="stable"), np.bincount(self.index).cumsum())[
+        return np.split(np.argsort(self.bucket, kind="stable"), np.bincount(self.bucket).cumsum())[
             :-1
         ]
 
@@ -79,8 +79,8 @@ def groups(sheet: Sheet, by: str = BAND) -> list[Group]:
     found = buckets([sheet], by)
     # The trend runs along the buckets' order, which suits square S and skewed columns alike.
     along = np.arange(len(found.labels)) if np.isfinite(found.position).all() else None
-    shrunk = shrink_means(sheet.relative, found.index, along).tolist()
-    rates = shrink_rates(sheet.clean, found.index, along).tolist()
+    shrunk = shrink_means(sheet.relative, found.bucket, along).tolist()
+    rates = shrink_rates(sheet.clean, found.bucket, along).tolist()
     return [
         Group(label, at, part, mean_interval(part.relative), mean, float(part.clean.mean()), rate)
         for label, at, part, mean, rate in zip(

@@ -20,7 +20,7 @@ CASE_NOTES = {
     Quality.ALL: "every run solved it",
     Quality.NONE: "no run solved it",
     Quality.CONSTANT: "its runs all have one rating",
-    Quality.BACKWARDS: "stronger runs do no better",
+    Quality.BACKWARDS: "stronger runs are not clearly better at it",
 }
 
 

@@ -97,8 +97,15 @@ def _gap_table(name: str, gaps: list[Gap], overall: Gap) -> list[Line]:
     decimals = decimals_for(overall.difference)
     rows = [
         Row(
-            [gap.label, amount(gap.difference.cases), fixed(gap.a, 4), fixed(gap.b, 4)]
-            + [fixed(x, decimals, "+") for x in gap.difference[:3]],
+            [
+                *(
+                    gap.label,
+                    amount(gap.difference.cases),
+                    fixed(gap.a, decimals),
+                    fixed(gap.b, decimals),
+                ),
+                *(fixed(x, decimals, "+") for x in gap.difference[:3]),
+            ],
             gap.verdict,
             f"{STYLES.get(gap.verdict, '')} {'bold' if gap is overall else ''}".strip(),
         )

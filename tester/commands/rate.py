@@ -100,9 +100,9 @@ def _case_blocks(ladder: Ladder, everything: bool) -> list[list[Line]]:
         f"{rated.sum():,} have a difficulty, {np.sum(ladder.curves.c[rated] != 1):,} of them from "
         "an asymmetric curve."
     )
-    for title, cases in (("shaky", rated & ~sound), ("no estimate", ~rated)):
+    for kind, cases in (("shaky", rated & ~sound), ("no estimate", ~rated)):
         reasons = Counter(map(ladder.note, np.flatnonzero(cases).tolist())).most_common()
-        lines += [Line(f"{count:8,} {title}: {reason}") for reason, count in reasons]
+        lines += [Line(f"{count:8,} {kind}: {reason}") for reason, count in reasons]
     order = np.argsort(-ladder.difficulty, kind="stable")
     if everything:
         return [lines, _case_table(ladder, order)]

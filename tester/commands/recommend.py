@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.advice import Shortlist, Study, shortlist, worth_studying
+from ahc022.tester.analysis.advice import Shortlist, Study, shortlist, widest, worth_studying
 from ahc022.tester.analysis.filters import filtered
 from ahc022.tester.analysis.ladder import Ladder
 from ahc022.tester.stats.subsets import FEWEST_RUNS
@@ -39,12 +39,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     library = options.library_from(args)
-    sheet = filtered(library.sheet(args.run), args.where)
+    sheet = library.sheet(args.run)
     if not len(sheet):
         raise UserError(f"run {sheet.run.name} has no finished case")
     ladder = Ladder(library.family(sheet.run), args.threshold)
-    study = worth_studying(ladder, sheet, args.study)
-    short = shortlist(ladder, sheet, args.size, args.method)
+    study = worth_studying(ladder, filtered(sheet, args.where), args.study)
+    pool = filtered(widest(ladder, sheet, args.size), args.where)
+    short = shortlist(ladder, pool, args.size, args.method)
     if args.method == "fitted" and short.method != "fitted":
         raise UserError(f"a list cannot be fitted: {_requirement(short)}")
     if args.output:
@@ -93,7 +94,7 @@ def _trial_table(short: Shortlist) -> list[Line]:
 
 def _seeds(short: Shortlist, output: Path | None) -> list[Line]:
     sheet, lines = short.sheet, short.sheet.seed_list()
-    title = f"{counted(len(sheet), 'seed')} of {short.pool:,}"
+    title = f"{counted(len(sheet), 'seed')} from {short.pool:,} of {sheet.run.name}"
     folder = " and the same input folder" if sheet.run.plan[0].file else ""
     if output:
         return prose(f"Wrote {title}. Use them with `--seeds {output}`{folder}.")
@@ -106,7 +107,7 @@ def _seeds(short: Shortlist, output: Path | None) -> list[Line]:
 def _document(ladder: Ladder, study: Study, short: Shortlist) -> dict[str, Any]:
     difficulty = ladder.difficulty
     return {
-        "name": short.sheet.run.name,
+        "name": study.sheet.run.name,
         "threshold": ladder.threshold,
         "study": [
             label(study.sheet, row)

@@ -57,7 +57,7 @@ def _entries(family: Family) -> tuple[str, list[Entry]]:
     """The feature that the bands are of, and the runs, newest first."""
     bands = buckets(family.sheets)
     entries = []
-    for sheet, band in zip(family.sheets, np.split(bands.index, family.starts[1:-1]), strict=True):
+    for sheet, band in zip(family.sheets, np.split(bands.bucket, family.starts[1:-1]), strict=True):
         run, info = sheet.run, sheet.run.info
         sums, sizes = (np.bincount(band, x, len(bands.labels)) for x in (sheet.relative, None))
         means = np.where(sizes, sums / np.maximum(sizes, 1), np.nan)

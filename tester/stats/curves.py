@@ -47,7 +47,7 @@ class Quality(IntEnum):
     CONSTANT = 8
     """x does not vary."""
     BACKWARDS = 9
-    """The chance does not rise with x, although it must."""
+    """The chance must rise with x, but it falls, or is too flat to reach 50%."""
 
 
 class Curves(NamedTuple):
@@ -95,15 +95,13 @@ def fit_curves(
         place = np.arange(width[rows].max())
         real = place < width[rows, None]  # Short rows are padded with points of no trials.
         xs, ys, ns = (column[start[rows, None] + place * real] for column in columns)
-        figures[:, rows], quality[rows] = _fit_rows(xs, ys * real, ns * real)
-    if must_rise:
-        quality[figures[1] <= 0] = Quality.BACKWARDS
-        figures[:, quality == Quality.BACKWARDS] = np.nan
+        figures[:, rows], quality[rows] = _fit_rows(xs, ys * real, ns * real, must_rise)
+    figures[:, quality >= Quality.FEW] = np.nan
     a, b, c, midpoint, slope, drop = figures
     return Curves(a, b, c, midpoint, slope, drop, quality)
 
 
-def _fit_rows(x: Floats, y: Floats, n: Floats) -> tuple[Floats, Ints]:
+def _fit_rows(x: Floats, y: Floats, n: Floats, must_rise: bool) -> tuple[Floats, Ints]:
     """Each row has y successes in n trials at x, and some of both outcomes."""
     trials, successes = n.sum(axis=1), y.sum(axis=1)
     failures = trials - successes
@@ -133,9 +131,10 @@ def _fit_rows(x: Floats, y: Floats, n: Floats) -> tuple[Floats, Ints]:
     with np.errstate(divide="ignore", invalid="ignore"):
         middle = -alpha / beta
     inside = (z.min(axis=1) <= middle) & (middle <= z.max(axis=1))
+    backwards = must_rise & ((beta <= 0) | (weak & ~inside))
     quality = np.select(
-        [fewest < FEWEST_OF_EACH, weak, cut, ~inside],
-        [Quality.RARE, Quality.WEAK, Quality.CUT, Quality.OUTSIDE],
+        [backwards, fewest < FEWEST_OF_EACH, weak, cut, ~inside],
+        [Quality.BACKWARDS, Quality.RARE, Quality.WEAK, Quality.CUT, Quality.OUTSIDE],
     )
     centre, stretch = _shape(c)
     slope = beta / spread

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ahc022.tester.analysis.sheet import Column, Sheet, is_text, plain
-from ahc022.tester.views.table import Cell, Row, table
-from ahc022.tester.views.text import Line, amount, counted, fixed, printable, prose
+from ahc022.tester.views.table import Cell, Row, clipped, table
+from ahc022.tester.views.text import WIDTH, Line, amount, counted, fixed, printable
 
 TITLES = {"count": "readings"}
-EXCERPT_LINES = 20
+EXCERPT_LINES = 12
 
 
 def case_table(sheet: Sheet, data: Sequence[str] = ()) -> list[Line]:
@@ -49,20 +49,11 @@ def label(sheet: Sheet, row: int) -> dict[str, Any]:
 def one_case(sheet: Sheet) -> list[list[Line]]:
     """Blocks about the only case in `sheet`."""
     run, row = sheet.run, int(sheet.rows[0])
-    blocks = [case_table(sheet, list(sheet.data_names))]
-    if not sheet.ok[0] and blocks[0][-1].text.endswith("..."):  # The message deserves to be whole.
-        blocks[0][-1:] = prose(run.messages[row])
-    for name, content, end in (
-        ("output", run.output(row), "first"),
-        ("stderr", run.stderr(row), "last"),
-    ):
-        lines = content.decode(errors="replace").splitlines()
-        title = f"{name}: {counted(len(lines), 'line')}"
-        if len(lines) > EXCERPT_LINES:
-            title += f", of which the {end} {EXCERPT_LINES}; --{name} prints it all"
-            lines = lines[:EXCERPT_LINES] if end == "first" else lines[-EXCERPT_LINES:]
-        blocks.append([Line(title, "bold"), *(Line(printable(t.expandtabs())) for t in lines)])
-    return blocks
+    return [
+        case_table(sheet, list(sheet.data_names)),
+        _excerpt("output", run.output(row), WIDTH),
+        _excerpt("stderr", run.stderr(row), 10 * WIDTH),
+    ]
 
 
 def case_rows(sheet: Sheet) -> list[dict[str, Any]]:
@@ -74,6 +65,15 @@ def case_rows(sheet: Sheet) -> list[dict[str, Any]]:
             sheet.rows, sheet.relative.tolist(), sheet.versus_best.tolist(), strict=True
         )
     ]
+
+
+def _excerpt(name: str, content: bytes, width: int) -> list[Line]:
+    lines = content.decode(errors="replace").splitlines()
+    title = f"{name}: {counted(len(lines), 'line')}"
+    if (hidden := len(lines) - 2 * EXCERPT_LINES) > 1:
+        lines[EXCERPT_LINES:-EXCERPT_LINES] = [f"({hidden:,} more; --{name} prints them all)"]
+    texts = (printable(line[: 2 * width].expandtabs()) for line in lines)
+    return [Line(title, "bold"), *(Line(clipped(text, width)) for text in texts)]
 
 
 def _cells(sheet: Sheet, name: str, column: Column) -> list[Cell]:

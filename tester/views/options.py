@@ -8,6 +8,11 @@ from ahc022.tester.config import add_results_options, results_from
 
 def add_library_options(parser: argparse.ArgumentParser) -> None:
     add_results_options(parser)
+    add_against_option(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
+
+
+def add_against_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--against",
         choices=("contest", "best"),
@@ -15,7 +20,6 @@ def add_library_options(parser: argparse.ArgumentParser) -> None:
         help="what scores are relative to: the estimated contest best (the default for AHC022), "
         "or the best stored score on each case (always, for other problems)",
     )
-    parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
 
 
 def add_where_option(parser: argparse.ArgumentParser) -> None:

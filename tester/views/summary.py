@@ -203,7 +203,9 @@ def _since_last(library: Library, sheet: Sheet) -> list[Line]:
         return []
     gap = compare(last, sheet).overall
     cases = counted(gap.difference.cases, "shared case")
-    return prose(f"Against {run.name}: {gap.verdict}, {difference_text(gap.difference)} on {cases}.")
+    return prose(
+        f"Against {run.name}: {gap.verdict}, {difference_text(gap.difference)} on {cases}."
+    )
 
 
 def _parts(sheet: Sheet, by: str) -> tuple[str, list[tuple[str, Sheet]]]:

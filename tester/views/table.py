@@ -5,6 +5,7 @@ and at last continues its columns in another table below. No number is ever cut,
 is not rich's Table; that also takes seconds over thousands of rows.
 """
 
+import textwrap
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,12 +15,14 @@ from ahc022.tester.views.text import WIDTH, Figure, Line, printable
 
 Cell = str | Figure
 GAP = "  "
+INDENT = 2 * GAP
+NOTE_LINES = 4
 NAME_WIDTH = 24
 CELL_WIDTH = 40
 
 
 class Row(NamedTuple):
-    """`note` follows the cells, or goes on the next line if there is no room for it."""
+    """`note` follows the cells, or goes on the next lines if there is no room for it."""
 
     cells: Sequence[Cell]
     note: str = ""
@@ -45,16 +48,23 @@ def table(header: Sequence[str], rows: Sequence[Row], left: Collection[int] = (0
         lines += [Line("")] if lines else []
         for row, cells in zip(rows, grid, strict=True):
             if cell_len(cells[0]) > widths[0]:
-                lines.append(Line(_clipped(cells[0], WIDTH), row.style))
+                lines.append(Line(clipped(cells[0], WIDTH), row.style))
                 cells = ["", *cells[1:]]
             text = GAP.join(_padded(cells[k], widths[k], k in left) for k in columns)
             note = printable(row.note) if columns[-1] == len(widths) - 1 else ""
             if note and cell_len(text + GAP + note) > WIDTH:
                 lines.append(Line(text.rstrip(), row.style))
-                lines.append(Line(_clipped(2 * GAP + note, WIDTH), "dim"))
+                lines += _wrapped(note)
             else:
                 lines.append(Line((text + GAP + note).rstrip(), row.style))
     return lines
+
+
+def _wrapped(note: str) -> list[Line]:
+    # Where any character is a wide one, they all may be.
+    width = (WIDTH - len(INDENT)) // (1 if cell_len(note) <= len(note) else 2)
+    lines = textwrap.wrap(note, width, max_lines=NOTE_LINES, placeholder=" ...")
+    return [Line(INDENT + line, "dim") for line in lines]
 
 
 def _pages(widths: Sequence[int]) -> Iterator[list[int]]:
@@ -71,10 +81,10 @@ def _pages(widths: Sequence[int]) -> Iterator[list[int]]:
 def _text(cell: Cell, short: bool, column: int) -> str:
     if isinstance(cell, Figure):
         return cell.short if short else cell.full
-    return _clipped(printable(cell), CELL_WIDTH if column else WIDTH)
+    return clipped(printable(cell), CELL_WIDTH if column else WIDTH)
 
 
-def _clipped(text: str, width: int) -> str:
+def clipped(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, width - 3) + "..."
 
 

@@ -79,6 +79,7 @@ def test_a_curve_does_not_depend_on_those_fitted_beside_it():
         ("111111111111", Quality.ALL),
         ("000000000000", Quality.NONE),
         ("111110100000", Quality.BACKWARDS),
+        ("001000100010", Quality.BACKWARDS),
     ],
 )
 def test_thin_data_are_marked_or_refused(outcomes, quality):

@@ -1,0 +1,75 @@
+import pytest
+
+from ahc022.tester.analysis.library import Library
+
+
+def test_runs_are_ranked_with_their_bands_and_failures(results):
+    results.add("weak", [0.5] * 29 + [None], comment="first try")
+    results.add("strong", [1.2] * 3 + [1.0] * 27)
+    results.add("half", [0.8] * 15, planned=30)
+    strong, half, weak = results.json("list")["runs"]
+    assert (strong["marks"], half["marks"], weak["failed"]) == (["best"], ["latest"], 1)
+    assert list(strong["bands"].values()) == pytest.approx([1.2, 1, 1, 1, 1])
+    assert weak["relative"] == pytest.approx(0.5 * 29 / 30)
+    assert half["bands"]["576-900"] is None
+    text = results.text("list")
+    assert "15/30" in text
+    assert "first try" in text
+    assert results.json("list", "--sort", "time", "-n", 1)["runs"] == [half]
+
+
+def test_the_stored_best_moves_as_runs_are_added(results):
+    results.add("a", [0.5, 0.5])
+    assert results.json("list")["runs"][0]["best"] == 1
+    results.add("b", [1.0, 0.25])
+    assert [run["best"] for run in results.json("list")["runs"]] == pytest.approx([0.75, 0.75])
+
+
+def test_a_failure_is_not_the_best_when_minimising(results):
+    results.add_tours("a", [100, None, None])
+    results.add_tours("b", [200, 50, None])
+    b, a = results.json("list")["runs"]
+    assert (a["relative"], b["relative"]) == pytest.approx((1 / 3, 1.5 / 3))
+    assert (a["score"], b["score"]) == (100, 125)
+    assert "N 10" in results.text("list")
+
+
+def test_problems_in_one_folder_are_kept_apart(results):
+    results.add("ours", [0.5] * 4)
+    results.add_tours("theirs", [7] * 4)
+    assert [(run["name"], run["best"]) for run in results.json("list")["runs"]] == [
+        ("ours", 1),
+        ("theirs", 1),
+    ]
+    assert "minimises" in results.error("compare", "ours", "theirs")
+
+
+def test_best_is_neither_one_lucky_case_nor_a_run_without_rivals(results):
+    results.add("good", [1.0] * 40)
+    results.add("lucky", [1.5])
+    assert Library(results.root).find("best").name == "good"
+    results.add_tours("a", [10] * 39 + [30])
+    results.add_tours("b", [20] * 40)
+    results.add_tours("elsewhere", [99] * 40, cases=range(100, 140))
+    assert Library(results.root).find("best").name == "a"
+
+
+def test_a_damaged_run_does_not_hide_the_others(results):
+    results.add("a", [1])
+    results.add("b", [1])
+    (results.root / "b/run.json").write_text("{")
+    assert [run["name"] for run in results.json("list")["runs"]] == ["a"]
+    assert "run.json" in results.error("show", "b")
+
+
+@pytest.mark.parametrize("add", ["add", "add_tours"])
+@pytest.mark.parametrize("scores", [[], [None], [1], [None] * 9, [1] * 9])
+def test_every_command_copes_with_next_to_nothing(results, add, scores):
+    assert "no runs" in results.text("list")
+    assert "no runs" in results.error("rate")
+    for name in "ab":
+        getattr(results, add)(name, scores)
+        paired = ["compare"] if scores and name == "b" else []
+        for command in ["list", "show", "rate", *paired, *["recommend"] * bool(scores)]:
+            assert name in results.text(command)
+            assert results.json(command)

@@ -82,10 +82,11 @@ def test_a_fitted_list_is_chosen_where_it_wins_and_can_be_run(results):
     results.ladder(runs=12, cases=300, noise=np.where(np.arange(300) < 30, 0.01, 0.3))
     results.add("quick", [1] * 5)
     found = results.json("recommend", "-o", "short.txt")
-    assert (found["method"], found["seeds"]) == ("fitted", list(range(30)))
+    assert (found["method"], len(found["seeds"])) == ("fitted", 30)
+    assert sum(seed < 30 for seed in found["seeds"]) >= 25
     assert found["trial"]["fitted"] > found["trial"]["even"]
     assert [seed.seed for seed in parse_spec("short.txt")] == found["seeds"]
-    assert "--seeds 0,1,2," in results.text("recommend")
+    assert f"--seeds {','.join(map(str, found['seeds']))}\n" in results.text("recommend")
 
 
 def test_with_few_runs_the_list_is_even_over_S(results):

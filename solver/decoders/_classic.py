@@ -9,7 +9,7 @@ DOUBT = number(
     1e-9,
     0.5,
     "a search ends when the chance that its likeliest answer is wrong falls below this",
-    tune=(0.0001, 0.2),
+    tune=(0.0001, 0.05),
     log=True,
     parts=("independent", "exit-first"),
 )

@@ -27,8 +27,8 @@ SIDE = number(
     1.5,
     0.1,
     10,
-    "of the largest square, in units of √L cells",
-    tune=(0.4, 2.5),
+    "of the largest square, in units of √L cells; it widens as S falls below 100",
+    tune=(0.7, 2.5),
     log=True,
     parts=PARTS,
 )
@@ -46,7 +46,8 @@ HEIGHT = number(
 
 def make(layout: Layout, settings: Settings, clock: Clock) -> Ints:
     L, tiers = layout.L, settings[TIERS]
-    side = min(settings[SIDE] * math.sqrt(L), L - 1)
+    widening = max(1, 100 / layout.S) ** (1 / 6)  # low cliffs are cheap, so they may be longer
+    side = min(settings[SIDE] * math.sqrt(L) * widening, 0.8 * L)
     shape = np.mean([_square(L, side * tier / tiers) for tier in range(1, tiers + 1)], axis=0)
     if settings[LAYOUT] == "tower-and-pit":
         shape -= np.roll(shape, (L // 2, L // 2), axis=(0, 1))

@@ -4,6 +4,7 @@ import threading
 import uuid
 from concurrent.futures import Future
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -27,15 +28,15 @@ class ClusterWorkers:
 
     def __init__(self, setup: Setup, snapshot: Snapshot, keep_logs: bool) -> None:
         try:
-            from distributed import Client, KilledWorker
+            dask = import_module("distributed")
         except ImportError:
             raise UserError("--cluster needs Dask: pip install 'ahc022[cluster]'") from None
         try:
-            self._client: Any = Client(setup.cluster, timeout=PATIENCE, set_as_default=False)
+            self._client = dask.Client(setup.cluster, timeout=PATIENCE, set_as_default=False)
             self._client.wait_for_workers(1, timeout=PATIENCE)
         except (OSError, ValueError) as error:
             raise UserError(f"no Dask workers at {setup.cluster}: {error}") from None
-        self.lost: tuple[type[BaseException], ...] = (KilledWorker,)
+        self.lost: tuple[type[BaseException], ...] = (dask.KilledWorker,)
         self.width = 2 * len(self._client.nthreads())  # one job ahead hides the network's delay
         self._name = uuid.uuid4().hex
         parcel = Parcel(self._name, setup, snapshot, _files_to_send(snapshot), keep_logs)

@@ -24,9 +24,20 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
         help="0-99, or 1,5,8, or a file, or a list: quick, tuning, validation, system",
     )
     cases("--in", dest="inputs", type=Path, metavar="DIR", help="input files; --seeds picks some")
-    words = {"action": "append", "default": []}
-    cases("--only", **words, metavar="S=1-9", help="keep the cases with these values")
-    cases("--fix", **words, metavar="S=25", help="generate the cases with this L, N or S")
+    cases(
+        "--only",
+        action="append",
+        default=[],
+        metavar="S=1-9",
+        help="keep the cases with these values",
+    )
+    cases(
+        "--fix",
+        action="append",
+        default=[],
+        metavar="S=25",
+        help="generate the cases with this L, N or S",
+    )
     how = parser.add_argument_group("playing").add_argument
     how("-j", "--jobs", type=int, metavar="N", help="cases at a time (default: one for each core)")
     how("--time-limit", type=float, metavar="SECONDS", help="for each case (default: 4)")

@@ -75,8 +75,8 @@ def supervise(
             family.end()
         watch.drain(judging=not stop)
     assert family.code is not None
-    logs = b"".join(watch.output), bytes(watch.stderr)
-    return Ending(stop, family.code, seconds, family.peak_memory, *logs, **signs)
+    output, log = b"".join(watch.output), bytes(watch.stderr)
+    return Ending(stop, family.code, seconds, family.peak_memory, output, log, **signs)
 
 
 class _Watch:

@@ -81,7 +81,8 @@ class Store:
                         fcntl.flock(records, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     except BlockingIOError:
                         raise UserError(f"run {path.name} is still being played") from None
-                    path.rename(scratch / path.name)
+            for path in paths:
+                path.rename(scratch / path.name)
             if stored := list(self.root.glob(f"{layout.INPUTS}/*")):
                 needed = {instance.identity for run in self.runs() for instance in run.plan}
                 for path in stored:

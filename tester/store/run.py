@@ -65,10 +65,9 @@ class Run:
         ]
 
     def row_of(self, seed: int) -> int:
-        rows = np.flatnonzero(self.cases["seed"] == seed) if 0 <= seed < 2**64 else []
-        if len(rows) == 0:
+        if seed not in (seeds := self.cases["seed"].tolist()):
             raise UserError(f"run {self.name} has no finished case with seed {seed}")
-        return int(rows[0])
+        return seeds.index(seed)
 
     def planned(self, index: int) -> Instance:
         """An entry of the plan, ready to be played."""

@@ -1,0 +1,70 @@
+import sys
+
+import pytest
+
+from ahc022.solver.table import Rule
+from ahc022.tester.batch.player import Player
+from ahc022.tester.batch.setup import Job, Setup
+from ahc022.tester.process.supervisor import Limits
+from ahc022.tester.seed_lists import Seed
+from ahc022.tester.selection import from_seed
+
+CASE = from_seed(Seed(0, 10, 60, 1))
+PROMPT = {
+    "good": ("AC", ""),
+    "deaf": ("AC", ""),
+    "children": ("AC", ""),
+    "stderr-flood": ("AC", ""),
+    "binary": ("WA", "line 1: expected a row of temperatures"),
+    "endless-line": ("WA", "line 1: the line does not end"),
+    "comment-flood": ("WA", "more than 64 MiB"),
+    "early": ("WA", "the output ends before row 1"),
+    "raise": ("RE", "exited with code 1: ValueError: my own bug"),
+    "segfault": ("RE", "SIGSEGV"),
+    "late-crash": ("RE", "exited with code 3"),
+    "kill-worker": ("RE", "worker"),
+    "memory": ("MLE", "over the limit of 200 MiB"),
+}
+HANGING = {
+    "sleep": "still idle after 1 s, with the judge waiting for row 1",
+    "children-sleep": "still idle",
+    "no-flush": "measurement 1 or `-1 -1 -1`: did it forget to flush",
+    "linger": "gave its answer, but did not exit",
+}
+
+
+def outcomes(desk, modes, seconds, jobs):
+    limits = Limits(seconds, 200 * 2**20)
+    setup = Setup(command=desk.solver("{mode}"), folder=desk.folder, limits=limits, jobs=jobs)
+    with Player(setup) as player:
+        results = list(player.play(Job(CASE, [Rule({"mode": mode})]) for mode in modes))
+        desk.until(lambda: not any(map(desk.alive, desk.pids())))  # while the workers still live
+    assert sorted(index for index, _ in results) == list(range(len(modes)))
+    return {modes[index]: outcome for index, outcome in results}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets us catch a daemon")
+def test_each_gets_its_status_and_the_others_go_on(desk):
+    results = outcomes(desk, list(PROMPT), seconds=100, jobs=1)
+    for mode, (status, message) in PROMPT.items():
+        assert (mode, results[mode].status) == (mode, status)
+        assert message in results[mode].message
+        assert (results[mode].score > 0) == (status == "AC")
+    assert len(desk.pids()) == len(PROMPT) + 3  # two children, and the worker-killer's second go
+    assert len(results["stderr-flood"].stderr) < 40_000
+    assert results["stderr-flood"].stderr.endswith(b"the end\n")
+    assert results["stderr-flood"].data == {"step": 10, "mode": "stderr-flood"}
+    assert f'File "{desk.folder}/rogue.py"'.encode() in results["raise"].stderr
+    assert len(results["comment-flood"].output) < 2**20
+
+
+def test_an_idle_hang_is_tle_with_its_cause(desk):
+    for mode, outcome in outcomes(desk, list(HANGING), seconds=1, jobs=2).items():
+        assert (mode, outcome.status) == (mode, "TLE")
+        assert HANGING[mode] in outcome.message
+        assert ("flush" in outcome.message) == (mode == "no-flush")
+
+
+def test_a_busy_hang_is_tle(desk):
+    for outcome in outcomes(desk, ["spin", "stderr-hang"], seconds=0.1, jobs=1).values():
+        assert (outcome.status, outcome.message[:13]) == ("TLE", "still running")

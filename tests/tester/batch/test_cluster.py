@@ -1,0 +1,58 @@
+import json
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+pytest.importorskip("distributed")
+
+
+@pytest.fixture
+def cluster(tmp_path_factory, desk):
+    """A scheduler and two workers on loopback, each in a folder of its own."""
+    card = tmp_path_factory.mktemp("dask") / "scheduler.json"
+    common = ["--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", str(card)]
+    common += ["--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as stack:
+
+        def start(role, *words):
+            command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *common, *words]
+            folder = tmp_path_factory.mktemp(role)
+            process = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        start("scheduler", "--port", "0")
+        workers = [start("worker", "--no-nanny", "--nthreads", "2") for _ in range(2)]
+        desk.until(lambda: card.exists() and card.read_text().endswith("}"))
+        yield json.loads(card.read_text())["address"], workers
+
+
+def test_a_killed_worker_loses_and_repeats_no_case(desk, cluster):
+    address, workers = cluster
+    words = ["--seeds", "0-11", "--time-limit", 100, "--set", "STEP=9"]
+    expected = desk.run(*words, "-j", 1, "--", *desk.solver())["cases"]
+    shut = desk.folder / "shut"
+    shut.touch()
+    script = desk.folder / "rogue.py"
+    script.write_text(script.read_text().replace('"shut"', f"{str(shut)[::-1]!r}[::-1]"))
+    tester = desk.start("run", "--json", "--cluster", address, *words, "--", *desk.solver("waits"))
+
+    def solvers(worker):
+        children = psutil.Process(worker.pid).children()
+        return [child.pid for child in children if child.pid in desk.pids()]
+
+    desk.until(lambda: solvers(workers[0]) or solvers(workers[1]))
+    victim = next(worker for worker in workers if solvers(worker))
+    [orphan] = solvers(victim)
+    script.unlink()  # the workers cannot be reading the tester's disk
+    victim.kill()
+    desk.until(lambda: not desk.alive(orphan))
+    shut.unlink()
+    out, err = tester.communicate(timeout=200)
+    assert tester.returncode == 0, err
+    scores = [(case["seed"], case["score"]) for case in json.loads(out)["cases"]]
+    assert scores == [(case["seed"], case["score"]) for case in expected]

@@ -1,0 +1,21 @@
+import pytest
+
+from ahc022.tester.batch.progress import Table
+from ahc022.tester.instances import Instance
+from ahc022.tester.outcome import Outcome
+from ahc022.tester.problem import AHC022, Problem
+
+MANY = Problem("wide", tuple(f"feature{k}" for k in range(12)), maximize=False, scorer=("s",))
+
+
+@pytest.mark.parametrize("problem", [AHC022, MANY], ids=["ahc022", "wide"])
+def test_columns_stay_aligned_within_100_at_any_size(problem):
+    plan = [Instance(seed, dict.fromkeys(problem.features, 50)) for seed in (0, 2**64 - 1)]
+    table = Table(problem, plan, {0: 7.0})
+    rows = [table.row(1, plan[0], Outcome("TLE", seconds=1234.5))]
+    for size in (0.001, 1, 12345.678, 10**9, 10**18, 1e300):
+        outcome = Outcome("AC", size, size, metrics=dict.fromkeys(problem.metrics, size))
+        rows.append(table.row(2, plan[1], outcome))
+    assert {len(row) for row in rows} == {len(table.header())}
+    assert {len(row.split()) for row in rows} == {len(table.widths)}
+    assert len(table.header()) <= 100

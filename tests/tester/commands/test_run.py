@@ -1,0 +1,174 @@
+import json
+import os
+import pty
+import resource
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from ahc022.cli import main
+from ahc022.tester.store.folder import Store
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "tour"
+PATIENT = ("--time-limit", "100", "-j", "1")
+
+
+@pytest.fixture
+def here(desk, monkeypatch, capfd):
+    """Runs a command in this process, from the desk, which spares a start-up."""
+    monkeypatch.chdir(desk.folder)
+
+    def call(*words):
+        code = main(list(map(str, words)))
+        return code, *capfd.readouterr()
+
+    return call
+
+
+def stored(desk, name):
+    return Store(desk.folder / "results").open(name)
+
+
+def saved(desk, name):
+    exists = (desk.folder / "results" / name).exists()
+    return len(stored(desk, name).cases) if exists else 0
+
+
+def test_json_and_what_a_run_records(desk, here):
+    for name in ("solver.py", "random.py", "joblib.py"):
+        (desk.folder / name).write_text("raise SystemExit('shadowed')")
+    (desk.folder / "p.toml").write_text('[[rule]]\nS = [289, 289]\nmode = "raise"\n')
+    words = ["--seeds", "3,1", "--name", "a", "-c", "why", "--params", "p.toml", "--set", "STEP=9"]
+    code, out, _ = here("run", "--json", *PATIENT, *words, "--", *desk.solver("{mode}"))
+    document = json.loads(out)
+    good, bad = document["cases"]
+    assert (code, document["name"], document["comment"]) == (1, "a", "why")
+    assert list(good)[:11] == [
+        *("seed", "L", "N", "S", "status", "score", "wrong"),
+        *("placement", "measurement", "count", "seconds"),
+    ]
+    assert (good["seed"], good["status"], good["count"], good["data"]["step"]) == (3, "AC", 61, 9)
+    assert (bad["seed"], bad["status"], bad["score"]) == (1, "RE", 0)
+    assert document["summary"]["score"] == good["score"] / 2
+    assert b"my own bug" in stored(desk, "a").stderr(1)
+    assert here("run", "--name", "a")[0] == 2
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_process_and_resumes_with_the_rest(desk, here, number):
+    if number == signal.SIGKILL and sys.platform != "linux":
+        pytest.skip("promised on Linux only")
+    (desk.folder / "shut").touch()
+    tester = desk.start(
+        "run", "--seeds", "0-3", "--name", "a", *PATIENT, "--", *desk.solver("gated")
+    )
+    desk.until(lambda: saved(desk, "a") == 2 and len(desk.pids()) == 5)
+    family = [process.pid for process in psutil.Process(tester.pid).children(recursive=True)]
+    assert set(desk.pids()[-3:]) < set(family)
+    os.killpg(tester.pid, number)
+    _, err = tester.communicate(timeout=100)
+    assert tester.returncode == (-9 if number == signal.SIGKILL else 128 + number)
+    assert "Traceback" not in err
+    desk.until(lambda: not any(map(desk.alive, family)))
+
+    (desk.folder / "shut").unlink()
+    script = desk.folder / "rogue.py"
+    script.write_text(script.read_text() + "# edited\n")
+    assert "the solver has changed" in here("run", "--resume", "a")[2]
+    assert "cannot change the cases" in here("run", "--resume", "a", "--seeds", "0-9")[2]
+    script.unlink()
+    assert here("source", "a", "--restore", ".")[0] == 0
+    assert here("run", "--resume", "a", "-j", "1")[0] == 0
+    assert (stored(desk, "a").cases["seed"].tolist(), len(desk.pids())) == ([0, 1, 2, 3], 7)
+
+
+def test_a_full_disk_keeps_the_finished_cases(desk, here):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
+
+    words = ["run", "--seeds", "0-11", "--name", "a", *PATIENT, "--", *desk.solver()]
+    done = desk.call(
+        *words, preexec_fn=small_disk, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+    assert "--resume a" in done.stderr
+    assert 0 < saved(desk, "a") < 12
+    assert here("run", "--resume", "a", "-j", "1")[0] == 0
+    run = stored(desk, "a")
+    assert [b"-1 -1 -1" in run.output(row) for row in range(12)] == [True] * 12
+
+
+def test_two_runs_share_a_folder_and_a_terminal_gets_a_bar(desk):
+    screen, terminal = pty.openpty()
+    words = ["run", "--seeds", "0-3", *PATIENT, "--", *desk.solver()]
+    piped = desk.start(*words)
+    desk.start(*words, stdout=terminal, env=os.environ | {"TERM": "xterm", "COLUMNS": "100"})
+    os.close(terminal)
+    shown = b""
+    with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as file:
+        while chunk := file.read(4096):
+            shown += chunk
+    lines = piped.communicate()[0].splitlines()
+    assert [len(run.cases) for run in Store(desk.folder / "results").runs()] == [4, 4]
+    assert b"4/4" in shown and lines[0].encode() in shown
+    assert len({len(line) for line in lines[:5]}) == 1 and "\x1b" not in "".join(lines)
+    assert max(map(len, lines)) <= 100
+
+
+def test_init_and_a_failed_build(desk, here):
+    (desk.folder / "main.cpp").touch()
+    assert '"./a.out"' in here("init", "--build", "echo main.cpp:1: error >&2; false")[1]
+    assert here("init")[0] == 2
+    code, _, err = here("run")
+    assert (code, "main.cpp:1: error\n" in err, "the build failed" in err) == (2, True, True)
+    assert not (desk.folder / "results").exists()
+
+
+def test_debug_saves_a_stdin_that_replays_the_game(desk):
+    done = desk.call("run", "--seeds", 3, "--debug", "--set", "STEP=9", "--", *desk.solver())
+    assert "[DATA] step = 9" in done.stderr
+    replay = done.stderr.partition("debugger: ")[2].splitlines()[0]
+    again = subprocess.run(replay, shell=True, cwd=desk.folder, capture_output=True, check=True)
+    assert again.stdout == (desk.folder / "results" / "debug" / "out.txt").read_bytes()
+
+
+def test_our_judge_as_an_external_tester_gives_the_built_in_scores(desk, here):
+    here("gen", "0-2")
+    (desk.folder / "p.toml").write_text('[[rule]]\nS = [289, 289]\nmode = "binary"\n')
+    words = ["--json", "--params", "p.toml", *PATIENT, "--", *desk.solver("{mode}")]
+    built_in = json.loads(here("run", "--seeds", "0-2", "--name", "a", *words)[1])["cases"]
+    (desk.folder / "ahc022.toml").write_text(
+        f'[problem]\ninputs = "in"\ntester = "{shlex.join(desk.program)} judge"\n'
+        'objective = "maximize"\nfeatures = ["L", "N", "S"]\n'
+    )
+    external = json.loads(here("run", "--name", "b", *words)[1])["cases"]
+    for key in ("seed", "L", "N", "S", "status", "score", "data"):
+        assert [case[key] for case in external] == [case[key] for case in built_in]
+    assert "Illegal output: line 1" in external[1]["message"]
+    assert stored(desk, "a").cases["key"].tolist() == stored(desk, "b").cases["key"].tolist()
+
+
+def test_the_worked_example_with_source_and_remove(desk, here):
+    shutil.copytree(EXAMPLE, desk.folder, dirs_exist_ok=True)
+    subprocess.run([sys.executable, "make_inputs.py"], check=True)
+    words = ["--seeds", "0-2", *PATIENT, "--json"]
+    plain = json.loads(here("run", "--name", "plain", "--set", "PASSES=0", *words)[1])["cases"]
+    with Path("solver.py").open("a") as file:
+        file.write("# edited\n")
+    better = json.loads(here("run", "--name", "better", *words)[1])["cases"]
+    assert all(0 < new["score"] < old["score"] for old, new in zip(plain, better, strict=True))
+    [wrong] = json.loads(here("run", *words, "--seeds", "0", "--", "echo", "0")[1])["cases"]
+    assert (wrong["status"], "each city once" in wrong["message"]) == ("WA", True)
+
+    assert here("source", "plain", "best")[1].endswith("\n+# edited\n")
+    assert "exists and differs" in here("source", "plain", "--restore", ".")[2]
+    assert here("remove", "plain", "nothing")[0] == 2
+    assert here("remove", "plain", "latest")[0] == 0
+    assert Store(desk.folder / "results").names() == ["better"]

@@ -1,0 +1,70 @@
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+ROGUE = Path(__file__).parent / "fixtures" / "rogue.py"
+
+
+class Desk:
+    """A user's folder, with a solver in it, from which the command is run as they would."""
+
+    program = (sys.executable, "-P", "-m", "ahc022")
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.started = []
+        shutil.copy(ROGUE, folder)
+
+    def solver(self, mode="good"):
+        return (sys.executable, "-S", "rogue.py", mode)
+
+    def call(self, *words, **options):
+        command = [*self.program, *map(str, words)]
+        return subprocess.run(
+            command, cwd=self.folder, capture_output=True, text=True, timeout=300, **options
+        )
+
+    def run(self, *words):
+        done = self.call("run", "--json", *words)
+        assert done.returncode in (0, 1) and done.stdout, done.stderr
+        return json.loads(done.stdout)
+
+    def start(self, *words, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        command = [*self.program, *map(str, words)]
+        self.started.append(subprocess.Popen(command, cwd=self.folder, process_group=0, **pipes))
+        return self.started[-1]
+
+    def pids(self):
+        path = self.folder / "pids"
+        return list(map(int, path.read_text().split())) if path.exists() else []
+
+    @staticmethod
+    def until(condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline, "waited too long"
+            time.sleep(0.02)
+
+    @staticmethod
+    def alive(pid):
+        try:
+            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIDS", str(tmp_path / "pids"))
+    desk = Desk(tmp_path)
+    yield desk
+    for process in desk.started:
+        with process:
+            process.kill()

@@ -3,7 +3,8 @@
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -54,7 +55,9 @@ def program_for(stage: Stage, job: Job) -> Program:
         words = [word for item in values.items() for word in ("--set", "=".join(item))]
         return Program([*stage.solver, *words], stage.cwd, {**os.environ, **stage.env})
     env = {**os.environ, **values} if values else None
-    return Program(_filled(stage.solver, values), stage.cwd, env)
+    unset = [name for name in stage.setup.optional if name not in values]
+    words = _filled(_without(stage.solver, unset), dict.fromkeys(unset, "") | values)
+    return Program(words, stage.cwd, env)
 
 
 def _play_judged(stage: Stage, program: Program, case: Case) -> Outcome:
@@ -146,7 +149,19 @@ def _text(value: Value) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _filled(words: tuple[str, ...], values: Mapping[str, str]) -> list[str]:
+def _without(words: Sequence[str], names: Sequence[str]) -> list[str]:
+    """A command without the arguments `{NAME}`, `--option {NAME}` and `--option={NAME}`."""
+    marks = {f"{{{name}}}" for name in names}
+    kept: list[str] = []
+    for before, word in pairwise(["", *words]):
+        if word in marks and re.fullmatch(r"--[\w-]+|-[a-zA-Z]", before):
+            kept.pop()
+        if not (word in marks or (word.startswith("-") and word.partition("=")[2] in marks)):
+            kept.append(word)
+    return kept
+
+
+def _filled(words: Sequence[str], values: Mapping[str, str]) -> list[str]:
     """Braces that do not hold a known name are left as they are."""
     return [re.sub(r"\{([^{}]+)\}", lambda m: values.get(m[1], m[0]), word) for word in words]
 

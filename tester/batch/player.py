@@ -63,6 +63,11 @@ class Player:
     def __exit__(self, *error: object) -> None:
         self._cleanup.close()
 
+    @property
+    def width(self) -> int:
+        """How many jobs are under way at once."""
+        return self._workers.width
+
     def play(self, jobs: Iterable[Job]) -> Iterator[tuple[int, Outcome]]:
         """Each job's position and outcome, as they finish. Jobs are drawn only as needed.
 
@@ -72,8 +77,8 @@ class Player:
         wait(self._running)  # what an abandoned call left under way
         self._running.clear()
         again: deque[tuple[int, Job]] = deque()
-        for index, job, outcome in self._stream(enumerate(jobs), self._workers.width):
-            if outcome is None or (outcome.crowded and self._workers.width > 1):
+        for index, job, outcome in self._stream(enumerate(jobs), self.width):
+            if outcome is None or (outcome.crowded and self.width > 1):
                 again.append((index, job))
             else:
                 yield index, outcome

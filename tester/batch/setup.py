@@ -26,6 +26,7 @@ class Setup:
 
     folder: where the solver runs. home: where the build and the contest's tools were named.
     sources, data: glob patterns of more files to keep with a run, and of files the solver reads.
+    optional: parameters that a job may leave unset, whose `{NAME}` then drops out of the command.
     cluster: a Dask scheduler's address, in place of `jobs` workers here.
     debug: the file in which to save what the solver reads; its stderr is then shown, not kept.
     """
@@ -39,6 +40,7 @@ class Setup:
     sources: tuple[str, ...] = ()
     data: tuple[str, ...] = ()
     limits: Limits = CONTEST_LIMITS
+    optional: tuple[str, ...] = ()
     jobs: int = 1
     cluster: str = ""
     debug: Path | None = None

@@ -131,3 +131,9 @@ def test_only_a_near_miss_or_a_starved_solver_counts_as_crowded():
 def test_a_warm_game_is_stopped_at_its_limit():
     with Player(Setup(warm=True, limits=Limits(1e-4))) as player:
         assert one(player).status == "TLE"
+
+
+def test_an_unset_parameter_drops_out_of_the_command(desk):
+    words = ["--a", "{a}", "--b={b}", "{b}", "x{a}y", "--c", "{c}", "{other}"]
+    with player_of(desk, "sh", "-c", 'echo "$@"', "sh", *words, optional=("a", "b", "c")) as player:
+        assert one(player, Job(JOB.instance, [Rule({"c": 1})])).output == b"xy --c 1 {other}\n"

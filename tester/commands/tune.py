@@ -1,0 +1,150 @@
+"""Search for better parameters, and check the winner on fresh cases.
+
+  ahc022 tune --trials 100                      our solver, over its declared ranges
+  ahc022 tune --by S --minutes 60               a rule for each band of S, the pattern included
+  ahc022 tune --param T=0.1:100:log --param K=1:8 --param MODE=fast,slow --set K=3 -- ./a.out
+
+A solver's command gets each value as an environment variable, and in place of {NAME}.
+The first trial is the baseline: --params and --set, or else nothing set. It is kept unless the
+winner is clearly better on cases that had no part in the search. The same --name resumes a study.
+"""
+
+import argparse
+import json
+import math
+import shlex
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.batch.options import add_batch_options
+from ahc022.tester.batch.player import Player
+from ahc022.tester.config import load
+from ahc022.tester.options import add_table_options
+from ahc022.tester.store.folder import check_name
+from ahc022.tester.tuning import storage, summary
+from ahc022.tester.tuning.games import Arenas
+from ahc022.tester.tuning.params_file import format_table
+from ahc022.tester.tuning.plan import Plan, make_plan
+from ahc022.tester.tuning.progress import Progress
+from ahc022.tester.tuning.schedule import spend
+from ahc022.tester.tuning.search import Search
+from ahc022.tester.tuning.space import describe
+from ahc022.tester.tuning.verdict import Replays
+from ahc022.tester.views.options import positive_integer, positive_number
+from ahc022.tester.views.text import counted, show
+
+TRIALS = 100
+CASES = 60
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the study").add_argument
+    words: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    add(
+        "--param",
+        **words,
+        metavar="NAME=LOW:HIGH",
+        help="what to tune: also LOW:HIGH:log, or choices A,B,C; two whole ends mean an integer. "
+        "For our solver, NAME alone is its declared range, and `all` adds every tunable one",
+    )
+    add("--trials", type=whole_number, metavar="N", help=f"more trials, for each band ({TRIALS})")
+    add("--minutes", type=positive_number, metavar="M", help="search this long; the replay follows")
+    add("--by", **words, metavar="S", help="tune each band apart; S=16,100 says where bands start")
+    add(
+        "--cases",
+        type=positive_integer,
+        default=CASES,
+        metavar="N",
+        help=f"for each band, without --seeds ({CASES})",
+    )
+    add("--replay", type=positive_integer, metavar="N", help="fresh cases (3 times as many)")
+    add("--name", help="a study to create, resume or join")
+    add("--from", dest="earlier", metavar="STUDY", help="first try this study's best trials")
+    add("-o", "--output", type=Path, metavar="FILE", help="also write the parameter file here")
+    add("--json", action="store_true", help="print only JSON on stdout")
+    add_table_options(parser)
+    add_batch_options(parser)
+
+
+def whole_number(text: str) -> int:
+    return 0 if text == "0" else positive_integer(text)
+
+
+def main(args: argparse.Namespace) -> int:
+    config = load(args.config)
+    results = args.results or config.results
+    plan = make_plan(args, config)
+    if args.output and (args.output.is_dir() or not args.output.parent.is_dir()):
+        raise UserError(f"cannot write {args.output}: name a file in a folder that exists")
+    name = None if args.name is None else check_name(args.name)
+    earlier = storage.load(results, args.earlier) if args.earlier else None
+    if args.earlier and not earlier:
+        raise UserError(f"there is no study {args.earlier!r} in {results}")
+    player = Player(plan.setup, keep_logs=False)
+    folder = storage.folder_of(results, name or storage.reserve_name(results))
+
+    with (
+        storage.joined(folder, plan.identity(player.version)) as studies,
+        player,
+        Progress() as progress,
+    ):
+        _introduce(plan, folder, sum(len(s.get_trials(False)) for s in studies.values()), progress)
+        arenas = Arenas(player, plan.start, results, progress.game)
+        searches = {
+            band.label: Search(
+                studies[band.label],
+                band.space,
+                arenas(band.cases),
+                earlier.best_values(band.label) if earlier else [],
+            )
+            for band in plan.bands
+        }
+        trials = (math.inf if args.minutes else TRIALS) if args.trials is None else args.trials
+        try:
+            spend(searches, trials, 60 * (args.minutes or math.inf), progress)
+            _require_a_score(searches)
+            verdict = Replays(plan, arenas, folder, progress).verdict([*searches.values()])
+        except KeyboardInterrupt:
+            resume = f"--name {shlex.quote(folder.name)}"
+            progress.say(f"Stopped. {resume} goes on; with --trials 0 it goes to the replay.")
+            raise
+
+    table = format_table(verdict.table(plan.start))
+    params = args.output or folder / storage.PARAMS
+    report = summary.document(verdict) | {
+        "name": folder.name,
+        "params": str(params),
+        "database": str(folder / storage.DATABASE),
+        "trials": progress.trials,
+        "games": progress.games,
+    }
+    storage.write_whole(folder / storage.PARAMS, table)
+    storage.write_whole(folder / storage.VERDICT, json.dumps(report) + "\n")
+    if args.output:
+        args.output.write_text(table, "utf-8")
+    if args.json:
+        print(json.dumps(report))
+    else:
+        show(*summary.text(verdict, params))
+    return 0
+
+
+def _introduce(plan: Plan, folder: Path, trials: int, progress: Progress) -> None:
+    state = f"resumed after {counted(trials, 'trial')}" if trials else "new"
+    cases = counted(sum(len(band.cases) for band in plan.bands), "case")
+    progress.say(f"Study {folder.name} ({state}): {cases} in {counted(len(plan.bands), 'band')}")
+    for name, dimension in {
+        k: v for b in plan.bands for k, v in b.space.dimensions.items()
+    }.items():
+        progress.say(f"  {name}: {describe(dimension)}")
+    for label in plan.skipped:
+        progress.say(f"Leaving {label} alone: it has too few cases, or nothing to tune.")
+
+
+def _require_a_score(searches: dict[str, Search]) -> None:
+    tables = [standings for search in searches.values() if (standings := search.standings())]
+    if tables and all(np.isnan(standings.scores).all() for standings in tables):
+        raise UserError("every game of every trial failed; `ahc022 run` shows more about why")

@@ -1,0 +1,38 @@
+"""Playing one trial: in growing rounds, until it has played every case or cannot win."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ahc022.tester.stats import Floats
+from ahc022.tester.tuning.arena import Arena
+from ahc022.tester.tuning.standings import Entry, Standings
+
+FIRST_ROUND = 4
+GROWTH = 1.4
+DOUBT = 1.0
+
+
+def race(entry: Entry, arena: Arena, standings: Standings | None, rng: np.random.Generator) -> None:
+    """Fill in `entry`, in an order of its own. With no standings to beat, play every case."""
+    order = rng.permutation(arena.size)
+    for cases in np.split(order, list(_looks(arena)) if standings else []):
+        entry.scores[cases] = arena.play(entry.values, cases.tolist())
+        entry.played[cases] = True
+        if standings and _hopeless(standings.lead(entry), arena.size):
+            return
+
+
+def _looks(arena: Arena) -> Iterator[int]:
+    """After how many games to look. Each round keeps all the workers busy."""
+    games = float(FIRST_ROUND)
+    while (games := arena.workers * math.ceil(games / arena.workers)) < arena.size:
+        yield games
+        games *= GROWTH
+
+
+def _hopeless(lead: Floats, size: int) -> bool:
+    """Whether a lead seen on some of `size` cases is unlikely to end above zero."""
+    error = lead.std(ddof=1) * math.sqrt(1 / len(lead) - 1 / size)
+    return bool(lead.mean() + DOUBT * error < 0)

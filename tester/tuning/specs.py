@@ -1,0 +1,113 @@
+"""Reading a search space from `--param NAME=SPEC` and from `[params]` in the settings file."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
+
+from ahc022.solver.errors import UserError
+from ahc022.solver.table import Table, Value, values_for
+from ahc022.tester.instances import Instance
+from ahc022.tester.tuning.space import Dimension, Space
+
+FORMS = "LOW:HIGH, LOW:HIGH:log or choices such as A,B,C"
+LARGEST = 1e15
+
+
+def gather(words: Sequence[str], table: Mapping[str, Any]) -> dict[str, str]:
+    """Each parameter's spec as text. The command line, if it has any, replaces the file's."""
+    if not words:
+        return {name: _as_text(name, entry) for name, entry in table.items()}
+    specs: dict[str, str] = {}
+    for word in words:
+        name, _, spec = (part.strip() for part in word.partition("="))
+        if name in specs:
+            raise UserError(f"--param {name} is given twice")
+        specs[name] = spec
+    return specs
+
+
+def parse(name: str, spec: str, kind: type | None = None) -> Dimension:
+    """`kind` is int or float where that is known. Otherwise two whole ends mean an integer."""
+    if ":" not in spec:
+        choices = [choice.strip() for choice in spec.split(",") if choice.strip()]
+        if "," not in spec or not choices:
+            raise UserError(f"{name}: expected {FORMS}, got {spec!r}")
+        return CategoricalDistribution(list(dict.fromkeys(map(typed, choices))))
+    first, second, *flags = (part.strip().lower() for part in spec.split(":"))
+    low, high = _number(first), _number(second)
+    if isinstance(low, str) or isinstance(high, str) or flags not in ([], ["log"]):
+        raise UserError(f"{name}: expected {FORMS}, got {spec!r}")
+    if kind is None:
+        kind = int if all(re.fullmatch("[+-]?[0-9]+", end) for end in (first, second)) else float
+    return numbers(name, low, high, kind, bool(flags))
+
+
+def numbers(name: str, low: float, high: float, kind: type, log: bool) -> Dimension:
+    if not -LARGEST <= low <= high <= LARGEST:
+        raise UserError(f"{name}: a range goes from low to high, within ±{LARGEST:g}")
+    if log and low <= 0:
+        raise UserError(f"{name}: a log scale must start above 0, got {low:g}")
+    if kind is float:
+        return FloatDistribution(low, high, log=log)
+    if low % 1 or high % 1:
+        raise UserError(f"{name} is an integer, so its range needs whole ends")
+    return IntDistribution(int(low), int(high), log=log)
+
+
+def typed(value: Value) -> Value:
+    """Text as a number, if the number prints as that very text: a solver sees what was typed."""
+    for kind in (int, float):
+        try:
+            if isinstance(value, str) and str(number := kind(value)) == value:
+                return number if math.isfinite(number) else value
+        except (ValueError, OverflowError):
+            continue
+    return value
+
+
+def external_space(specs: Mapping[str, str], start: Table, cases: Sequence[Instance]) -> Space:
+    if not specs:
+        raise UserError("say what to tune: --param NAME=LOW:HIGH, or [params] in ahc022.toml")
+    given = common([values_for(start, case.features) for case in cases])
+    dimensions, known = {}, {}
+    for name, spec in specs.items():
+        if not re.fullmatch(r"[^\W\d]\w*", name, re.ASCII):
+            raise UserError(f"{name!r} cannot name an environment variable")
+        value = typed(given.get(name, ""))
+        if ":" in spec and isinstance(value, str):
+            value = _number(value)
+        fractional = isinstance(value, float) and not value.is_integer()
+        dimensions[name] = parse(name, spec, float if fractional else None)
+        if name in given:
+            known[name] = value
+    return Space(dimensions, known)
+
+
+def common(settings: Sequence[Mapping[str, Value]]) -> dict[str, Value]:
+    """The values that are the same on every case."""
+    first, *rest = settings
+    return {name: v for name, v in first.items() if all(other.get(name) == v for other in rest)}
+
+
+def _number(text: str) -> Value:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _as_text(name: str, entry: Any) -> str:
+    """A TOML entry in the command line's form. Two numbers are a range, as in a [[rule]]."""
+    match entry:
+        case str():
+            return entry
+        case [bool(), *_]:
+            return ",".join(str(choice).lower() for choice in entry) + ","
+        case [int() | float(), int() | float()] | [int() | float(), int() | float(), "log"]:
+            return ":".join(map(str, entry))
+        case [_, *_] if all(re.fullmatch(r"[^,:\[{]+", str(choice)) for choice in entry):
+            return ",".join(map(str, entry)) + ","
+    raise UserError(f"[params] {name}: expected {FORMS}, in quotes; got {entry!r}")

@@ -1,0 +1,184 @@
+"""A study's folder, RESULTS/studies/NAME. docs/tuning.md describes the format."""
+
+import fcntl
+import json
+import os
+import shlex
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import optuna
+from optuna.exceptions import StorageInternalError
+from optuna.storages import RDBStorage
+from optuna.trial import TrialState
+from sqlalchemy.exc import DBAPIError
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.tuning import Values
+
+FORMAT = 1
+STUDIES = "studies"
+MANIFEST, DATABASE, VERDICT, PARAMS = "study.json", "study.db", "verdict.json", "params.toml"
+REPLAYS = "replays"
+HANDED_ON = 5
+HEARTBEAT_SECONDS, GRACE_SECONDS = 1, 4
+
+
+class Stored(NamedTuple):
+    searches: dict[str, optuna.Study]
+    """One Optuna study for each band, by the band's label."""
+    verdict: dict[str, Any] | None
+    """What `tune --json` last printed."""
+
+    def best_values(self, label: str) -> list[Values]:
+        """The best full trials of the band with this label or, failing that, each band's best."""
+        studies = [self.searches[label]] if label in self.searches else [*self.searches.values()]
+        found: list[Values] = []
+        for study in studies:
+            finished = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+            full = [trial for trial in finished if trial.user_attrs["kind"] == "full"]
+            full.sort(key=lambda trial: trial.values, reverse=True)
+            found += [
+                trial.user_attrs["values"] for trial in full[: max(1, HANDED_ON // len(studies))]
+            ]
+        return found
+
+
+def folder_of(results: Path, name: str) -> Path:
+    return results / STUDIES / name
+
+
+def study_names(results: Path) -> list[str]:
+    return sorted(path.parent.name for path in (results / STUDIES).glob(f"*/{MANIFEST}"))
+
+
+def reserve_name(results: Path) -> str:
+    """Make a folder that is named by the time."""
+    stamp = time.strftime("tune-%Y%m%d-%H%M%S")
+    for k in count(1):
+        name = stamp if k == 1 else f"{stamp}-{k}"
+        try:
+            folder_of(results, name).mkdir(parents=True)
+            break
+        except FileExistsError:
+            continue
+    return name
+
+
+def load(results: Path, name: str) -> Stored | None:
+    """A study for reading, or None if there is none of that name."""
+    if name not in study_names(results):
+        return None
+    folder = folder_of(results, name)
+    with _database_errors(folder):
+        searches = _searches(_connect(folder), _manifest(folder))
+    return Stored(searches, read_json(folder / VERDICT) if (folder / VERDICT).exists() else None)
+
+
+@contextmanager
+def joined(folder: Path, identity: Mapping[str, Any]) -> Iterator[dict[str, optuna.Study]]:
+    """Create or resume a study, perhaps beside other processes, and give each band's search.
+
+    `identity` is what must stay the same for trials to be comparable. Its "cases" go by band.
+
+    Everyone at work on a study holds a shared lock. So a process that can get the lock to itself
+    may create the tables, and knows at once that every running trial is dead. The heartbeat
+    catches a sharer that dies while others go on.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    wanted = json.loads(json.dumps({"format": FORMAT, **identity}))
+    with (folder / "lock").open("a") as lock, _database_errors(folder):
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            pass
+        else:
+            _prepare(folder, wanted)
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        stored = _manifest(folder)
+        if changed := [key for key in wanted if stored.get(key) != wanted[key]]:
+            raise UserError(_offer(folder, changed))
+        yield _searches(_connect(folder), stored)
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise UserError(f"{path} is damaged: {error}") from None
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Replace a file at one stroke, so that no reader or crash sees half of it."""
+    scratch = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        scratch.write_text(text, "utf-8")
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _offer(folder: Path, changed: list[str]) -> str:
+    names = (f"{folder.name}-{k}" for k in count(2))
+    free = next(name for name in names if not folder.with_name(name).exists())
+    return (
+        f"the {' and the '.join(changed)} changed since study {folder.name} began, so its trials "
+        "cannot be compared with new ones.\nTo start a new study from its best trials, use "
+        + shlex.join(["--name", free, "--from", folder.name])
+    )
+
+
+def _prepare(folder: Path, wanted: Mapping[str, Any]) -> None:
+    fresh = not (folder / MANIFEST).exists()
+    manifest = wanted if fresh else _manifest(folder)
+    storage = _connect(folder)
+    for label in manifest["cases"]:
+        study = optuna.create_study(
+            storage=storage, study_name=label, direction="maximize", load_if_exists=True
+        )
+        for trial in study.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
+            study.tell(trial.number, state=TrialState.FAIL)
+    if fresh:
+        write_whole(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    manifest = read_json(folder / MANIFEST)
+    if manifest["format"] > FORMAT:
+        raise UserError(f"study {folder.name} was written by a newer ahc022; upgrade to open it")
+    return manifest
+
+
+def _searches(storage: RDBStorage, manifest: Mapping[str, Any]) -> dict[str, optuna.Study]:
+    return {
+        label: optuna.load_study(study_name=label, storage=storage) for label in manifest["cases"]
+    }
+
+
+def _connect(folder: Path) -> RDBStorage:
+    # The path goes round the URL, where a ? or a { in it would be read as syntax.
+    def connect() -> sqlite3.Connection:
+        return sqlite3.connect(folder / DATABASE, timeout=60, check_same_thread=False)
+
+    return RDBStorage(
+        f"sqlite:///{DATABASE}",
+        engine_kwargs={"creator": connect},
+        heartbeat_interval=HEARTBEAT_SECONDS,
+        grace_period=GRACE_SECONDS,
+    )
+
+
+@contextmanager
+def _database_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (DBAPIError, StorageInternalError) as error:
+        cause: BaseException = error
+        while cause.__cause__:
+            cause = cause.__cause__
+        raise UserError(f"{folder / DATABASE}: {cause}") from None

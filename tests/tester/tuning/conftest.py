@@ -1,0 +1,71 @@
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import optuna
+import pytest
+
+from ahc022.cli import main
+from ahc022.tester.tuning.arena import Arena
+from ahc022.tester.tuning.search import Search
+
+# The score peaks where X is 2 on cases below 30, and where it is 8 on the others.
+SOLVER = """{
+    x = ENVIRON["X"] == "" ? 5 : ENVIRON["X"]
+    if (ENVIRON["MODE"] == "crash") exit 1
+    peak = ENVIRON["SPLIT"] && $1 < 30 ? 2 : 8
+    print "Score = " (100 + $1) / (1 + (x - peak) ^ 2 / 10)
+}"""
+SETTINGS = """command = "awk -f solver.awk"
+jobs = 1
+
+[problem]
+inputs = "in"
+scorer = "cat {out}"
+objective = "maximize"
+features = ["size"]
+"""
+
+
+@pytest.fixture
+def contest(tmp_path, monkeypatch):
+    """A folder with another contest, whose solver has a known best X."""
+    monkeypatch.chdir(tmp_path)
+    Path("solver.awk").write_text(SOLVER)
+    Path("ahc022.toml").write_text(SETTINGS)
+    Path("in").mkdir()
+    for size in range(60):
+        Path("in", f"{size:04}.txt").write_text(f"{size}\n")
+    return tmp_path
+
+
+@pytest.fixture
+def tune(capsys):
+    """Run the command here, and give its JSON with its stderr."""
+
+    def run(line, *more):
+        status = main(["tune", "--json", *line.split(), *more])
+        out, err = capsys.readouterr()
+        return (json.loads(out) if status == 0 else {}) | {"status": status, "stderr": err}
+
+    return run
+
+
+@pytest.fixture
+def command():
+    return [sys.executable, "-P", "-m", "ahc022", "tune"]
+
+
+@pytest.fixture
+def searched():
+    """Search in memory, on `score(values, cases)`."""
+
+    def run(space, score, trials, size=30, study=None, seed=0, **arena):
+        arena = Arena(lambda v, c: score(v, np.array(c)), np.ones(size))._replace(**arena)
+        search = Search(study or optuna.create_study(direction="maximize"), space, arena, seed=seed)
+        for _ in range(trials):
+            search.step()
+        return search
+
+    return run

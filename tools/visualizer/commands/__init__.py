@@ -1,0 +1,1 @@
+"""The `vis` and `report` commands."""

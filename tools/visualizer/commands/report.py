@@ -1,0 +1,62 @@
+"""Chart runs, or a study, in one self-contained HTML page.
+
+  ahc022 report                  the latest run
+  ahc022 report old new          two runs, and the paired difference of each from the first
+  ahc022 report STUDY            a study's progress, and each parameter's effect
+
+The ratings in the page come from every stored run of the same problem.
+"""
+
+import argparse
+import textwrap
+
+from ahc022.tester.config import add_results_options
+from ahc022.tester.store.folder import RESERVED
+from ahc022.tester.views.options import add_against_option, library_from, positive_integer
+from ahc022.visualizer.output import add_output_option, write_page
+from ahc022.visualizer.report.page import report_page
+from ahc022.visualizer.report.runs import run_sections
+
+STUDY = "study:"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "names",
+        nargs="*",
+        default=["latest"],
+        metavar="NAME",
+        help=f"a run, latest, best, or a study; {STUDY}NAME if a run has the study's name",
+    )
+    add_output_option(parser, "report.html", ".html")
+    parser.add_argument(
+        "--games",
+        type=positive_integer,
+        default=5,
+        metavar="N",
+        help="how many of each run's worst cases the page holds, ready to open (default: 5)",
+    )
+    add_against_option(parser)
+    add_results_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    library = library_from(args)
+    root, runs = library.store.root, library.store.names()
+    names, titles, sections = [], [], []
+    for name in dict.fromkeys(args.names):
+        if name not in runs and name.lower() not in RESERVED:
+            from ahc022.visualizer.report.studies import study_sections  # Optuna is slow to load
+
+            if found := study_sections(root, name.removeprefix(STUDY)):
+                sections += found
+                titles.append(name.removeprefix(STUDY))
+                continue
+        names.append(library.find(name).name)
+    if names := list(dict.fromkeys(names)):
+        options = ["--results", str(root)] if args.results or args.config else []
+        sections = run_sections(library, names, args.games, options) + sections
+    title = textwrap.shorten(", ".join(names + titles), 130, placeholder=" …")
+    write_page(args.output, report_page(title, sections))
+    print(f"Wrote {args.output}")
+    return 0

@@ -1,0 +1,87 @@
+"""Draw one game as a self-contained HTML page, or as a PNG picture.
+
+  ahc022 vis in/0000.txt out.txt            any solver's output
+  ahc022 vis in/0000.txt old.txt new.txt    two outputs side by side
+  ahc022 vis --run latest --seed 7          a stored game
+  ahc022 vis --run old new --seed 7 -o game.png
+
+An illegal or cut-off output is drawn up to its fault.
+"""
+
+import argparse
+import codecs
+from pathlib import Path
+
+import numpy as np
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.library import Library
+from ahc022.tester.cases import parse_case
+from ahc022.tester.config import add_results_options, results_from
+from ahc022.tester.options import MAX_FILE_BYTES, read_text
+from ahc022.visualizer.game import Game
+from ahc022.visualizer.game_page import game_page
+from ahc022.visualizer.output import add_output_option, write_page
+from ahc022.visualizer.stored import case_label, stored_game
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", nargs="?", type=Path, metavar="IN", help="the case's input file")
+    parser.add_argument("outputs", nargs="*", type=Path, metavar="OUT", help="one or two outputs")
+    parser.add_argument(
+        "--run",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME",
+        help="one or two stored runs, or latest, or best",
+    )
+    parser.add_argument("--seed", type=int, metavar="K", help="the case of --run to draw")
+    add_output_option(parser, "vis.html", ".html", ".png")
+    add_results_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    if 1 <= len(args.outputs) <= 2 and not args.run and args.seed is None:
+        title, games = _from_files(args.input, args.outputs)
+    elif 1 <= len(args.run) <= 2 and not args.input and args.seed is not None:
+        title, games = _from_runs(Library(results_from(args)), args.run, args.seed)
+    else:
+        raise UserError("give IN and one or two OUT, or else --seed K and one or two --run NAME")
+    if args.output.suffix.lower() == ".png":
+        from ahc022.visualizer.still import save_still  # matplotlib is slow to load
+
+        save_still(title, games, args.output)
+    else:
+        write_page(args.output, game_page(title, games))
+    for game in games:
+        print(f"{game.name}: Score = {game.score}" + f" ({game.fault})" * bool(game.fault))
+    print(f"Wrote {args.output}")
+    return 0
+
+
+def _from_files(source: Path, outputs: list[Path]) -> tuple[str, list[Game]]:
+    case = parse_case(read_text(source), str(source))
+    return source.name, [Game(str(path), case, _read_output(path)) for path in outputs]
+
+
+def _read_output(path: Path) -> bytes:
+    """Kept as bytes, as the judge sees it: garbage is a fault to draw, and no error."""
+    with path.open("rb") as file:
+        output = file.read(MAX_FILE_BYTES)
+        if file.read(1):
+            raise UserError(f"{path} is over {MAX_FILE_BYTES >> 20} MiB; draw its start instead")
+    return output.removeprefix(codecs.BOM_UTF8)
+
+
+def _from_runs(library: Library, names: list[str], seed: int) -> tuple[str, list[Game]]:
+    """The seed picks the case in the first run; the other is searched by content."""
+    runs = [library.find(name) for name in names]
+    first = runs[0].row_of(seed)
+    games = [stored_game(runs[0], first)]
+    for run in runs[1:]:
+        rows = np.flatnonzero(run.cases["key"] == runs[0].cases["key"][first])
+        if not rows.size:
+            raise UserError(f"run {run.name} has not played seed {seed} of run {runs[0].name}")
+        games.append(stored_game(run, rows[0]))
+    return case_label(runs[0], first), games

@@ -1,0 +1,89 @@
+"""One saved output, judged up to any fault and taken apart."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ahc022.solver import rules
+from ahc022.solver.board import Board, Floats, Ints
+from ahc022.tester.cases import Case
+from ahc022.tester.contest import contest_best
+from ahc022.tester.protocol import replay
+from ahc022.visualizer.history import History, trace
+
+
+@dataclass
+class Game:
+    """failure: why a stored case failed, which its output alone may not show, as with a TLE."""
+
+    name: str
+    case: Case
+    output: bytes
+    stderr: str = ""
+    failure: str = ""
+
+    def __post_init__(self) -> None:
+        dialogue = replay(self.case, self.output)
+        self.referee, self.comments = dialogue.referee, dialogue.comments
+        self.fault = self.failure or dialogue.fault
+        L = self.case.layout.L
+        self.rows_placed = len(self.referee.field)
+        self.field: Ints = np.zeros((L, L), int)
+        self.field[: self.rows_placed] = np.reshape(self.referee.field, (-1, L))
+        self.readings: Ints = np.array(self.referee.readings, int).reshape(-1, 4)
+        self.prices: Ints = np.array(
+            [rules.reading_cost(y, x) for _, y, x, _ in self.readings.tolist()], int
+        )
+        answers = zip(self.referee.answers, self.case.truth, strict=False)
+        self.wrong = [wormhole for wormhole, (given, true) in enumerate(answers) if given != true]
+
+    @property
+    def placed(self) -> bool:
+        return self.rows_placed == self.case.layout.L
+
+    @cached_property
+    def costs(self) -> dict[str, int]:
+        """The terms of the score's denominator. A reading's base cost is that of offset (0, 0)."""
+        base = len(self.readings) * rules.reading_cost(0, 0)
+        return {
+            "Placement": rules.placement_cost(self.referee.field) if self.placed else 0,
+            "Base": base,
+            "Travel": int(self.prices.sum()) - base,
+            "Fixed": rules.FIXED_COST,
+        }
+
+    @cached_property
+    def score(self) -> int:
+        return 0 if self.fault else self.referee.result().score
+
+    @property
+    def flawless(self) -> int:
+        """The score with no wrong answer."""
+        return rules.score(0, self.costs["Placement"], int(self.prices.sum()))
+
+    @property
+    def relative(self) -> float:
+        return self.score / float(contest_best(*self.case.layout[:3]))
+
+    @cached_property
+    def spent(self) -> Ints:
+        """The measurement cost after each number of readings, from none."""
+        return np.concatenate([[0], self.prices.cumsum()])
+
+    @cached_property
+    def history(self) -> History:
+        return trace(Board(self.case.layout, self.field), self.readings)
+
+    @cached_property
+    def cells_read(self) -> Ints:
+        """The flat index of the cell that each reading met."""
+        layout = self.case.layout
+        starts = np.array(layout.exits)[np.array(self.case.truth)[self.readings[:, 0]]]
+        return (starts + self.readings[:, 1:3]) % layout.L @ np.array([layout.L, 1])
+
+    @property
+    def cell_costs(self) -> Floats:
+        """The placement cost, with each pair of neighbours' share split between the two."""
+        steps = [self.field - np.roll(self.field, by, axis) for by in (1, -1) for axis in (0, 1)]
+        return np.square(steps).sum(axis=0) / 2 * self.placed

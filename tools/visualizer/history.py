@@ -1,0 +1,128 @@
+"""What a solver could have known at each step: the joint decoder's beliefs, given its readings.
+
+Step t is the moment after t readings. The decoder sees every reading, and is asked for its beliefs
+at the key steps. Between those, a reading updates the row of its own wormhole alone.
+
+A page gets each wormhole's row at the steps where it changed. A chance p is one byte, the level
+255 · arcsin √p / (π/2), which is finest near 0 and 1. Each row is stored as its difference from the
+row before, modulo 256, and all the rows of a wormhole come together.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ahc022.solver import likelihood, machine
+from ahc022.solver.board import Board, Floats, Ints
+from ahc022.solver.decoders.joint import Decoder
+from ahc022.solver.settings import resolve
+
+KEY_STEPS = 500
+IDLE_BITS = 0.001
+
+
+class History(NamedTuple):
+    """uncertainty[t]: the sum of the wormholes' entropies, in bits.
+
+    idle: the steps whose reading bought almost nothing.
+    steps[i]: the steps at which `rows` has a row for wormhole i.
+    """
+
+    uncertainty: Floats
+    idle: Ints
+    steps: list[Ints]
+    rows: bytes
+
+
+def trace(board: Board, readings: Ints) -> History:
+    """Replay readings, each a row (wormhole, y, x, value)."""
+    machine.load()
+    (L, N, S, _), count = board.layout, len(readings)
+    index_of = np.empty((L, L), int)
+    index_of[*board.offsets.T] = range(L * L)
+    wormholes, ys, xs, values = readings.T
+    offsets = index_of[ys, xs]
+    temperatures = board.seen.T[offsets]
+    chances = likelihood.chances(S)[values[:, None], temperatures]
+
+    decoder = Decoder(board, resolve(board.layout))
+    stride = math.ceil(count / KEY_STEPS)
+    now = np.full((N, N), 1 / N)
+    keys = _KeyRows(now)
+    before, after = np.empty((2, count, N))
+    for k, reading in enumerate(np.stack([wormholes, offsets, values], 1).tolist()):
+        decoder.observe(*reading)
+        row = now[reading[0]]
+        before[k] = row
+        likelihood.update(row, chances[k])
+        after[k] = row / row.sum()
+        row[:] = after[k]
+        if (count - 1 - k) % stride == 0:
+            now = np.array(decoder.beliefs(), float)
+            keys.add(k + 1, now, wormholes[max(0, k + 1 - stride) : k + 1])
+
+    between = np.setdiff1d(np.arange(count), np.subtract(keys.steps, 1))
+    steps, rows = _pack(
+        N,
+        np.concatenate([*keys.wormholes, wormholes[between]]),
+        np.concatenate([np.repeat(keys.steps, list(map(len, keys.rows))), between + 1]),
+        np.concatenate([*keys.rows, _levels(after[between])]),
+    )
+    entropy = _entropy(before)
+    drift = np.concatenate([[0], np.cumsum(_entropy(after) - entropy)])
+    last_key = np.searchsorted(keys.steps, np.arange(count + 1), "right") - 1
+    uncertainty = drift + (keys.uncertainty - drift[keys.steps])[last_key]
+    hoped = np.minimum(entropy, _capacity(before, temperatures, S))
+    gained = (after * (_log2(after) - _log2(before))).sum(axis=1)
+    idle = np.flatnonzero(np.maximum(hoped, gained) < IDLE_BITS) + 1
+    return History(uncertainty.clip(0), idle, steps, rows)
+
+
+class _KeyRows:
+    """The rows worth keeping at each key step: those read, or moved by more than one level."""
+
+    def __init__(self, prior: Floats) -> None:
+        self.kept = _levels(prior).astype(np.int16)
+        self.steps, self.uncertainty = [0], [_entropy(prior).sum()]
+        self.wormholes, self.rows = [np.arange(len(prior))], [_levels(prior)]
+
+    def add(self, step: int, beliefs: Floats, read: Ints) -> None:
+        levels = _levels(beliefs)
+        changed = abs(levels - self.kept).max(axis=1) > 1
+        changed[read] = True
+        self.kept[changed] = levels[changed]
+        self.steps.append(step)
+        self.uncertainty.append(_entropy(beliefs).sum())
+        self.wormholes.append(np.flatnonzero(changed))
+        self.rows.append(levels[changed])
+
+
+def _pack(
+    N: int, wormholes: Ints, steps: Ints, rows: NDArray[np.uint8]
+) -> tuple[list[Ints], bytes]:
+    order = np.lexsort((steps, wormholes))
+    starts = np.searchsorted(wormholes[order], range(1, N))
+    zero = np.zeros((1, N), np.uint8)
+    differences = [np.diff(own, axis=0, prepend=zero) for own in np.split(rows[order], starts)]
+    return np.split(steps[order], starts), np.concatenate(differences).tobytes()
+
+
+def _levels(chances: Floats) -> NDArray[np.uint8]:
+    angles = np.arcsin(np.sqrt(chances.clip(0, 1), dtype=np.float32))
+    return np.rint(angles * (510 / np.pi)).astype(np.uint8)
+
+
+def _log2(chances: Floats) -> Floats:
+    return np.log2(np.maximum(chances, 1e-30))
+
+
+def _entropy(rows: Floats) -> Floats:
+    return -(rows * _log2(rows)).sum(axis=1)
+
+
+def _capacity(rows: Floats, temperatures: Ints, S: int) -> Floats:
+    """½ log₂(1 + variance / S²): the most that a reading can be expected to tell."""
+    mean = (rows * temperatures).sum(axis=1, keepdims=True)
+    return np.log2(1 + (rows * (temperatures - mean) ** 2).sum(axis=1) / S**2) / 2

@@ -1,0 +1,54 @@
+"""Self-contained HTML pages, put together from the sources in `web/`."""
+
+import base64
+import json
+import re
+import zlib
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
+
+
+@cache
+def _environment() -> Environment:
+    loader = PackageLoader("ahc022.visualizer", "web")
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    environment.filters["grouped"] = "{:,}".format
+    return environment
+
+
+def _source(name: str) -> str:
+    environment = _environment()
+    assert environment.loader is not None
+    return environment.loader.get_source(environment, name)[0]
+
+
+def _linked(name: str, seen: set[str]) -> str:
+    """A script with each import replaced by the module itself, the first time that it is met."""
+    if name in seen:
+        return ""
+    seen.add(name)
+    return IMPORT.sub(lambda found: _linked(found[1], seen), _source(name))
+
+
+def as_json(data: Any) -> bytes:
+    """Arrays become lists. NaN is not JSON, so it is an error here rather than in the browser."""
+    return json.dumps(data, separators=(",", ":"), allow_nan=False, default=_plain).encode()
+
+
+def _plain(value: np.ndarray | np.generic) -> Any:
+    return value.tolist()
+
+
+def render(page: str, blobs: Mapping[str, bytes], **context: Any) -> str:
+    """`page`.html with its .css and .js, if it has them. `blob()` in dom.js unpacks the blobs."""
+    packed = {name: base64.b64encode(zlib.compress(b, 4)).decode() for name, b in blobs.items()}
+    environment = _environment()
+    script = _linked(f"{page}.js", set()) if f"{page}.js" in environment.list_templates() else ""
+    template = environment.get_template(f"{page}.html")
+    return template.render(context, page=page, script=script, blobs=packed)

@@ -1,0 +1,59 @@
+"""A run's table of cases, with the worst of them kept in the page."""
+
+import shlex
+from collections.abc import Sequence
+
+from ahc022.tester.analysis.sheet import Sheet, plain
+from ahc022.tester.store.run import Run
+from ahc022.visualizer.game_page import game_page
+from ahc022.visualizer.pages import render
+from ahc022.visualizer.report.page import Card
+from ahc022.visualizer.stored import case_label, failure, stored_game
+
+DECIMALS = {"relative": 3, "seconds": 2}
+LONGEST_LOG = 100_000
+
+
+def case_table(sheet: Sheet, kept: int, options: Sequence[str]) -> Card:
+    """`options` are the words that another command needs to find the run."""
+    run = sheet.run
+    names = [*sheet.stored_names, *sheet.data_names]
+    names.insert(names.index("score"), "relative")
+    columns = [
+        {
+            "title": "readings" if name == "count" and run.problem.builtin else name,
+            "values": _values(sheet, name),
+            "decimals": DECIMALS.get(name),
+        }
+        for name in names
+    ]
+    pages = {row: _page(run, row) for row in sheet.worst(kept).rows.tolist()}
+    verb = ["vis", "--run"] if run.problem.builtin else ["show"]
+    cases = {
+        "name": run.name,
+        "command": shlex.join(["ahc022", *verb, run.name, *options, "--seed"]),
+        "columns": columns,
+        "failures": [failure(run, row) for row in sheet.rows],
+        "kept": list(pages),
+    }
+    what = "game" if run.problem.builtin else "input, output and stderr"
+    note = f"Click a heading to sort, or one of the {len(pages)} worst cases to open its {what}."
+    return Card("Cases", note, cases=cases, pages=pages, wide=True)
+
+
+def _values(sheet: Sheet, name: str) -> list[float | str | None]:
+    values = sheet.column(name).tolist()
+    if name == "seed":  # JavaScript's numbers cannot hold 64 bits
+        return list(map(str, values))
+    return list(map(plain, values))
+
+
+def _page(run: Run, row: int) -> str:
+    if run.problem.builtin:
+        return game_page(case_label(run, row), [stored_game(run, row)])
+    logs = {
+        "Stderr": run.stderr(row).decode(errors="replace"),
+        "Output": run.output(row).decode(errors="replace"),
+        "Input": run.instance(row).text(),
+    }
+    return render("logs", {}, title=case_label(run, row), logs=logs, longest=LONGEST_LOG)

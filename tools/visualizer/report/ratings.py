@@ -1,0 +1,129 @@
+"""The ratings of every stored run of a problem, of its cases, and where runs break."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from ahc022.tester.analysis.advice import worth_studying
+from ahc022.tester.analysis.breaking import breaking_points
+from ahc022.tester.analysis.groups import groups
+from ahc022.tester.analysis.ladder import Ladder
+from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.views.cases import label
+from ahc022.tester.views.text import counted, fixed, percent
+from ahc022.visualizer.palette import SERIES
+from ahc022.visualizer.report.charts import (
+    Axis,
+    categories,
+    colour,
+    error_bars,
+    figure,
+    series,
+    text,
+)
+from ahc022.visualizer.report.page import Card
+
+GREY = len(SERIES) - 1
+MOST_NAMES = 24
+STUDIED = 10
+
+
+def run_ratings(ladder: Ladder, sheets: Sequence[Sheet]) -> Card:
+    title, runs, found = "Rating of each stored run", ladder.family.runs, ladder.ratings
+    order = [k for k in np.lexsort((-found.rating, found.group)) if np.isfinite(found.rating[k])]
+    if not order:
+        return Card(title, "Ratings need two runs that share a case.")
+    shown = {sheet.run: index for index, sheet in enumerate(sheets)}
+    rating, low, high = (values[order] for values in found[:3])
+    hover = [
+        text(f"{runs[k].name}: {found.rating[k]:.0f}, from {fixed(a, 0)} to {fixed(b, 0)}")
+        for k, a, b in zip(order, low, high, strict=True)
+    ]
+    bars = error_bars(rating, low, high, colour(GREY, 0.7))
+    trace = series("", GREY, np.arange(len(order)), rating, "markers", text=hover, error_y=bars)
+    trace["marker"] = {
+        "color": [colour(shown.get(runs[k], GREY)) for k in order],
+        "size": [10 if runs[k] in shown else 6 for k in order],
+    }
+    named = len(order) <= MOST_NAMES
+    axis = categories("", [runs[k].name if named or runs[k] in shown else "" for k in order])
+    chart = figure([trace], axis, "rating")
+    note = "Bradley–Terry on the Elo scale, with 95% intervals. This report’s runs are in colour."
+    if cuts := (np.flatnonzero(np.diff(found.group[order])) + 0.5).tolist():
+        line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1}
+        chart["layout"]["shapes"] = [line | {"x0": x, "x1": x} for x in cuts]
+        note += " Runs parted by a dashed line share no cases, and cannot be compared."
+    if unrated := len(runs) - len(order):
+        note += f" Not rated, as no other run has their cases: {counted(unrated, 'run')}."
+    return Card(title, note, chart)
+
+
+def case_ratings(ladder: Ladder) -> Card:
+    title, difficulty = "Difficulty and discrimination of each case", ladder.difficulty
+    notes = np.array([ladder.note(case) for case in range(len(difficulty))])
+    rated = np.isfinite(difficulty)
+    reasons = Counter(notes[~rated].tolist()).most_common()
+    note = f"A run solves a case at a relative score of {ladder.threshold:.3f}. " + " ".join(
+        f"No estimate for {counted(count, 'case')}: {reason}." for reason, count in reasons
+    )
+    if not rated.any():
+        return Card(title, note)
+    traces = []
+    for name, index, kind in (("shaky", GREY, notes != ""), ("sound", 0, notes == "")):
+        cases = np.flatnonzero(rated & kind).tolist()
+        hover = [text(f"{_label(*ladder.example(case))} {notes[case]}") for case in cases]
+        y = ladder.discrimination[cases]
+        traces.append(series(name, index, difficulty[cases], y, "markers", text=hover))
+        traces[-1]["marker"] |= {"size": 5, "opacity": 0.6}
+    # A nearly flat curve can put its 50% point anywhere.
+    low, high = np.nanmin(ladder.ratings.rating), np.nanmax(ladder.ratings.rating)
+    axis = {
+        "title": {"text": "difficulty: the rating with a 50% chance"},
+        "range": [low - (high - low) / 4, high + (high - low) / 4],
+    }
+    return Card(title, note, figure(traces, axis, "discrimination", rangemode="tozero"))
+
+
+def breaking(sheets: Sequence[Sheet], feature: str) -> Card:
+    found, axis = breaking_points(sheets), Axis(sheets[0], feature)
+    traces, points = [], []
+    for index, sheet in enumerate(sheets):
+        if feature not in sheet.run.problem.features:
+            continue
+        name, parts = sheet.run.name, groups(sheet, feature)
+        hover = [text(f"{name}, {feature} {part.label}: {percent(part.clean)}") for part in parts]
+        x, y = axis.place([part.position for part in parts]), [part.clean for part in parts]
+        traces.append(series(name, index, x, y, "markers", text=hover))
+        traces[-1]["marker"] |= {"size": 5, "opacity": 0.6}
+        values = np.linspace(sheet[feature].min(), sheet[feature].max(), 300)
+        curve = found.chance(index, values)
+        traces.append(series(name, index, axis.place(values), curve, "lines", showlegend=False))
+        point = found.points[index]
+        crossing = f"50% at {feature} = {point:.4g}" if np.isfinite(point) else found.note(index)
+        points.append(f"{name}: {crossing}.")
+    clean = "no wrong answer" if sheets[0].run.problem.builtin else "an accepted output"
+    chart = figure(
+        traces, axis.layout, f"chance of {clean}", 0.5, range=[-0.04, 1.04], tickformat=".0%"
+    )
+    return Card("Breaking point", " ".join(points), chart)
+
+
+def advice(ladder: Ladder, sheet: Sheet) -> Card:
+    found = worth_studying(ladder, sheet, STUDIED)
+    rows = [
+        {
+            "Case": _label(found.sheet, row),
+            "Relative score": fixed(found.sheet.relative[row]),
+            "Chance to solve": percent(found.chance[row]),
+            "Difficulty": fixed(ladder.difficulty[case], 0),
+            "Note": ladder.note(case),
+        }
+        for row, case in enumerate(found.case)
+    ]
+    note = "The cases that it has about an even chance to solve." if rows else "None can be named."
+    return Card(f"Worth studying for {sheet.run.name}", note, rows=rows, text=("Case", "Note"))
+
+
+def _label(sheet: Sheet, row: int) -> str:
+    return ", ".join(f"{name} {value}" for name, value in label(sheet, row).items())

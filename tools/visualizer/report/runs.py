@@ -1,0 +1,64 @@
+"""Which cards a report on runs has, and in what order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.groups import main_feature
+from ahc022.tester.analysis.ladder import Ladder
+from ahc022.tester.analysis.library import Library
+from ahc022.tester.analysis.sheet import Sheet
+from ahc022.visualizer.palette import SERIES
+from ahc022.visualizer.report import ratings, scores, weakness
+from ahc022.visualizer.report.cases import case_table
+from ahc022.visualizer.report.page import Card, Section
+
+CHARTED = len(SERIES) - 1  # the last colour is for the other runs
+MOST_MAPS = 4
+
+
+def run_sections(
+    library: Library, names: Sequence[str], games: int, options: Sequence[str]
+) -> list[Section]:
+    runs = list(map(library.find, names))
+    family = library.family(runs[0])
+    for run in runs:
+        if run not in family.runs:
+            raise UserError(f"runs {runs[0].name} and {run.name} are of different problems")
+        if not len(run.cases):
+            raise UserError(f"run {run.name} has no finished case")
+    sheets = list(map(family.sheet, runs))
+    board = scores.scoreboard(sheets)
+    if len(sheets) > CHARTED:
+        board.note += f" The charts show the first {CHARTED} runs; all are rated."
+        del sheets[CHARTED:]
+    feature, ladder = main_feature(sheets), Ladder(family)
+
+    overview = [board]
+    rated = [ratings.run_ratings(ladder, sheets), ratings.case_ratings(ladder)]
+    if feature:
+        overview += [scores.by_feature(sheets, feature), scores.by_band(sheets)]
+        rated.append(ratings.breaking(sheets, feature))
+    rated.append(ratings.advice(ladder, sheets[-1]))
+    differences = [
+        card
+        for index, sheet in enumerate(sheets[1:], 1)
+        for card in scores.difference(sheets[0], sheet, index)
+    ]
+    tabs = {s.run.name: [*_weaknesses(s), case_table(s, games, options)] for s in sheets}
+    sections = [
+        Section("Scores", overview),
+        Section("Differences", differences),
+        Section("One run", tabs=tabs),
+        Section("Ratings", rated),
+    ]
+    return [section for section in sections if section.cards or section.tabs]
+
+
+def _weaknesses(sheet: Sheet) -> list[Card]:
+    problem, feature = sheet.run.problem, main_feature([sheet])
+    cards = [weakness.costs(sheet)] if problem.builtin else []
+    cards.append(weakness.time(sheet, feature or "seed"))
+    others = [name for name in problem.features if name != feature and np.ptp(sheet[name]) > 0]
+    return cards + [weakness.score_map(sheet, name, feature or "") for name in others[:MOST_MAPS]]

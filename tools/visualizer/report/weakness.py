@@ -1,0 +1,84 @@
+"""Where one run is weak: its costs, its time, and maps over two features."""
+
+import numpy as np
+
+from ahc022.tester.analysis.groups import buckets, by_value
+from ahc022.tester.analysis.sheet import Sheet, plain
+from ahc022.visualizer import palette
+from ahc022.visualizer.report.charts import Axis, categories, figure, series, text
+from ahc022.visualizer.report.page import Card
+
+CASES_IN_A_CELL = 4
+
+
+def costs(sheet: Sheet) -> Card:
+    """For AHC022 only."""
+    title, sheet = "Placement against measurement cost", sheet.take(sheet.ok)
+    if not len(sheet):
+        return Card(title, "Every case failed.")
+    axis, found, traces = Axis(sheet, "S"), buckets([sheet], "S"), []
+    means = {
+        name: np.bincount(found.bucket, sheet[name]) / np.bincount(found.bucket)
+        for name in ("placement", "measurement")
+    }
+    total = np.maximum(sum(means.values()), 1)
+    for index, (name, mean) in enumerate(means.items()):
+        hover = [
+            f"S {label}: {name} {cost:,.0f}, {share:.0%} of the two"
+            for label, cost, share in zip(found.labels, mean, mean / total, strict=True)
+        ]
+        x = axis.place(found.position)
+        traces.append(series(name, index, x, mean, "lines+markers", text=hover))
+    chart = figure(traces, axis.layout, "mean cost", type="log", dtick="D2", tickformat="~s")
+    return Card(title, "Means over the accepted cases, on a log scale.", chart)
+
+
+def time(sheet: Sheet, feature: str) -> Card:
+    axis, limit, traces = Axis(sheet, feature), sheet.run.info.time_limit, []
+    for name, part in (("accepted", sheet.take(sheet.ok)), ("failed", sheet.take(~sheet.ok))):
+        cases = zip(part["seed"], part["status"], part["seconds"], strict=True)
+        hover = [f"seed {seed}: {status} in {seconds:.3f} s" for seed, status, seconds in cases]
+        x = axis.place(part[feature])
+        traces.append(series(name, 0, x, part["seconds"], "markers", text=hover, legendgroup=name))
+    traces[0]["marker"] |= {"size": 5, "opacity": 0.6}
+    traces[1]["marker"] |= {"color": palette.WRONG, "symbol": "x"}
+    slowest = sheet["seconds"].max()
+    note = f"The slowest took {slowest:.2f} s. "
+    note += f"The dashed line is the limit, {limit:g} s." if limit else "There was no limit."
+    top = 1.08 * max(slowest, limit or 0, 0.001)
+    chart = figure(traces, axis.layout, "seconds", limit, range=[-0.02 * top, top])
+    return Card("Time against the limit", note, chart)
+
+
+def score_map(sheet: Sheet, up: str, across: str) -> Card:
+    """The grid is as fine as the number of cases allows."""
+    cells = len(sheet) / CASES_IN_A_CELL
+    tall = int(np.clip(np.sqrt(cells / 1.5), 2, 8))
+    wide = int(np.clip(cells / tall, 2, 15))
+    rows, columns = by_value(up, sheet[up], tall, tall), by_value(across, sheet[across], wide, wide)
+    count, total = np.zeros((2, len(rows.labels), len(columns.labels)))
+    np.add.at(count, (rows.bucket, columns.bucket), 1)
+    np.add.at(total, (rows.bucket, columns.bucket), sheet.relative)
+    mean = total / np.where(count, count, np.nan)
+    hover = [
+        [
+            text(f"{up} {row}, {across} {column}: {mean[y, x]:.3f} over {plain(count[y, x])}")
+            for x, column in enumerate(columns.labels)
+        ]
+        for y, row in enumerate(rows.labels)
+    ]
+    trace = {
+        "type": "heatmap",
+        "z": mean,
+        "text": hover,
+        "hoverinfo": "text",
+        "hoverongaps": False,
+        "texttemplate": "%{z:.2f}" if len(columns.labels) <= 8 else "",
+        "colorscale": "Viridis",
+        "colorbar": {"thickness": 10, "outlinewidth": 0},
+        "xgap": 2,
+        "ygap": 2,
+    }
+    chart = figure([trace], categories(across, columns.labels), up)
+    chart["layout"]["yaxis"] = categories(up, rows.labels)
+    return Card(f"Map over {up} × {across}", "Mean relative score. Dark is weak.", chart)

@@ -1,0 +1,60 @@
+// What the drawn panels share: sharp canvases, the colour ramp and the tooltip.
+
+import { element } from "./dom.js";
+
+/** A cleared context in CSS pixels, at the screen's resolution, and its size. */
+export function surface(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  const context = canvas.getContext("2d");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return { context, width, height };
+}
+
+/** 256 RGBA pixels along evenly spaced colours. */
+export function rampOf(colours) {
+  const context = new OffscreenCanvas(256, 1).getContext("2d");
+  const gradient = context.createLinearGradient(0, 0, 256, 0);
+  for (const [i, colour] of colours.entries()) {
+    gradient.addColorStop(i / (colours.length - 1), colour);
+  }
+  context.fillStyle = gradient;
+  context.fillRect(0, 0, 256, 1);
+  return new Uint32Array(context.getImageData(0, 0, 256, 1).data.buffer);
+}
+
+/** Paint a square canvas with one pixel a cell; `row(y)` gives places on the ramp, or NaN. */
+export function paintCells(canvas, side, ramp, row) {
+  const image = new ImageData(side, side);
+  const pixels = new Uint32Array(image.data.buffer);
+  for (let y = 0; y < side; y++) {
+    const levels = row(y);
+    for (let x = 0; x < side; x++) pixels[y * side + x] = ramp[levels[x]];
+  }
+  canvas.width = canvas.height = side;
+  canvas.getContext("2d").putImageData(image, 0, 0);
+}
+
+/** Which of `count` × `count` cells of the node the pointer is on, as [row, column]. */
+export function cellUnder(event, node, count) {
+  const { top, left, width, height } = node.getBoundingClientRect();
+  const index = (share) => Math.max(0, Math.min(count - 1, Math.floor(share * count)));
+  return [index((event.clientY - top) / height), index((event.clientX - left) / width)];
+}
+
+/** While the pointer is on the node, show the lines that `describe(event)` returns. */
+export function explain(node, describe) {
+  const tip = document.getElementById("tip");
+  node.addEventListener("pointermove", (event) => {
+    tip.replaceChildren(...describe(event).map((line) => element("div", {}, line)));
+    tip.hidden = false;
+    const x = Math.min(event.clientX + 16, innerWidth - tip.offsetWidth - 8);
+    const below = event.clientY + 18;
+    const y = below + tip.offsetHeight < innerHeight ? below : below - tip.offsetHeight - 30;
+    tip.style.translate = `${x}px ${y}px`;
+  });
+  node.addEventListener("pointerleave", () => {
+    tip.hidden = true;
+  });
+}

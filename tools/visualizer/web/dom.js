@@ -1,0 +1,43 @@
+// Small helpers for both pages. Text only ever enters a page as text nodes.
+
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+export function element(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+export function shape(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** The elements under `root` that have a `data-part`, by that name. */
+export function partsOf(root) {
+  const nodes = [...root.querySelectorAll("[data-part]")];
+  return Object.fromEntries(nodes.map((node) => [node.dataset.part, node]));
+}
+
+export function themeColour(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}
+
+export function onThemeChange(listener) {
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", listener);
+}
+
+/** One of the blobs that `pages.render` packed into the page, as a Response. */
+export function blob(name) {
+  const text = atob(document.getElementById(`blob-${name}`).textContent);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate")));
+}
+
+export const grouped = new Intl.NumberFormat("en").format;
+export const compact = new Intl.NumberFormat("en", {
+  notation: "compact",
+  maximumSignificantDigits: 3,
+}).format;

@@ -1,0 +1,62 @@
+// The game page: one state, drawn by the panels of each game.
+
+import { BeliefView } from "./beliefs.js";
+import { CurveView } from "./curve.js";
+import { blob, onThemeChange, partsOf } from "./dom.js";
+import { cornerFor, FieldView } from "./field.js";
+import { BeliefHistory } from "./history.js";
+import { MomentView } from "./moment.js";
+import { Timeline } from "./timeline.js";
+import { WormholeView } from "./wormholes.js";
+
+const scene = await blob("scene").json();
+for (const [index, game] of scene.games.entries()) {
+  const bytes = new Uint8Array(await blob(`beliefs-${index}`).arrayBuffer());
+  game.history = new BeliefHistory(scene.N, game.beliefSteps, bytes);
+}
+
+const controls = partsOf(document.getElementById("controls"));
+const options = () => ({
+  layer: controls.layer.value,
+  exits: controls.exits.checked,
+  beliefs: controls.beliefs.checked,
+  wrong: controls.wrong.checked,
+});
+const state = {
+  step: Math.max(...scene.games.map((game) => game.spent.length - 1)),
+  playing: false,
+  pinned: null, // the chosen wormhole; null follows the readings
+  corner: [0, 0], // the cell at the top left of the map
+  ...options(),
+};
+const timeline = new Timeline(controls, scene, state, update);
+const panels = [...document.querySelectorAll(".game")].map((root, index) => {
+  const views = [FieldView, BeliefView, CurveView, MomentView, WormholeView];
+  return views.map((View) => new View(partsOf(root), scene, scene.games[index], update));
+});
+
+function update(change) {
+  Object.assign(state, change);
+  for (const [index, game] of scene.games.entries()) {
+    const step = Math.min(state.step, game.spent.length - 1);
+    const wormhole = state.pinned ?? game.readings.wormhole[Math.max(0, step - 1)] ?? 0;
+    for (const panel of panels[index]) panel.draw({ ...state, step, wormhole });
+  }
+  timeline.draw(state);
+}
+
+function redraw() {
+  timeline.drawMarks();
+  update({});
+}
+
+controls.options.onchange = () => update(options());
+controls.origin.onclick = () => update({ corner: [0, 0] });
+controls.peak.onclick = () => {
+  const values = scene.games[0].layers[state.layer];
+  update({ corner: cornerFor(values.indexOf(Math.max(...values)), scene.L) });
+};
+addEventListener("resize", redraw);
+onThemeChange(redraw);
+redraw();
+document.body.dataset.ready = "";

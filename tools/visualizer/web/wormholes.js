@@ -1,0 +1,39 @@
+// The table of wormholes.
+
+import { element, grouped } from "./dom.js";
+import { percent } from "./history.js";
+import { Table } from "./table.js";
+
+export class WormholeView {
+  constructor(parts, scene, game, update) {
+    this.step = 0;
+    this.chanceOf = (i) => game.history.chance(i, scene.truth[i], this.step);
+    this.meters = scene.truth.map(() => element("span", { class: "meter" }));
+    const { count, cost, idle } = game.wormholes;
+    const verdict = (exit, i) =>
+      game.wrong.includes(i) ? element("span", { class: "bad" }, `✕ ${exit}`) : String(exit);
+    const columns = [
+      { title: "Wormhole", value: (i) => i },
+      { title: "Exit", value: (i) => scene.truth[i] },
+      { title: "Answer", value: (i) => game.answer[i] ?? null, show: verdict },
+      { title: "Readings", value: (i) => count[i], show: grouped },
+      { title: "Idle", value: (i) => idle[i], show: grouped },
+      { title: "Cost", value: (i) => cost[i], show: grouped },
+      { title: "True exit now", value: this.chanceOf, show: (_, i) => this.meters[i] },
+    ];
+    const wrongFirst = [...new Set([...game.wrong, ...scene.truth.keys()])];
+    const pick = (i) => update({ pinned: this.pinned === i ? null : i });
+    this.table = new Table(parts.wormholes, columns, wrongFirst, { pick });
+  }
+
+  draw({ step, wormhole, pinned }) {
+    Object.assign(this, { step, pinned });
+    for (const [i, meter] of this.meters.entries()) {
+      this.table.rows.get(i).classList.toggle("chosen", i === wormhole);
+      const chance = this.chanceOf(i);
+      if (meter.textContent === percent(chance)) continue;
+      meter.textContent = percent(chance);
+      meter.style.backgroundSize = `${100 * chance}% 100%`;
+    }
+  }
+}

@@ -39,7 +39,9 @@ class ClusterWorkers:
         self.lost: tuple[type[BaseException], ...] = (dask.KilledWorker,)
         self.width = 2 * len(self._client.nthreads())  # one job ahead hides the network's delay
         self._name = uuid.uuid4().hex
-        parcel = Parcel(self._name, setup, snapshot, _files_to_send(snapshot), keep_logs)
+        parcel = Parcel(
+            self._name, setup, snapshot, _files_to_send(snapshot, setup.folder), keep_logs
+        )
         # As a task's result it is fetched once by each worker, and remade if its holder dies.
         self._parcel = self._client.submit(Opaque(parcel).open, key=f"solver-{self._name}")
         self._executor = self._client.get_executor(pure=False)
@@ -73,11 +75,11 @@ class Opaque:
         return _play(parcel.value, self.value)
 
 
-def _files_to_send(snapshot: Snapshot) -> dict[Path, bytes]:
+def _files_to_send(snapshot: Snapshot, folder: Path) -> dict[Path, bytes]:
     mentioned = [
         path
         for path in snapshot.solver.mentioned | snapshot.tool.mentioned
-        if not is_installed(path) and path.stat().st_size <= MAX_MENTIONED_BYTES
+        if not is_installed(path, folder) and path.stat().st_size <= MAX_MENTIONED_BYTES
     ]
     return read_all(mentioned) | snapshot.tool.code | snapshot.solver.code | dict(snapshot.data)
 

@@ -18,7 +18,7 @@ from ahc022.tester.process.supervisor import Ending, Limits, Program, supervise
 from ahc022.tester.process.verdict import crowded, last_words, verdict
 from ahc022.tester.protocol import Dialogue
 
-STORED_STDERR = 2**14  # bytes from each end
+STDERR_HEAD, STDERR_TAIL = 8000, 12_000  # bytes stored, which keeps 3,000 cases under 100 MB
 STORED_FLOOD = 2**18  # of the output of a failed case
 SCORER_LIMITS = Limits(seconds=60)
 DATA_LINE = re.compile(rb"\[DATA\][ \t]*([^\s=]{1,40})[ \t]*=[ \t]*([^\r\n]{0,200})")
@@ -167,6 +167,6 @@ def _filled(words: Sequence[str], values: Mapping[str, str]) -> list[str]:
 
 
 def _capped(stderr: bytes) -> bytes:
-    if len(stderr) <= 2 * STORED_STDERR:
+    if len(stderr) <= STDERR_HEAD + STDERR_TAIL:
         return stderr
-    return stderr[:STORED_STDERR] + b"\n[... cut ...]\n" + stderr[-STORED_STDERR:]
+    return stderr[:STDERR_HEAD] + b"\n[... cut ...]\n" + stderr[-STDERR_TAIL:]

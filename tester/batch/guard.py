@@ -16,29 +16,40 @@ class SolverChanged(UserError):
 
 
 class Guard:
-    """A file that the solver merely mentions is its log, and is let go, if it has changed by the
-    end of the first case. Otherwise it is taken for the solver's data.
+    """`contents` must stay as they are. A file that is only `mentioned` is the solver's log if it
+    has changed by the end of the first case, and otherwise its `data`.
     """
 
     def __init__(self, contents: Mapping[Path, bytes], mentioned: Iterable[Path]) -> None:
-        self._unsure = set(mentioned) - contents.keys()
-        self._stamps: dict[Path, object] = {path: _stamp(path) for path in self._unsure}
-        self.data = {path: file_digest(path) for path in self._unsure}
         self._code = {path: hashlib.sha256(text).hexdigest() for path, text in contents.items()}
+        self._unsure = {path for path in mentioned if path not in contents and path.stat().st_size}
+        self._stamps = {path: _stamp(path) for path in self._unsure}
+        self.data = {path: _digest(path) for path in self._unsure}
+
+    def expect(self, data: Mapping[Path, str]) -> None:
+        """Hold the solver to the `data` of an earlier batch."""
+        self.data |= data
+        self._unsure -= data.keys()
+        self._stamps = {path: self._stamps[path] for path in self._unsure}
+        self._compare({path: data[path] for path in data if path.exists()})
 
     def check(self) -> None:
-        for path in self._unsure:
+        """To be called after a case ends, and before its result is believed."""
+        while self._unsure:
+            path = self._unsure.pop()
             if _stamp(path) != self._stamps[path]:
                 del self.data[path]
-        self._unsure = set()
-        for path, expected in (self._code | self.data).items():
+        self._compare(self._code | {path: self.data[path] for path in self.data if path.exists()})
+
+    def _compare(self, digests: Mapping[Path, str]) -> None:
+        for path, expected in digests.items():
             if (stamp := _stamp(path)) != self._stamps.get(path, "unseen"):
-                if file_digest(path) != expected:
+                if _digest(path) != expected:
                     raise SolverChanged(path)
                 self._stamps[path] = stamp
 
 
-def file_digest(path: Path) -> str:
+def _digest(path: Path) -> str:
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

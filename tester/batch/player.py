@@ -44,8 +44,7 @@ class Player:
         self.snapshot = taken = snapshot.take(setup)
         self.version = taken.version
         in_place = dict(taken.data) | ({} if taken.solver.movable else taken.solver.code)
-        mentioned = taken.solver.mentioned | taken.tool.mentioned
-        self.guard = Guard({}, ()) if setup.cluster else Guard(in_place, mentioned)
+        self.guard = Guard({}, ()) if setup.cluster else Guard(in_place, taken.solver.mentioned)
         self._running: dict[Future[Outcome], tuple[int, Job]] = {}
 
     def __enter__(self) -> Self:

@@ -1,5 +1,6 @@
 """A batch as a stored run: starting one, taking one up again, and playing what it lacks."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -7,7 +8,6 @@ from pathlib import Path
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
-from ahc022.tester.batch.guard import SolverChanged, file_digest
 from ahc022.tester.batch.player import Player
 from ahc022.tester.batch.setup import Job, Setup
 from ahc022.tester.batch.sources import git_commit
@@ -60,7 +60,7 @@ def same_player(run: Run, jobs: int, cluster: str) -> Player:
         folder=Path(info.folder),
         home=Path(info.home),
         data=info.data,
-        limits=Limits(*(limit or float("inf") for limit in (info.time_limit, info.memory_limit))),
+        limits=Limits(info.time_limit or math.inf, info.memory_limit or math.inf),
         jobs=jobs,
         cluster=cluster,
     )
@@ -78,9 +78,7 @@ def same_player(run: Run, jobs: int, cluster: str) -> Player:
             f"versions. Start a new run, or get the old source with `ahc022 source {run.name} "
             "--restore DIR` and put it back"
         )
-    for path, digest in run.data_digests().items():
-        if file_digest(path) != digest:
-            raise SolverChanged(path)
+    player.guard.expect(run.data_digests())
     return player
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping
@@ -45,8 +44,6 @@ def take(setup: Setup) -> Snapshot:
     source = sources.read_all([*sources.source_files(folder), *named])  # as the compiler sees it
     _build(setup)
     tool_command = setup.problem.tester or setup.problem.scorer
-    _check_runnable(setup.command, folder)
-    _check_runnable(tool_command, setup.home)
     program, tool = trace(setup.command, folder), trace(tool_command, setup.home)
     data = sources.read_all(sources.matching(setup.home, setup.data))
     for path, content in (program.code | data).items():
@@ -58,10 +55,6 @@ def take(setup: Setup) -> Snapshot:
     executed = [(_label(path, folder), content) for path, content in (program.code | data).items()]
     version = digest([*executed, ("", repr(setup.command).encode())])
     kept = {_label(path, folder): content for path, content in source.items()}
-    if not tool.movable:  # an installed tester is no part of the user's source
-        tool = Trace(
-            mentioned=tool.mentioned | _named(tool, tool_command, setup.home), movable=False
-        )
     return Snapshot(version, kept, program, tool, data, {})
 
 
@@ -72,10 +65,6 @@ def our_solver() -> dict[str, bytes]:
 def digest(files: Iterable[tuple[str, bytes]]) -> str:
     hashes = sorted((name, hashlib.sha256(content).digest()) for name, content in files)
     return hashlib.sha256(repr(hashes).encode()).hexdigest()[:16]
-
-
-def _named(traced: Trace, words: Iterable[str], folder: Path) -> set[Path]:
-    return {sources.absolute(folder, word) for word in words} & traced.code.keys()
 
 
 def _files(folder: Path, pattern: str, prefix: str) -> dict[str, bytes]:
@@ -97,11 +86,3 @@ def _build(setup: Setup) -> None:
         code = subprocess.call(setup.build, shell=True, cwd=setup.home, stdout=2)
         if code:
             raise UserError(f"the build failed with exit code {code}, so nothing was run")
-
-
-def _check_runnable(words: tuple[str, ...], folder: Path) -> None:
-    if words and not shutil.which(str(folder / words[0]) if "/" in words[0] else words[0]):
-        reason = "there is no such program"
-        if (folder / words[0]).is_file():
-            reason = "it is not executable" if "/" in words[0] else f"write ./{words[0]}"
-        raise UserError(f"cannot run {words[0]}: {reason}")

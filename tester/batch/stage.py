@@ -35,7 +35,7 @@ def stage_here(setup: Setup, snapshot: Snapshot, root: Path, keep_logs: bool) ->
 
     def placed(words: tuple[str, ...], traced: Trace, folder: Path) -> tuple[str, ...]:
         if not traced.movable:
-            return words if folder == setup.folder else _moved(words, folder, traced.mentioned, "")
+            return words if folder == setup.folder else _moved(words, folder, traced.code, "")
         _write(root, traced.code.items())
         return _moved(words, folder, traced.code, str(root))
 

@@ -4,16 +4,21 @@ import ast
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice, product
 from pathlib import Path
 
+from ahc022.solver.errors import UserError
 from ahc022.tester.batch.sources import SOURCE_SUFFIXES, absolute, read_all, source_files
 
 NATIVE_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 COMPILED_SUFFIXES = {".class", ".dll", ".dylib", ".jar", ".so"}
-FILE_NAME = re.compile(rb"[\w.+/\x80-\xff-]*[./][\w.+/\x80-\xff-]+")
+CODE_SUFFIXES = SOURCE_SUFFIXES | COMPILED_SUFFIXES
+WORD = re.compile(rb"[\w.+/\x80-\xff-]+")
+MAX_NEIGHBOURS = 300  # files whose names are looked for inside a binary
 # Signs that a program finds things from where it lies, and so cannot run from a copy.
 ROOTED_NATIVE = (b"$ORIGIN", b"@loader_path", b"@executable_path", b"hostfxr")
 ROOTED_SCRIPT = re.compile(rb"__file__|argv\[0\]|cache\s*=\s*True|\$\{?0|BASH_SOURCE")
@@ -31,12 +36,19 @@ class Trace:
     mentioned: set[Path] = field(default_factory=set)
     movable: bool = True
 
+    def take_all(self, folders: Iterable[Path], suffixes: Iterable[str] = CODE_SUFFIXES) -> None:
+        """Where we cannot tell which files are used, all of these count."""
+        for folder in dict.fromkeys(folders):
+            self.code = read_all(set(source_files(folder, suffixes)) - self.code.keys()) | self.code
+        self.movable = False
+
 
 def trace(words: Sequence[str], folder: Path) -> Trace:
     """Start from the files that the command names, and follow what they import and mention."""
     found = Trace()
     if not words:
         return found
+    launcher = _launcher(words[0], folder)
     names = words if "/" in words[0] else words[1:]
     for path in _existing(names, folder):
         if _is_code(path):
@@ -44,17 +56,28 @@ def trace(words: Sequence[str], folder: Path) -> Trace:
     for word in names:
         _follow_mentions(os.fsencode(word), [folder], folder, found)
     if not found.code:  # `cargo run`, `java Main` or `python -m solver`: it could be any of it
-        found.code = read_all(source_files(folder, SOURCE_SUFFIXES | COMPILED_SUFFIXES))
-        found.movable = False
+        found.take_all([folder])
     found.mentioned -= found.code.keys()
-    if launcher := shutil.which(str(absolute(folder, words[0])) if "/" in words[0] else words[0]):
-        found.mentioned |= {Path(launcher)} - found.code.keys()
+    found.mentioned |= {launcher} - found.code.keys()
     return found
 
 
-def is_installed(path: Path) -> bool:
-    """Whether a file is an interpreter or a tool: it lies in a `bin` that has a `lib` beside it."""
-    return path.parent.name == "bin" and (path.parent.parent / "lib").is_dir()
+def _launcher(word: str, folder: Path) -> Path:
+    if program := shutil.which(str(absolute(folder, word)) if "/" in word else word):
+        return Path(program)
+    reason = "there is no such program"
+    if (folder / word).is_file():
+        reason = "it is not executable" if "/" in word else f"write ./{word}"
+    raise UserError(f"cannot run {word}: {reason}")
+
+
+def is_installed(path: Path, folder: Path) -> bool:
+    """Whether a file is an interpreter or a tool, and so no part of the project in `folder`."""
+    prefix = path.parent.parent
+    in_prefix = path.parent.name == "bin" and (prefix / "lib").is_dir()
+    return folder not in (path.parent, prefix) and (
+        in_prefix or str(path.parent) in os.get_exec_path()
+    )
 
 
 def _follow(path: Path, root: Path, folder: Path, found: Trace) -> None:
@@ -62,35 +85,51 @@ def _follow(path: Path, root: Path, folder: Path, found: Trace) -> None:
     if path in found.code:
         return
     content = found.code[path] = path.read_bytes()
+    found.movable &= not path.is_symlink()
     if content.startswith(NATIVE_MAGIC) or path.suffix in COMPILED_SUFFIXES:
-        if path.suffix in COMPILED_SUFFIXES or any(sign in content for sign in ROOTED_NATIVE):
-            found.code |= read_all(source_files(path.parent, COMPILED_SUFFIXES))
-            found.movable = False
-        for name in _names_within(content, folder):
-            if (other := absolute(folder, name)).suffix not in SOURCE_SUFFIXES:
-                found.mentioned.add(other)
+        _follow_compiled(path, folder, found)
         return
-    python = path.suffix == ".py" or b"python" in content[:100].partition(b"\n")[0]
-    found.movable &= not ROOTED_SCRIPT.search(content) and not path.is_symlink()
-    if python:
-        for module in _imports(content, root):
-            _follow(module, root, folder, found)
-    if HIDDEN_IMPORTS.search(content) if python else path.suffix not in ("", ".sh"):
-        for base in (folder, root):
-            kin = source_files(base, {".py" if python else path.suffix})
-            found.code = read_all(kin) | found.code
-        found.movable = False
-    _follow_mentions(content, [folder, path.parent], folder, found)
-    if not python and len(found.code) == 1:  # a shell script that starts something by other means
-        found.code |= read_all(source_files(folder, SOURCE_SUFFIXES | COMPILED_SUFFIXES))
-        found.movable = False
+    found.movable &= not ROOTED_SCRIPT.search(content)
+    if path.suffix == ".py" or re.match(rb"#!.*(python|pypy)", content):
+        _follow_python(path, root, folder, found)
+        return
+    _follow_mentions(re.sub(rb"(?m)^\s*#.*", b"", content), [folder, path.parent], folder, found)
+    if path.suffix not in ("", ".sh"):  # a language whose imports we do not read
+        found.take_all([folder, root], {path.suffix})
+    elif len(found.code) == 1:  # a shell script that starts something by other means
+        found.take_all([folder])
+
+
+def _follow_compiled(path: Path, folder: Path, found: Trace) -> None:
+    content = found.code[path]
+    if path.suffix in COMPILED_SUFFIXES or any(sign in content for sign in ROOTED_NATIVE):
+        found.take_all([path.parent], COMPILED_SUFFIXES)
+    for other in islice(folder.iterdir(), MAX_NEIGHBOURS):
+        name = os.fsencode(other.name if other.suffix else f"./{other.name}")
+        if other.suffix not in SOURCE_SUFFIXES and other.is_file() and name in content:
+            found.mentioned.add(other)
+
+
+def _follow_python(path: Path, root: Path, folder: Path, found: Trace) -> None:
+    modules, strings = _python_names(found.code[path])
+    extra = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    for base in [root, *(absolute(folder, entry) for entry in extra)]:
+        for name, form in product(modules, ("{}.py", "{}.*so", "{}/**/*.py", "{}/**/*.so")):
+            for module in sorted(base.glob(form.format(name))):
+                found.movable &= base == root
+                _follow(module, root, folder, found)
+    _follow_mentions(
+        " ".join(strings).encode(errors="ignore"), [folder, path.parent], folder, found
+    )
+    if HIDDEN_IMPORTS.search(found.code[path]):
+        found.take_all([folder, root], {".py"})
 
 
 def _follow_mentions(text: bytes, bases: Sequence[Path], folder: Path, found: Trace) -> None:
-    names = {os.fsdecode(name) for name in FILE_NAME.findall(text[: 2**20])}
-    names |= {name.lstrip("/") for name in names}  # as in "$here/a.out"
+    words = {os.fsdecode(word) for word in WORD.findall(text) if b"." in word or b"/" in word}
+    names = sorted(words | {word.lstrip("/") for word in words})  # as in "$here/a.out"
     for base in bases:
-        for path in _existing(sorted(names), base):
+        for path in _existing(names, base):
             if not _is_code(path):
                 found.mentioned.add(path)
             elif path not in found.code:
@@ -98,23 +137,20 @@ def _follow_mentions(text: bytes, bases: Sequence[Path], folder: Path, found: Tr
                 _follow(path, path.parent, folder, found)
 
 
-def _imports(content: bytes, root: Path) -> Iterator[Path]:
-    names = set()
-    with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(content)):
-            if isinstance(node, ast.Import):
-                names |= {alias.name.partition(".")[0] for alias in node.names}
-            elif isinstance(node, ast.ImportFrom) and node.module:
-                names.add(node.module.partition(".")[0])
-    for name in sorted(names):
-        for pattern in (f"{name}.py", f"{name}.*so", f"{name}/**/*.py", f"{name}/**/*.so"):
-            yield from sorted(root.glob(pattern))
-
-
-def _names_within(binary: bytes, folder: Path) -> list[str]:
-    """The files of a folder that a compiled program names."""
-    names = [path.name for path in folder.iterdir() if path.suffix and path.is_file()]
-    return [name for name in names[:200] if os.fsencode(name) in binary]
+def _python_names(content: bytes) -> tuple[list[str], list[str]]:
+    """The top-level modules that a script imports, and its strings other than docstrings."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            nodes = list(ast.walk(ast.parse(content)))
+    except (SyntaxError, ValueError):  # perhaps for a later Python, so every word may count
+        text = content.decode(errors="ignore")
+        return sorted(set(re.findall(r"(?:import|from|,)\s+(\w+)", text))), [text]
+    modules = [a.name for node in nodes if isinstance(node, ast.Import) for a in node.names]
+    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
+    unused = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    values = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in unused]
+    strings = [value for value in values if isinstance(value, str) and len(value) < 1000]
+    return sorted({module.partition(".")[0] for module in modules}), strings
 
 
 def _existing(names: Sequence[str], folder: Path) -> Iterator[Path]:
@@ -122,12 +158,15 @@ def _existing(names: Sequence[str], folder: Path) -> Iterator[Path]:
         path = absolute(folder, name)
         with suppress(OSError, ValueError):  # most words are no file's name
             system = path.parts[1:2] in (("proc",), ("sys",), ("dev",))
-            if path.is_file() and os.access(path, os.R_OK) and not (system or is_installed(path)):
+            if (
+                path.is_file()
+                and os.access(path, os.R_OK)
+                and not (system or is_installed(path, folder))
+            ):
                 yield path
 
 
 def _is_code(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(4)
-    known = path.suffix in SOURCE_SUFFIXES | COMPILED_SUFFIXES
-    return known or start.startswith((b"#!", *NATIVE_MAGIC))
+    return path.suffix in CODE_SUFFIXES or start.startswith((b"#!", *NATIVE_MAGIC))

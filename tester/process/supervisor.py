@@ -67,7 +67,7 @@ def supervise(
         watch = _Watch(family, stdin if isinstance(stdin, Dialogue) else None, program.hosts_solver)
         try:
             stop = watch.follow(limits)
-            seconds = watch.seconds()
+            seconds = max(watch.seconds(), limits.seconds if stop == "time" else 0)
             signs = watch.diagnose(limits) if stop == "time" else {}
             if stop == "fault":
                 watch.linger()
@@ -192,9 +192,15 @@ class _Watch:
         return max(wall - self.judge_seconds, min(cpu, wall))
 
     def diagnose(self, limits: Limits) -> dict[str, bool]:
+        """The signs of an `Ending` that tell one kind of timeout from another."""
         family = self.family
-        asleep = not family.running() and time.monotonic() - self.last_heard > OVERTIME / 2
-        signs = {"asleep": asleep, "starved": not asleep and family.cpu_so_far() < limits.seconds}
+        waiting = family.running() or bool(self.poll.poll(0))  # for a core, or for us
+        cpu = family.cpu_so_far()
+        time.sleep(2 * TICK)
+        busy = waiting or family.cpu_so_far() > cpu
+        asleep = not busy and time.monotonic() - self.last_heard > OVERTIME / 2
+        flooding = max(self.output_size, len(self.stderr)) > KEPT_STDERR
+        signs = {"asleep": asleep, "starved": busy and not flooding and cpu < limits.seconds}
         if asleep and self.dialogue and not self.dialogue.over:
             heard = self.output_size
             self.close_stdin()

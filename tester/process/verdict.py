@@ -52,6 +52,8 @@ def _crash(code: int) -> str:
 
 def _timeout(ending: Ending, limits: Limits, dialogue: Dialogue | None) -> str:
     late = f"still {'idle' if ending.asleep else 'running'} after {limits.seconds:g} s"
+    if (printed := len(ending.output) // 2**20) > 1:
+        late += f" and {printed} MiB of output"
     if dialogue is None:
         return late + ("; if it is interactive, did it flush its output?" if ending.asleep else "")
     if dialogue.over:

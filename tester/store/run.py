@@ -1,8 +1,8 @@
 """Reading one stored run."""
 
+import bz2
 import json
 import math
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -110,17 +110,18 @@ class Run:
 
     @cached_property
     def _notes(self) -> list[dict[str, Any]]:
-        return list(map(json.loads, self._logs(range(len(self.cases)), NOTES)))
+        return list(self._logs(range(len(self.cases)), NOTES))
 
-    def _logs(self, rows: Sequence[int], part: int) -> Iterator[bytes]:
+    def _logs(self, rows: Sequence[int], part: int) -> Iterator[Any]:
         offsets, sizes = self.cases["log_offset"], self.cases["log_sizes"]
+        unpack = json.loads if part == NOTES else bz2.decompress
         with (self.path / layout.LOGS).open("rb", buffering=0) as file:
             for row in rows:
                 *before, size = sizes[row, : part + 1].tolist()
                 file.seek(int(offsets[row]) + sum(before))
                 try:
-                    yield zlib.decompress(file.read(size))
-                except zlib.error:
+                    yield unpack(file.read(size))
+                except (OSError, ValueError):
                     raise UserError(f"{file.name} is damaged") from None
 
 

@@ -1,9 +1,9 @@
 """Adding cases to a run. Both files are only appended to, and a case's record goes last."""
 
+import bz2
 import fcntl
 import json
 import math
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
@@ -47,7 +47,7 @@ class RunWriter:
         """Save the outcome of the plan's case number `index`."""
         problem, instance = self.run.problem, self.run.plan[index]
         notes = json.dumps({"message": outcome.message, "data": dict(outcome.data)}).encode()
-        parts = [zlib.compress(part, 3) for part in (notes, outcome.output, outcome.stderr)]
+        parts = [notes, bz2.compress(outcome.output, 1), bz2.compress(outcome.stderr, 1)]
         record = (
             *(index, instance.seed, outcome.key, outcome.status, outcome.score, outcome.seconds),
             *(self._logs.tell(), list(map(len, parts))),

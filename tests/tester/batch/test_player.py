@@ -80,7 +80,7 @@ def test_a_binary_is_frozen_and_its_source_kept(desk):
 def test_what_cannot_be_frozen_is_watched_but_logs_are_not(desk, command, edited):
     (desk.folder / "wrapper.sh").write_text(f"exec {sys.executable} ./rogue.py\n")
     for name in ("weights.txt", "log.txt", "pids"):
-        (desk.folder / name).write_text("")
+        (desk.folder / name).write_text("1\n")
     with player_of(desk, *command) as player:
         assert one(player).status == "AC"
         (desk.folder / edited).touch()

@@ -12,29 +12,21 @@ winner is clearly better on cases that had no part in the search. The same --nam
 import argparse
 import json
 import math
-import shlex
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ahc022.solver.errors import UserError
 from ahc022.tester.batch.options import add_batch_options
-from ahc022.tester.batch.player import Player
 from ahc022.tester.config import load
 from ahc022.tester.options import add_table_options
 from ahc022.tester.store.folder import check_name
 from ahc022.tester.tuning import storage, summary
-from ahc022.tester.tuning.games import Arenas
 from ahc022.tester.tuning.params_file import format_table
-from ahc022.tester.tuning.plan import Plan, make_plan
+from ahc022.tester.tuning.plan import make_plan
 from ahc022.tester.tuning.progress import Progress
-from ahc022.tester.tuning.schedule import spend
-from ahc022.tester.tuning.search import Search
-from ahc022.tester.tuning.space import describe
-from ahc022.tester.tuning.verdict import Replays
+from ahc022.tester.tuning.study import Budget, conduct
 from ahc022.tester.views.options import positive_integer, positive_number
-from ahc022.tester.views.text import counted, show
+from ahc022.tester.views.text import show
 
 TRIALS = 100
 CASES = 60
@@ -83,34 +75,9 @@ def main(args: argparse.Namespace) -> int:
     earlier = storage.load(results, args.earlier) if args.earlier else None
     if args.earlier and not earlier:
         raise UserError(f"there is no study {args.earlier!r} in {results}")
-    player = Player(plan.setup, keep_logs=False)
-    folder = storage.folder_of(results, name or storage.reserve_name(results))
-
-    with (
-        storage.joined(folder, plan.identity(player.version)) as studies,
-        player,
-        Progress() as progress,
-    ):
-        _introduce(plan, folder, sum(len(s.get_trials(False)) for s in studies.values()), progress)
-        arenas = Arenas(player, plan.start, results, progress.game)
-        searches = {
-            band.label: Search(
-                studies[band.label],
-                band.space,
-                arenas(band.cases),
-                earlier.best_values(band.label) if earlier else [],
-            )
-            for band in plan.bands
-        }
-        trials = (math.inf if args.minutes else TRIALS) if args.trials is None else args.trials
-        try:
-            spend(searches, trials, 60 * (args.minutes or math.inf), progress)
-            _require_a_score(searches)
-            verdict = Replays(plan, arenas, folder, progress).verdict([*searches.values()])
-        except KeyboardInterrupt:
-            resume = f"--name {shlex.quote(folder.name)}"
-            progress.say(f"Stopped. {resume} goes on; with --trials 0 it goes to the replay.")
-            raise
+    trials = (math.inf if args.minutes else TRIALS) if args.trials is None else args.trials
+    budget, progress = Budget(trials, 60 * (args.minutes or math.inf)), Progress()
+    folder, verdict = conduct(plan, results, name, budget, earlier, progress)
 
     table = format_table(verdict.table(plan.start))
     params = args.output or folder / storage.PARAMS
@@ -130,21 +97,3 @@ def main(args: argparse.Namespace) -> int:
     else:
         show(*summary.text(verdict, params))
     return 0
-
-
-def _introduce(plan: Plan, folder: Path, trials: int, progress: Progress) -> None:
-    state = f"resumed after {counted(trials, 'trial')}" if trials else "new"
-    cases = counted(sum(len(band.cases) for band in plan.bands), "case")
-    progress.say(f"Study {folder.name} ({state}): {cases} in {counted(len(plan.bands), 'band')}")
-    for name, dimension in {
-        k: v for b in plan.bands for k, v in b.space.dimensions.items()
-    }.items():
-        progress.say(f"  {name}: {describe(dimension)}")
-    for label in plan.skipped:
-        progress.say(f"Leaving {label} alone: it has too few cases, or nothing to tune.")
-
-
-def _require_a_score(searches: dict[str, Search]) -> None:
-    tables = [standings for search in searches.values() if (standings := search.standings())]
-    if tables and all(np.isnan(standings.scores).all() for standings in tables):
-        raise UserError("every game of every trial failed; `ahc022 run` shows more about why")

@@ -42,8 +42,7 @@ class Arenas:
             best = contest_best(*([case.features[name] for case in cases] for name in LIMITS))
         else:
             best = np.array([self._stored_best.get(case.key, np.nan) for case in cases])
-        width = getattr(self.player, "width", self.player.setup.jobs)
-        return Arena(play, best, self.problem.builtin, self.problem.maximize, width)
+        return Arena(play, best, self.problem.builtin, self.problem.maximize, self.player.width)
 
     @cached_property
     def _stored_best(self) -> dict[int, float]:

@@ -72,7 +72,7 @@ def make_plan(args: argparse.Namespace, config: Config) -> Plan:
     if clash := wanted.keys() & {"rule", *cut[0]}:
         raise UserError(f"a parameter file cannot hold a parameter named {min(clash)}; rename it")
     if setup.command:
-        setup, make_space = setup, specs.external_space
+        setup, make_space = replace(setup, optional=tuple(wanted)), specs.external_space
     else:  # Our solver is slow to import.
         from ahc022.solver.settings import checked
         from ahc022.tester.tuning.own_space import default_specs, own_space

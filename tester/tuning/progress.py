@@ -54,15 +54,16 @@ class Progress:
         self._bar.update(self._task, advance=self._per_game, games=self.games)
 
     def trial(self, band: str, entry: Entry, standings: Standings, done: float) -> None:
-        """`done` is the share of the search that is over."""
+        """Show the baseline's score, or another trial's gain. `done` is the share that is over."""
         self.trials += 1
         numbers = [other.number for other in standings.entries]
         row = numbers.index(entry.number) if entry.number in numbers else None
-        mean = "-" if row is None else fixed(standings.means[row], 4)
+        gain = "-" if row is None else fixed(standings.means[row] - standings.means[0], 4, "+")
+        gain = gain if entry.values else fixed(standings.means[0], 4)
         leads = bool(entry.values) and row == standings.ranked[0]
         note = f"pruned at {entry.played.sum()}" if entry.kind == "pruned" else entry.kind
         note = "best so far" if leads else note
-        line = f"{band}trial {entry.number:<4} {mean:>7}  {note:<14}{assignments(entry.values)}"
+        line = f"{band}trial {entry.number:<4} {gain:>7}  {note:<14}{assignments(entry.values)}"
         self.say(line.rstrip(), "bold green" if leads else "dim" if entry.kind == "pruned" else "")
         self._report_failures()
         self._bar.update(self._task, completed=done)

@@ -12,6 +12,7 @@ from ahc022.tester.tuning.standings import Entry, Standings
 FIRST_ROUND = 4
 GROWTH = 1.4
 DOUBT = 1.0
+"""Standard errors of benefit that a trial is given. More prunes later, and finds no better."""
 
 
 def race(entry: Entry, arena: Arena, standings: Standings | None, rng: np.random.Generator) -> None:
@@ -20,7 +21,9 @@ def race(entry: Entry, arena: Arena, standings: Standings | None, rng: np.random
     for cases in np.split(order, list(_looks(arena)) if standings else []):
         entry.scores[cases] = arena.play(entry.values, cases.tolist())
         entry.played[cases] = True
-        if standings and _hopeless(standings.lead(entry), arena.size):
+        if standings is None or entry.played.all():
+            return
+        if np.isnan(entry.scores).all() or _hopeless(standings.lead(entry), arena.size):
             return
 
 

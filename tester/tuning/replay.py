@@ -33,5 +33,7 @@ def gains(scores: Floats, fresh: Arena) -> Floats:
 
 def overall(bands: Sequence[tuple[float, Floats]]) -> Interval:
     """The gain over all cases, from each changed band's share of them and its gains."""
-    total = sum(len(each) for _, each in bands)
-    return mean_interval(np.concatenate([share * total / len(x) * x for share, x in bands]))
+    cases = sum(len(x) for _, x in bands)
+    mean = sum(share * x.mean() for share, x in bands)
+    scatter = [share * cases / len(x) * (x - x.mean()) for share, x in bands]
+    return mean_interval(mean + np.concatenate(scatter))

@@ -35,14 +35,15 @@ class Search:
         self.first += space.alternatives()
         self._rng = np.random.default_rng(seed)
         self._parsed: dict[int, Entry] = {}
+        self._trials: list[FrozenTrial] = []  # as `standings` last read them
 
     def standings(self) -> Standings | None:
         """The finished trials that lie in today's space; None until the baseline is one of them.
 
         The baseline is row 0.
         """
-        finished = self.study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
-        entries = [self._entry(trial) for trial in finished]
+        self._trials = self.study.get_trials(deepcopy=False)
+        entries = [self._entry(t) for t in self._trials if t.state == TrialState.COMPLETE]
         baseline = [entry for entry in entries if not entry.values][:1]
         others = [entry for entry in entries if entry.values and self.space.holds(entry.values)]
         return Standings(baseline + others, self.arena) if baseline else None
@@ -77,7 +78,7 @@ class Search:
         return entry
 
     def _choose(self, standings: Standings) -> Values | None:
-        live = self.study.get_trials(False, [TrialState.COMPLETE, TrialState.RUNNING])
+        live = (trial for trial in self._trials if trial.state != TrialState.FAIL)
         tried = [self.space.baseline(), *(trial.user_attrs.get("values", {}) for trial in live)]
         untried = (values for values in self.first if values not in tried)
         return next(untried, None) or propose(self.space, standings, tried, self._rng)
@@ -91,14 +92,13 @@ class Search:
         if standings is None:
             return float(self.arena.relative(entry.scores[None]).mean())
         means = Standings([*standings.entries, entry], self.arena).means
-        baseline = self.study.get_trials(deepcopy=False)[standings.entries[0].number]
+        baseline = next(t for t in self._trials if t.number == standings.entries[0].number)
         return float(baseline.value + means[-1] - means[0])
 
     def _key(self, name: str) -> str:
         """The parameter's name in Optuna, which lets no name change its kind, scale or choices."""
-        trials = self.study.get_trials(deepcopy=False)
         keys = (name if n == 1 else f"{name} ({n})" for n in count(1))
-        return next(key for key in keys if _free(key, self.space.dimensions[name], trials))
+        return next(key for key in keys if _free(key, self.space.dimensions[name], self._trials))
 
     def _entry(self, trial: FrozenTrial) -> Entry:
         if trial.number not in self._parsed:

@@ -24,7 +24,7 @@ from ahc022.tester.tuning import Values
 FORMAT = 1
 STUDIES = "studies"
 MANIFEST, DATABASE, VERDICT, PARAMS = "study.json", "study.db", "verdict.json", "params.toml"
-REPLAYS = "replays"
+DATA, REPLAYS = "data.json", "replays"
 HANDED_ON = 5
 HEARTBEAT_SECONDS, GRACE_SECONDS = 1, 4
 
@@ -96,14 +96,25 @@ def joined(folder: Path, identity: Mapping[str, Any]) -> Iterator[dict[str, optu
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            pass
+            storage = None
         else:
-            _prepare(folder, wanted)
+            storage = _prepare(folder, wanted)
         fcntl.flock(lock, fcntl.LOCK_SH)
         stored = _manifest(folder)
-        if changed := [key for key in wanted if stored.get(key) != wanted[key]]:
-            raise UserError(_offer(folder, changed))
-        yield _searches(_connect(folder), stored)
+        if differing := [key for key in wanted if stored.get(key) != wanted[key]]:
+            raise changed(folder, differing)
+        yield _searches(storage or _connect(folder), stored)
+
+
+def note_data(folder: Path, digests: Mapping[Path, str]) -> None:
+    """Remember the files that the solver reads. Only a first game tells them from its logs."""
+    if digests and not (folder / DATA).exists():
+        write_whole(folder / DATA, json.dumps({str(path): digests[path] for path in digests}))
+
+
+def noted_data(folder: Path) -> dict[Path, str]:
+    digests = read_json(folder / DATA) if (folder / DATA).exists() else {}
+    return {Path(path): digests[path] for path in digests}
 
 
 def read_json(path: Path) -> Any:
@@ -123,17 +134,17 @@ def write_whole(path: Path, text: str) -> None:
         scratch.unlink(missing_ok=True)
 
 
-def _offer(folder: Path, changed: list[str]) -> str:
+def changed(folder: Path, what: list[str]) -> UserError:
     names = (f"{folder.name}-{k}" for k in count(2))
     free = next(name for name in names if not folder.with_name(name).exists())
-    return (
-        f"the {' and the '.join(changed)} changed since study {folder.name} began, so its trials "
+    return UserError(
+        f"the {' and the '.join(what)} changed since study {folder.name} began, so its trials "
         "cannot be compared with new ones.\nTo start a new study from its best trials, use "
         + shlex.join(["--name", free, "--from", folder.name])
     )
 
 
-def _prepare(folder: Path, wanted: Mapping[str, Any]) -> None:
+def _prepare(folder: Path, wanted: Mapping[str, Any]) -> RDBStorage:
     fresh = not (folder / MANIFEST).exists()
     manifest = wanted if fresh else _manifest(folder)
     storage = _connect(folder)
@@ -145,6 +156,7 @@ def _prepare(folder: Path, wanted: Mapping[str, Any]) -> None:
             study.tell(trial.number, state=TrialState.FAIL)
     if fresh:
         write_whole(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+    return storage
 
 
 def _manifest(folder: Path) -> dict[str, Any]:

@@ -67,7 +67,10 @@ def test_a_written_table_means_the_same_as_the_one_given():
     for _ in range(300):
         table = [
             Rule(
-                {name: rng.choice([1, 2.5, 'a"b']) for name in rng.sample("xyz", rng.randint(0, 2))},
+                {
+                    name: rng.choice([1, 2.5, 'a"b'])
+                    for name in rng.sample("xyz", rng.randint(0, 2))
+                },
                 {name: rng.choice(spans) for name in rng.sample("LS", rng.randint(0, 2))},
             )
             for _ in range(5)

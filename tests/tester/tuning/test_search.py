@@ -65,7 +65,9 @@ def test_rounds_fill_the_workers(searched):
 
 
 def test_a_small_space_is_tried_once_and_then_used_up(searched):
-    space = Space({"k": IntDistribution(1, 3), "m": CategoricalDistribution("ab")}, {"k": 1, "m": "a"})
+    space = Space(
+        {"k": IntDistribution(1, 3), "m": CategoricalDistribution("ab")}, {"k": 1, "m": "a"}
+    )
     search = searched(space, lambda values, cases: np.ones(len(cases)), 6)
     assert len({tuple(trial.params.items()) for trial in search.study.trials}) == 6
     assert search.step() is None
@@ -73,7 +75,9 @@ def test_a_small_space_is_tried_once_and_then_used_up(searched):
 
 def test_a_parameter_is_drawn_only_where_it_matters(searched):
     dimensions = {"m": CategoricalDistribution("ab"), "x": FloatDistribution(0, 1)}
-    space = Space(dimensions, {"m": "a", "x": 0.1}, lambda name, got: name == "m" or got["m"] == "b")
+    space = Space(
+        dimensions, {"m": "a", "x": 0.1}, lambda name, got: name == "m" or got["m"] == "b"
+    )
     search = searched(space, bell, 20)
     assert search.study.trials[1].params == {"m": "b", "x": 0.1}
     assert all(("x" in t.params) == (t.params["m"] == "b") for t in search.study.trials)

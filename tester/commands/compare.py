@@ -22,8 +22,8 @@ from ahc022.tester.analysis.sheet import Sheet
 from ahc022.tester.views.cases import label_table
 from ahc022.tester.views.options import add_library_options, add_where_option, library_from
 from ahc022.tester.views.summary import command_text, decimals_for, difference_text, params_text
-from ahc022.tester.views.table import Row, table
-from ahc022.tester.views.text import Line, amount, counted, fixed, prose, show, show_json
+from ahc022.tester.views.table import Row, clipped, table
+from ahc022.tester.views.text import WIDTH, Line, amount, counted, fixed, prose, show, show_json
 
 STYLES = {"better": "green", "worse": "red"}
 EXTREMES = 3
@@ -85,7 +85,8 @@ def _introduction(a: Sheet, b: Sheet, comparison: Comparison) -> list[Line]:
     lines = []
     for letter, whole, shared in (("A", a, comparison.a), ("B", b, comparison.b)):
         run = whole.run
-        facts = [command_text(run), params_text(run.info.params), run.info.comment]
+        told = command_text(run), params_text(run.info.params), run.info.comment
+        facts = [clipped(text, 2 * WIDTH) for text in told]
         facts += [f"{shared.failed:,} failed"] if shared.failed else []
         if left := len(run.cases) - len(shared):
             facts.append(f"{counted(left, 'case')} left out")

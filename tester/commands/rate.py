@@ -94,12 +94,11 @@ def _run_table(ladder: Ladder, breaking: Breaking, order: Ints) -> list[Line]:
 def _case_blocks(ladder: Ladder, everything: bool) -> list[list[Line]]:
     quality = ladder.curves.quality
     sound, rated = quality == Quality.GOOD, quality < Quality.FEW
-    lines = prose(
-        f"A run solves a case when it reaches {ladder.threshold:.3f} of "
-        f"{ladder.family.sheets[-1].measure}. Of {counted(len(quality), 'case')}, "
-        f"{rated.sum():,} have a difficulty, {np.sum(ladder.curves.c[rated] != 1):,} of them from "
-        "an asymmetric curve."
-    )
+    measure, asymmetric = ladder.family.sheets[-1].measure, np.sum(ladder.curves.c[rated] != 1)
+    lines = prose(f"A run solves a case when it reaches {ladder.threshold:.3f} of {measure}.")
+    lines.append(Line(f"{len(quality):8,} cases"))
+    lines.append(Line(f"{sound.sum():8,} with a sound difficulty"))
+    lines += [Line(f"{asymmetric:8,} with an asymmetric curve")] if asymmetric else []
     for kind, cases in (("shaky", rated & ~sound), ("no estimate", ~rated)):
         reasons = Counter(map(ladder.note, np.flatnonzero(cases).tolist())).most_common()
         lines += [Line(f"{count:8,} {kind}: {reason}") for reason, count in reasons]

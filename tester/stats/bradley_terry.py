@@ -6,6 +6,10 @@ games between each two runs. So no pair is ever listed, and a resample costs two
 
 A case played by m runs gives each of its pairs the weight 2/m. Without that, 100 cases that every
 run has played would outweigh 3,000 that only the last two share.
+
+Where one run beats another on every case, plain resamples all agree, and the interval would be a
+point. So each resample also draws what was not seen: about half a win each way between runs that
+are neighbours in rating (for two runs, this gives Jeffreys' interval), and the prior's centre.
 """
 
 import math
@@ -14,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
-from scipy.special import expit, stdtrit
+from scipy.special import expit, ndtri, stdtrit
 
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.paired import LEVEL
@@ -40,51 +44,76 @@ class Ratings(NamedTuple):
     """The share of its games that it won."""
 
 
+class _Games:
+    """Who played and won what, ready to be counted with any weights on the cases."""
+
+    def __init__(self, run: Ints, case: Ints, value: Floats, runs: int) -> None:
+        case = np.unique(case, return_inverse=True)[1]
+        self.players = np.bincount(case)
+        self.weight = 2 / self.players
+        self.shared = np.bincount(run, minlength=runs)
+        self.played = csr_array((np.ones(len(run)), (run, case)), shape=(runs, len(self.players)))
+        self.wins = csr_array((_wins(case, value), (run, case)), shape=self.played.shape)
+        # Cases with the same cast of players add the same games, and there are few casts.
+        keys = self.played.T @ np.random.default_rng(0).random(runs)
+        _, example, self.cast = np.unique(keys, return_index=True, return_inverse=True)
+        self.casts = self.played[:, example].toarray()
+
+    def count(self, weight: Floats) -> tuple[Floats, Floats]:
+        """Each run's wins, and the games between each two runs."""
+        met = (self.casts * np.bincount(self.cast, weight)) @ self.casts.T
+        np.fill_diagonal(met, 0)
+        return self.wins @ weight, met
+
+
 def rate(run: Ints, case: Ints, value: Floats, runs: int) -> Ratings:
     """Rate `runs` runs, where run[k] got value[k] on case[k], and higher is better."""
     contested = np.bincount(case)[case] > 1
-    run, value = run[contested], value[contested]
-    case = np.unique(case[contested], return_inverse=True)[1]
-    players = np.bincount(case)
-    weight = 2 / players
-    played = csr_array((np.ones(len(run)), (run, case)), shape=(runs, len(players)))
-    wins = csr_array((_wins(case, value), (run, case)), shape=played.shape)
-
-    # Cases with the same players are alike in the count of games, and there are few such casts.
-    rng = np.random.default_rng(0)
-    keys = played.T @ rng.random(runs)
-    _, example, cast = np.unique(keys, return_index=True, return_inverse=True)
-    casts = played[:, example].toarray()
-
-    def games(weights: Floats) -> Floats:
-        counts = (casts * np.bincount(cast, weights)) @ casts.T
-        np.fill_diagonal(counts, 0)
-        return counts
-
-    if not len(players):
+    if not contested.any():
         nothing = np.full(runs, np.nan)
         return Ratings(nothing, nothing, nothing, np.arange(runs), np.zeros(runs, int), nothing)
-    met = games(weight)
-    theta = _fit(wins @ weight, met, np.zeros(runs), tolerance=1e-6)
-    resampled = []
-    for _ in range(RESAMPLES):
-        drawn = weight * np.bincount(rng.choice(len(weight), len(weight)), minlength=len(weight))
-        resampled.append(_fit(wins @ drawn, games(drawn), theta, tolerance=0.1))
-
-    # Where one run wins every case, all resamples agree. So the spread is never taken to be less
-    # than independent games would give.
-    group = _groups(met)
-    together = group[:, None] == group
-    centred = np.eye(runs) - together / together.sum(axis=0)
-    response = centred @ np.linalg.inv(_curvature(theta, met)[1])
-    least = np.sum(response @ _curvature(theta, games(weight**2))[1] * response, axis=1)
-    shared = np.bincount(run, minlength=runs)
-    quantile = stdtrit(np.maximum(shared - 1, 1), (1 + LEVEL) / 2)
-    half = ELO * quantile * np.sqrt(np.maximum(np.var(resampled, axis=0, ddof=1), least))
-    rating = np.where(shared > 0, AVERAGE + ELO * theta, np.nan)
+    games = _Games(run[contested], case[contested], value[contested], runs)
+    wins, met = games.count(games.weight)
+    theta, group = _fit(wins, met, np.zeros(runs), tolerance=1e-6), _groups(met)
+    below, above = ELO * _margins(_resample(games, theta, group) - theta, games.shared)
+    rating = np.where(games.shared > 0, AVERAGE + ELO * theta, np.nan)
     with np.errstate(invalid="ignore"):
-        won = wins.sum(axis=1) / (played @ (players - 1.0))
-    return Ratings(rating, rating - half, rating + half, group, shared, won)
+        won = games.wins.sum(axis=1) / (games.played @ (games.players - 1.0))
+    return Ratings(rating, rating - below, rating + above, group, games.shared, won)
+
+
+def _resample(games: _Games, theta: Floats, group: Ints) -> Floats:
+    rng = np.random.default_rng(1)
+    runs, cases = games.played.shape
+    order = np.lexsort((theta, group))
+    neighbours = np.c_[order[:-1], order[1:]][np.diff(group[order]) == 0]
+    winner, loser = np.r_[neighbours, neighbours[:, ::-1]].T
+    one_game = (games.played @ games.weight)[winner] / games.shared[winner]
+    samples = []
+    for _ in range(RESAMPLES):
+        drawn = np.bincount(rng.integers(cases, size=cases), minlength=cases)
+        wins, met = games.count(games.weight * drawn)
+        unseen = one_game * rng.gamma(1 / 2, size=len(winner))
+        wins += np.bincount(winner, unseen, runs)
+        met[winner, loser] += unseen
+        met[loser, winner] += unseen
+        # Moving the prior's centre acts as extra wins do. The groups' averages stay put.
+        pull = rng.normal(0, math.sqrt(PRIOR_PRECISION), runs)
+        wins += pull - (np.bincount(group, pull) / np.bincount(group))[group]
+        samples.append(_fit(wins, met, theta, tolerance=0.1))
+    return np.array(samples)
+
+
+def _margins(errors: Floats, cases: Ints) -> Floats:
+    """Student's interval, with the resamples' standard deviation, below and above each rating.
+
+    An unbeaten run's resamples have a long tail upwards, which says nothing about how low it may
+    be. So a side's deviation is at most 1.5 times what its own quantile implies.
+    """
+    tail = (1 + LEVEL) / 2
+    sides = np.quantile([-errors, errors], tail, axis=1).clip(0) / ndtri(tail)
+    deviation = np.minimum(np.sqrt(np.mean(errors**2, axis=0)), 1.5 * sides)
+    return stdtrit(np.maximum(cases - 1, 1), tail) * deviation
 
 
 def _wins(case: Ints, value: Floats) -> Floats:
@@ -95,19 +124,14 @@ def _wins(case: Ints, value: Floats) -> Floats:
     return (tied.cumsum() - (tied + 1) / 2)[tie] - (players.cumsum() - players)[case]
 
 
-def _curvature(theta: Floats, games: Floats) -> tuple[Floats, Floats]:
-    """Each run's expected wins, and the Hessian of the negative log posterior."""
-    p = expit(theta[:, None] - theta)
-    expected = games * p
-    variance = expected * p.T
-    return expected.sum(axis=1), np.diag(variance.sum(axis=1) + PRIOR_PRECISION) - variance
-
-
 def _fit(wins: Floats, games: Floats, theta: Floats, tolerance: float) -> Floats:
     """Newton's method. A step of d in log-odds is cut to ln(1 + d), so that it always gains."""
     while True:
-        expected, hessian = _curvature(theta, games)
-        step = np.linalg.solve(hessian, wins - expected - PRIOR_PRECISION * theta)
+        p = expit(theta[:, None] - theta)
+        expected = games * p
+        variance = expected * (1 - p)
+        hessian = np.diag(variance.sum(axis=1) + PRIOR_PRECISION) - variance
+        step = np.linalg.solve(hessian, wins - expected.sum(axis=1) - PRIOR_PRECISION * theta)
         reach = np.ptp(step)
         if not reach >= tolerance:
             return theta + step

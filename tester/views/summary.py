@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -158,6 +159,8 @@ def cost_table(sheet: Sheet, by: str) -> list[Line]:
 
 
 def worst_cases(sheet: Sheet) -> list[Line]:
+    if sheet.against == "best" and (sheet.relative == 1).all():
+        return prose("No stored run does better on any of these cases.")
     title = [Line("Worst cases")] if len(sheet) > 1 else []
     return title + case_table(sheet.worst(WORST))
 
@@ -186,13 +189,13 @@ def command_text(run: Run) -> str:
 
 
 def params_text(params: Table) -> str:
+    """Without the values that the next rule overrides."""
     texts = []
-    for rule in params:
-        values = " ".join(f"{name}={value}" for name, value in rule.values.items())
-        where = " and ".join(
-            f"{name}={plain(a)}-{plain(b)}" for name, (a, b) in rule.ranges.items()
-        )
-        texts += [f"{values} where {where}" if where else values] if values else []
+    for ranges, rules in groupby(params, lambda rule: rule.ranges):
+        values = {name: value for rule in rules for name, value in rule.values.items()}
+        where = " and ".join(f"{name}={plain(a)}-{plain(b)}" for name, (a, b) in ranges.items())
+        if text := " ".join(f"{name}={value}" for name, value in values.items()):
+            texts.append(f"{text} where {where}" if where else text)
     return "; ".join(texts)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from ahc022.solver.table import Rule
 from ahc022.tester.analysis.library import Library
 
 
@@ -73,3 +74,9 @@ def test_every_command_copes_with_next_to_nothing(results, add, scores):
         for command in ["list", "show", "rate", *paired, *["recommend"] * bool(scores)]:
             assert name in results.text(command)
             assert results.json(command)
+
+
+def test_parameters_are_shown_as_they_took_effect(results):
+    params = Rule({"x": 1, "y": 2}), Rule({"x": 3}), Rule({"y": "low"}, {"S": (1, 9)})
+    results.add("a", [1], params=params)
+    assert results.json("list")["runs"][0]["params"] == "x=3 y=2; y=low where S=1-9"

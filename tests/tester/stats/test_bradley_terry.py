@@ -73,7 +73,8 @@ def test_the_intervals_cover_the_truth(played, spread, repeats):
 def test_a_run_that_wins_everything_gets_a_finite_rating_and_a_wide_interval():
     found = rate_table(np.array([[2.0] * 50, [1.0] * 50]))
     assert 1800 < found.rating[0] < 2500
-    assert 200 < found.high[0] - found.rating[0] < 2000
+    assert found.high[0] - found.rating[0] > 200
+    assert found.low[0] > found.high[1]
 
 
 def test_runs_without_a_link_fall_into_groups():

@@ -26,7 +26,7 @@ def game_page(title: str, games: Sequence[Game]) -> str:
     blobs = {f"beliefs-{index}": game.history.rows for index, game in enumerate(games)}
     return render(
         "game",
-        blobs | {"scene": as_json(scene)},
+        {"scene": as_json(scene), **blobs},
         title=title,
         layout=layout,
         games=games,

@@ -19,8 +19,10 @@ from ahc022.solver.board import Board, Floats, Ints
 from ahc022.solver.decoders.joint import Decoder
 from ahc022.solver.settings import resolve
 
-KEY_STEPS = 500
+KEY_STEPS = 1000
 IDLE_BITS = 0.001
+
+Levels = NDArray[np.uint8]
 
 
 class History(NamedTuple):
@@ -33,7 +35,7 @@ class History(NamedTuple):
     uncertainty: Floats
     idle: Ints
     steps: list[Ints]
-    rows: bytes
+    rows: Levels
 
 
 def trace(board: Board, readings: Ints) -> History:
@@ -99,17 +101,15 @@ class _KeyRows:
         self.rows.append(levels[changed])
 
 
-def _pack(
-    N: int, wormholes: Ints, steps: Ints, rows: NDArray[np.uint8]
-) -> tuple[list[Ints], bytes]:
+def _pack(N: int, wormholes: Ints, steps: Ints, rows: Levels) -> tuple[list[Ints], Levels]:
     order = np.lexsort((steps, wormholes))
     starts = np.searchsorted(wormholes[order], range(1, N))
     zero = np.zeros((1, N), np.uint8)
     differences = [np.diff(own, axis=0, prepend=zero) for own in np.split(rows[order], starts)]
-    return np.split(steps[order], starts), np.concatenate(differences).tobytes()
+    return np.split(steps[order], starts), np.concatenate(differences)
 
 
-def _levels(chances: Floats) -> NDArray[np.uint8]:
+def _levels(chances: Floats) -> Levels:
     angles = np.arcsin(np.sqrt(chances.clip(0, 1), dtype=np.float32))
     return np.rint(angles * (510 / np.pi)).astype(np.uint8)
 

@@ -45,9 +45,16 @@ def _plain(value: np.ndarray | np.generic) -> Any:
     return value.tolist()
 
 
-def render(page: str, blobs: Mapping[str, bytes], **context: Any) -> str:
+def _packed(blob: bytes | np.ndarray) -> str:
+    """An array is noise between runs of zeros, which run-length coding packs best and fastest."""
+    strategy = zlib.Z_DEFAULT_STRATEGY if isinstance(blob, bytes) else zlib.Z_RLE
+    packer = zlib.compressobj(4, strategy=strategy)
+    return base64.b64encode(packer.compress(bytes(blob)) + packer.flush()).decode()
+
+
+def render(page: str, blobs: Mapping[str, bytes | np.ndarray], **context: Any) -> str:
     """`page`.html with its .css and .js, if it has them. `blob()` in dom.js unpacks the blobs."""
-    packed = {name: base64.b64encode(zlib.compress(b, 4)).decode() for name, b in blobs.items()}
+    packed = {name: _packed(blob) for name, blob in blobs.items()}
     environment = _environment()
     script = _linked(f"{page}.js", set()) if f"{page}.js" in environment.list_templates() else ""
     template = environment.get_template(f"{page}.html")

@@ -28,6 +28,11 @@ class Card:
     pages: Mapping[int, str] = field(default_factory=dict)
     wide: bool = False
 
+    @property
+    def bare(self) -> bool:
+        """A card of text alone goes across the end of its section."""
+        return not (self.figure or self.rows or self.cases)
+
 
 @dataclass
 class Section:

@@ -44,6 +44,7 @@ def run_ratings(ladder: Ladder, sheets: Sequence[Sheet]) -> Card:
     trace = series("", GREY, np.arange(len(order)), rating, "markers", text=hover, error_y=bars)
     trace["marker"] = {
         "color": [colour(shown.get(runs[k], GREY)) for k in order],
+        "opacity": 1,
         "size": [10 if runs[k] in shown else 6 for k in order],
     }
     named = len(order) <= MOST_NAMES
@@ -121,7 +122,8 @@ def advice(ladder: Ladder, sheet: Sheet) -> Card:
         }
         for row, case in enumerate(found.case)
     ]
-    note = "The cases that it has about an even chance to solve." if rows else "None can be named."
+    note = "The cases that it has about an even chance to solve."
+    note += "" if rows else " The stored runs show none."
     return Card(f"Worth studying for {sheet.run.name}", note, rows=rows, text=("Case", "Note"))
 
 

@@ -75,7 +75,7 @@ def difference(first: Sheet, other: Sheet, index: int) -> list[Card]:
     """`other`, which is series `index`, against `first`."""
     title = f"{other.run.name} minus {first.run.name}"
     if not share_cases(first, other):
-        return [Card(title, "These runs have no case in common.", wide=True)]
+        return [Card(title, "These runs have no case in common.")]
     paired = compare(first, other)
     gaps = [paired.overall, *paired.gaps()]
     hover = list(map(_about_gap, gaps))
@@ -87,7 +87,7 @@ def difference(first: Sheet, other: Sheet, index: int) -> list[Card]:
         "The bands’ intervals hold all together 95% of the time."
     )
     chart = figure([trace], axis, "difference in relative score", 0)
-    summary = Card(title, note, chart, paired.verdict, wide=not feature)
+    summary = Card(title, note, chart, paired.verdict)
     if not feature:
         return [summary]
     along, change = Axis(other, feature), paired.after - paired.before
@@ -99,7 +99,7 @@ def difference(first: Sheet, other: Sheet, index: int) -> list[Card]:
     dots["marker"] |= {"size": 5, "opacity": 0.6}
     note = f"Better on {np.sum(change > 0):,} cases, and worse on {np.sum(change < 0):,}."
     chart = figure([dots], along.layout, "difference in relative score", 0)
-    return [summary, Card("Case by case", note, chart)]
+    return [summary, Card(f"{title}, case by case", note, chart)]
 
 
 def _about(mean: Interval) -> str:

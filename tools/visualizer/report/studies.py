@@ -1,6 +1,7 @@
 """A study's progress and the effect of each parameter, in Optuna's own plots."""
 
 import html
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,9 @@ from ahc022.visualizer.report.charts import Spec, colour, series, text
 from ahc022.visualizer.report.page import Card, Section
 
 GREY = len(SERIES) - 1
-FEWEST_FOR_IMPORTANCE = 10
+TOP_SHARE = 0.25
+FEWEST_FOR_IMPORTANCE = 20  # PED-ANOVA wants five trials in the top share
+EARLY_TO_LATE = [[0, "#aab1be"], [1, "#1769d8"]]
 
 
 def study_sections(results: Path, name: str) -> list[Section]:
@@ -26,14 +29,14 @@ def study_sections(results: Path, name: str) -> list[Section]:
     if (stored := storage.load(results, name)) is None:
         return []
     bands = [
-        Section(f"{name}, {label}", _cards(search)) for label, search in stored.searches.items()
+        Section(f"{name}: {label}", _cards(search)) for label, search in stored.searches.items()
     ]
     return [Section(f"Study {name}", [_verdict(stored.verdict)]), *bands]
 
 
 def _verdict(verdict: dict[str, Any] | None) -> Card:
     if verdict is None:
-        return Card("Result", "The study has no verdict yet.", wide=True)
+        return Card("Result", "The study has no verdict yet.")
     rows = [
         {
             "Cases": band["label"],
@@ -54,8 +57,8 @@ def _verdict(verdict: dict[str, Any] | None) -> Card:
 def _cards(search: optuna.Study) -> list[Card]:
     trials = search.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
     if not trials:
-        return [Card("Progress", "No trial has finished.", wide=True)]
-    study = _for_plots(trials)
+        return [Card("Progress", "No trial has finished.")]
+    study = _for_plots([trial for trial in trials if trial.params])
     cards = [_progress(trials)]
     varied = [
         name
@@ -63,24 +66,31 @@ def _cards(search: optuna.Study) -> list[Card]:
         if len({trial.params[name] for trial in study.trials if name in trial.params}) > 1
     ]
     if len(varied) > 1 and len(trials) >= FEWEST_FOR_IMPORTANCE:
-        plot = visualization.plot_param_importances(study, PedAnovaImportanceEvaluator(), varied)
-        plot.update_traces(marker_color=colour(0))
-        plot.update_layout(xaxis_title="importance", yaxis_title="", margin_r=40)
-        note = "How much each parameter matters for reaching the best trials (PED-ANOVA)."
-        cards.append(Card("Importance", note, _spec(plot)))
-    else:
-        cards[0].wide = True
+        cards.append(_importance(study, varied))
     for name in varied:
         plot = visualization.plot_slice(study, [name], target_name="relative score")
-        plot.update_traces(marker={"colorscale": "Viridis", "size": 7, "colorbar_thickness": 10})
+        plot.update_traces(
+            marker={"colorscale": EARLY_TO_LATE, "size": 8, "colorbar_thickness": 10}
+        )
         cards.append(Card(f"Effect of {html.unescape(name)}", "Each dot is a trial.", _spec(plot)))
     return cards
+
+
+def _importance(study: optuna.Study, names: list[str]) -> Card:
+    # Over the whole space: among the trials alone, a parameter that is settled looks idle.
+    evaluator = PedAnovaImportanceEvaluator(target_quantile=TOP_SHARE, evaluate_on_local=False)
+    with warnings.catch_warnings(action="ignore"):  # of parameters that few trials set
+        plot = visualization.plot_param_importances(study, evaluator, names)
+    plot.update_traces(marker_color=colour(0), width=0.6)
+    plot.update_layout(xaxis_title="importance", yaxis_title="", margin_r=40, yaxis_ticksuffix=" ")
+    note = f"How much each parameter matters for reaching the best {TOP_SHARE:.0%} of trials."
+    return Card("Importance", note + " A rough guide, by PED-ANOVA.", _spec(plot))
 
 
 def _progress(trials: list[FrozenTrial]) -> Card:
     """The best so far counts only trials that played every case."""
     pruned = [trial for trial in trials if trial.user_attrs["kind"] == "pruned"]
-    study = _for_plots(trials, skip_pruned=True)
+    study = _for_plots([trial for trial in trials if trial.user_attrs["kind"] != "pruned"])
     plot = visualization.plot_optimization_history(study, target_name="relative score")
     plot.update_traces(marker_color=colour(0), name="played in full", selector={"mode": "markers"})
     plot.update_traces(
@@ -97,11 +107,11 @@ def _progress(trials: list[FrozenTrial]) -> Card:
     return Card("Progress", note, _spec(plot))
 
 
-def _for_plots(trials: list[FrozenTrial], skip_pruned: bool = False) -> optuna.Study:
+def _for_plots(trials: list[FrozenTrial]) -> optuna.Study:
     """A copy in memory with the same trial numbers, and with the user's words escaped."""
     study = optuna.create_study(direction="maximize")
-    kept = {t.number: t for t in trials if not (skip_pruned and t.user_attrs["kind"] == "pruned")}
-    for number in range(trials[-1].number + 1):
+    kept = {trial.number: trial for trial in trials}
+    for number in range(max(kept, default=-1) + 1):
         trial = kept.get(number)
         study.add_trial(_escaped(trial) if trial else optuna.create_trial(state=TrialState.FAIL))
     return study

@@ -72,6 +72,7 @@ export class BeliefView {
     context.fillRect(truth * slot - 1, floor + 1, slot + 1, 3);
     context.fillStyle = faint;
     context.font = "11px sans-serif";
+    context.textAlign = "left";
     context.fillText(`${100 * top}%`, 0, ceiling - 3);
     context.fillText("exit", 0, height - 1);
     context.textAlign = "center";

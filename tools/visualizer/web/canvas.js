@@ -2,12 +2,19 @@
 
 import { element } from "./dom.js";
 
+function cleared(canvas, width, height) {
+  const size = { width: Math.round(width), height: Math.round(height) };
+  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
+  const context = canvas.getContext("2d");
+  context.resetTransform();
+  context.clearRect(0, 0, size.width, size.height);
+  return context;
+}
+
 /** A cleared context in CSS pixels, at the screen's resolution, and its size. */
 export function surface(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
-  canvas.width = Math.round(width * devicePixelRatio);
-  canvas.height = Math.round(height * devicePixelRatio);
-  const context = canvas.getContext("2d");
+  const context = cleared(canvas, width * devicePixelRatio, height * devicePixelRatio);
   context.scale(devicePixelRatio, devicePixelRatio);
   return { context, width, height };
 }
@@ -32,8 +39,7 @@ export function paintCells(canvas, side, ramp, row) {
     const levels = row(y);
     for (let x = 0; x < side; x++) pixels[y * side + x] = ramp[levels[x]];
   }
-  canvas.width = canvas.height = side;
-  canvas.getContext("2d").putImageData(image, 0, 0);
+  cleared(canvas, side, side).putImageData(image, 0, 0);
 }
 
 /** Which of `count` × `count` cells of the node the pointer is on, as [row, column]. */

@@ -15,7 +15,8 @@ function template() {
     gridcolor: line,
     linecolor: line,
     zerolinecolor: faint,
-    title: { standoff: 8 },
+    minorloglabels: "complete",
+    title: { standoff: 8, font: { size: 12 } },
   };
   const layout = {
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: faint },

@@ -31,7 +31,7 @@ const state = {
 };
 const timeline = new Timeline(controls, scene, state, update);
 const panels = [...document.querySelectorAll(".game")].map((root, index) => {
-  const views = [FieldView, BeliefView, CurveView, MomentView, WormholeView];
+  const views = [FieldView, CurveView, BeliefView, MomentView, WormholeView];
   return views.map((View) => new View(partsOf(root), scene, scene.games[index], update));
 });
 

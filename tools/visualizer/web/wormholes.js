@@ -4,6 +4,8 @@ import { element, grouped } from "./dom.js";
 import { percent } from "./history.js";
 import { Table } from "./table.js";
 
+const REFRESH_MS = 120; // rewriting a hundred cells on every frame would slow scrubbing
+
 export class WormholeView {
   constructor(parts, scene, game, update) {
     this.step = 0;
@@ -23,13 +25,19 @@ export class WormholeView {
     ];
     const wrongFirst = [...new Set([...game.wrong, ...scene.truth.keys()])];
     const pick = (i) => update({ pinned: this.pinned === i ? null : i });
+    parts.wormholes.addEventListener("click", () => update({})); // sorting makes new rows
     this.table = new Table(parts.wormholes, columns, wrongFirst, { pick });
   }
 
   draw({ step, wormhole, pinned }) {
     Object.assign(this, { step, pinned });
+    for (const [i, row] of this.table.rows) row.classList.toggle("chosen", i === wormhole);
+    this.pending ??= setTimeout(() => this.drawMeters(), REFRESH_MS);
+  }
+
+  drawMeters() {
+    this.pending = undefined;
     for (const [i, meter] of this.meters.entries()) {
-      this.table.rows.get(i).classList.toggle("chosen", i === wormhole);
       const chance = this.chanceOf(i);
       if (meter.textContent === percent(chance)) continue;
       meter.textContent = percent(chance);

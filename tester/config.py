@@ -151,6 +151,7 @@ class _Reader:
         command = entries.get(key, [])
         if isinstance(command, list):
             return tuple(command)
+        command = command.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
         if SHELL_SYNTAX.search(command):
             return ("sh", "-c", f'{command} "$@"' if key == "tester" else command, "sh")
         try:

@@ -12,7 +12,7 @@ from ahc022.solver.rules import LIMITS
 from ahc022.tester.generator import sizes
 from ahc022.tester.options import read_text
 
-MAX_CASES = 1_000_000
+MAX_CASES = 200_000
 SQUARES = [k * k for k in range(1, 31)]
 # name: (first seed considered, cases for each S)
 SHIPPED = {"quick": (0, 1), "system": (0, 100), "tuning": (10_000, 20), "validation": (20_000, 20)}

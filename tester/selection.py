@@ -73,7 +73,7 @@ def from_folder(folder: Path, problem: Problem, spec: str | None = None) -> list
 
 def from_file(path: Path, seed: int, problem: Problem) -> Instance:
     """Check an input file, and keep its text with plain line ends and no trailing space."""
-    text = "\n".join(line.rstrip() for line in read_text(path).split("\n"))
+    text = "\n".join(map(str.rstrip, read_text(path).split("\n")))
     if problem.builtin:
         parse_case(text, str(path))
     features = dict(zip(problem.features, _top_numbers(text, path, problem), strict=True))

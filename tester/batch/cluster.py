@@ -1,8 +1,12 @@
 """Workers on a Dask cluster. They need ahc022 installed, and share no disk with the tester."""
 
+import logging
+import math
 import threading
+import time
 import uuid
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -31,13 +35,14 @@ class ClusterWorkers:
             dask = import_module("distributed")
         except ImportError:
             raise UserError("--cluster needs Dask: pip install 'ahc022[cluster]'") from None
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs whole tracebacks
         try:
             self._client = dask.Client(setup.cluster, timeout=PATIENCE, set_as_default=False)
             self._client.wait_for_workers(1, timeout=PATIENCE)
         except (OSError, ValueError) as error:
             raise UserError(f"no Dask workers at {setup.cluster}: {error}") from None
         self.lost: tuple[type[BaseException], ...] = (dask.KilledWorker,)
-        self.width = 2 * len(self._client.nthreads())  # one job ahead hides the network's delay
+        self._width, self._counted = 0, -math.inf
         self._name = uuid.uuid4().hex
         parcel = Parcel(
             self._name, setup, snapshot, _files_to_send(snapshot, setup.folder), keep_logs
@@ -46,11 +51,20 @@ class ClusterWorkers:
         self._parcel = self._client.submit(Opaque(parcel).open, key=f"solver-{self._name}")
         self._executor = self._client.get_executor(pure=False)
 
+    @property
+    def width(self) -> int:
+        """Two jobs for each worker hide the network's delay. Workers may join at any time."""
+        if time.monotonic() > self._counted + 1:
+            self._width, self._counted = 2 * len(self._client.nthreads()), time.monotonic()
+        return max(self._width, 2)
+
     def submit(self, job: Job) -> "Future[Outcome]":
         return self._executor.submit(Opaque(job).play, self._parcel)
 
     def close(self) -> None:
-        self._client.run(_dismiss, self._name, on_error="ignore")
+        if self._client.status == "running":
+            with suppress(OSError):
+                self._client.run(_dismiss, self._name, on_error="ignore")
         self._client.close()
 
 

@@ -24,6 +24,7 @@ SCORER_LIMITS = Limits(seconds=60)
 DATA_LINE = re.compile(rb"\[DATA\][ \t]*([^\s=]{1,40})[ \t]*=[ \t]*([^\r\n]{0,200})")
 MAX_DATA_NAMES = 100
 TAP = ("bash", "-c", 'exec "$@" < <(tee "$0")')  # copies a command's stdin to a file
+DIVERT = ("sh", "-c", 'exec "$@" 2>"$0"')  # sends its stderr to one
 
 
 def play(stage: Stage, job: Job) -> Outcome:
@@ -73,38 +74,55 @@ def _play_judged(stage: Stage, program: Program, case: Case) -> Outcome:
 
 def _play_with_tool(stage: Stage, program: Program, text: str) -> Outcome:
     """Another contest: its tester hosts the solver, or its scorer reads the output afterwards."""
-    problem = stage.setup.problem
     with TemporaryDirectory(dir=stage.root) as folder:
         given, written = Path(folder, "in.txt"), Path(folder, "out.txt")
         given.write_bytes(text.encode())
         tool = _filled(stage.tool, {"in": str(given), "out": str(written)})
-        if problem.tester:
-            tap = [*TAP, str(stage.setup.debug)] if stage.setup.debug else []
-            program = program._replace(words=[*tool, *tap, *program.words], hosts_solver=True)
-        elif stage.setup.debug:
+        if stage.setup.problem.tester:
+            return _play_hosted(stage, program, tool, given)
+        if stage.setup.debug:
             stage.setup.debug.write_bytes(text.encode())
-        ending = report = _supervise(stage, program, given)
+        ending = _supervise(stage, program, given)
         outcome = _outcome(stage, ending, *verdict(ending, stage.setup.limits))
         if outcome.status != "AC":
             return outcome
-        if problem.scorer:
-            written.write_bytes(ending.output)
-            report = supervise(Program(tool, stage.cwd), written, SCORER_LIMITS)
-    said = report.stderr if problem.tester else report.output + b"\n" + report.stderr
-    score = _score(problem.score_pattern, said)
-    if score is None and problem.tester:
-        score = _score(problem.score_pattern, report.output)
-    if score is not None and score > 0 and not report.code:
+        written.write_bytes(ending.output)
+        report = supervise(Program(tool, stage.cwd), written, SCORER_LIMITS)
+    return _scored_by_tool(stage, outcome, report.code, report.output + b"\n" + report.stderr)
+
+
+def _play_hosted(stage: Stage, program: Program, tester: list[str], given: Path) -> Outcome:
+    """The solver's stderr is kept apart, so that its own `Score =` is never believed."""
+    fifo = given.with_name("stderr")
+    os.mkfifo(fifo)
+    wrapper = [*TAP, str(stage.setup.debug)] if stage.setup.debug else []
+    wrapper += [*DIVERT, str(fifo)]
+    hosted = program._replace(words=[*tester, *wrapper, *program.words], solver_stderr=fifo)
+    ending = _supervise(stage, hosted, given)
+    both = ending._replace(code=0, stderr=ending.solver_stderr + ending.stderr)
+    outcome = _outcome(stage, both, *verdict(both, stage.setup.limits))
+    if outcome.status != "AC":
+        return outcome
+    outcome = _scored_by_tool(stage, outcome, ending.code, ending.stderr or ending.output)
+    if outcome.message and (words := last_words(ending.solver_stderr)):
+        return outcome._replace(message=f"{outcome.message}; the solver said{words}")
+    return outcome
+
+
+def _scored_by_tool(stage: Stage, outcome: Outcome, code: int, said: bytes) -> Outcome:
+    score = _score(stage.setup.problem.score_pattern, said)
+    if score is not None and score > 0 and not code:
         return outcome._replace(score=score)
-    gave = f"exit code {report.code}" if report.code else "no score"
-    gave = gave if score is None or report.code else f"score {score:g}"
-    message = f"the {'tester' if problem.tester else 'scorer'} gave {gave}{last_words(said, 2)}"
-    return outcome._replace(status="WA", message=message)
+    tool = "tester" if stage.setup.problem.tester else "scorer"
+    gave = f"exit code {code}" if code else "no score" if score is None else f"score {score:g}"
+    return outcome._replace(status="WA", message=f"the {tool} gave {gave}{last_words(said, 2)}")
 
 
 def _supervise(stage: Stage, program: Program, stdin: Dialogue | Path) -> Ending:
     ending = supervise(program, stdin, stage.setup.limits, live_stderr=bool(stage.setup.debug))
-    return ending._replace(stderr=ending.stderr.replace(os.fsencode(stage.root), b""))
+    copy = os.fsencode(stage.root)  # without this prefix, a traceback names the user's own file
+    logs = (log.replace(copy, b"") for log in (ending.stderr, ending.solver_stderr))
+    return ending._replace(stderr=next(logs), solver_stderr=next(logs))
 
 
 def _outcome(stage: Stage, ending: Ending, status: Status, message: str) -> Outcome:
@@ -120,7 +138,7 @@ def _outcome(stage: Stage, ending: Ending, status: Status, message: str) -> Outc
 
 
 def _score(pattern: str, said: bytes) -> float | None:
-    """From the last line that matches, since the solver's own stderr comes first."""
+    """From the last match."""
     matches = list(re.finditer(pattern, said.decode(errors="replace"), re.MULTILINE))
     groups = [group for group in matches[-1].groups() if group] if matches else []
     value = _number(groups[0].replace(",", "")) if groups else ""

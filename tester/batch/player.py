@@ -10,12 +10,13 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol, Self
 
+from ahc022.solver.errors import UserError
 from ahc022.tester.batch import snapshot
 from ahc022.tester.batch.guard import Guard
 from ahc022.tester.batch.setup import Job, Setup
@@ -28,8 +29,10 @@ from ahc022.tester.outcome import Outcome
 class Workers(Protocol):
     """`width` jobs may be under way at once. A job whose worker died raises one of `lost`."""
 
-    width: int
     lost: tuple[type[BaseException], ...]
+
+    @property
+    def width(self) -> int: ...
 
     def submit(self, job: Job) -> "Future[Outcome]": ...
 
@@ -76,12 +79,12 @@ class Player:
         wait(self._running)  # what an abandoned call left under way
         self._running.clear()
         again: deque[tuple[int, Job]] = deque()
-        for index, job, outcome in self._stream(enumerate(jobs), self.width):
+        for index, job, outcome in self._stream(enumerate(jobs), alone=False):
             if outcome is None or (outcome.crowded and self.width > 1):
                 again.append((index, job))
             else:
                 yield index, outcome
-        for index, job, outcome in self._stream(iter(again), 1):
+        for index, job, outcome in self._stream(iter(again), alone=True):
             died = "the worker that played it was killed, twice"
             yield (
                 index,
@@ -89,9 +92,10 @@ class Player:
             )
 
     def _stream(
-        self, jobs: Iterator[tuple[int, Job]], width: int
+        self, jobs: Iterator[tuple[int, Job]], alone: bool
     ) -> Iterator[tuple[int, Job, Outcome | None]]:
         def fill() -> None:
+            width = 1 if alone else self.width
             while len(self._running) < width and (entry := next(jobs, None)):
                 self._running[self._workers.submit(entry[1])] = entry
 
@@ -102,6 +106,8 @@ class Player:
             finished = [(*self._running.pop(future), future) for future in done]
             fill()  # before the caller takes its time over the results
             for index, job, future in finished:
+                if future.cancelled() or isinstance(future.exception(), CancelledError):
+                    raise UserError("the cluster's scheduler has gone")
                 lost = isinstance(future.exception(), self._workers.lost)
                 yield index, job, None if lost else future.result()
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from ahc022.tester.batch.setup import Setup
 from ahc022.tester.batch.snapshot import Snapshot
 from ahc022.tester.batch.sources import absolute
 from ahc022.tester.batch.tracing import Trace
+from ahc022.tester.cases import format_layout
+from ahc022.tester.generator import generate
 
 PREPARE = "import ahc022.cli, ahc022.tester.commands.solve, ahc022.solver.machine as m; m.load()"
 
@@ -39,6 +42,7 @@ def stage_here(setup: Setup, snapshot: Snapshot, root: Path, keep_logs: bool) ->
         _write(root, traced.code.items())
         return _moved(words, folder, traced.code, str(root))
 
+    _compile_if_ours(setup.command, setup.folder)
     solver = placed(setup.command, snapshot.solver, setup.folder)
     tool = placed(setup.problem.tester or setup.problem.scorer, snapshot.tool, setup.home)
     return Stage(setup, root, solver, tool, str(setup.folder), {}, keep_logs)
@@ -53,6 +57,7 @@ def stage_remotely(
     _write(root, files.items())
     cwd = Path(f"{root}{setup.folder.absolute()}")
     cwd.mkdir(parents=True, exist_ok=True)
+    _compile_if_ours(setup.command, cwd)
     solver = _moved(setup.command, setup.folder, files, str(root))
     tool = _moved(setup.problem.tester or setup.problem.scorer, setup.home, files, str(root))
     return Stage(setup, root, solver, tool, str(cwd), {}, keep_logs)
@@ -72,6 +77,15 @@ def _stage_ours(setup: Setup, snapshot: Snapshot, root: Path, keep_logs: bool) -
     if prepared.returncode:
         raise UserError(f"our solver does not load:\n{prepared.stderr.replace(str(root), '')}")
     return Stage(setup, root, (*python, "-m", "ahc022", "solve"), (), None, env, keep_logs)
+
+
+def _compile_if_ours(words: tuple[str, ...], cwd: Path) -> None:
+    """`ahc022 solve`, given as a command, compiles in its first game: let that be a spare one."""
+    for end, (program, verb) in enumerate(pairwise(words), 2):
+        if (Path(program).name, verb) == ("ahc022", "solve"):
+            opening = format_layout(generate(0).layout).encode()
+            command = [*words[:end], "--set", "pattern=sample"]
+            subprocess.run(command, cwd=cwd, input=opening, capture_output=True)
 
 
 def _moved(

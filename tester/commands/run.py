@@ -100,6 +100,8 @@ def _play(player: Player, writer: RunWriter, args: argparse.Namespace) -> None:
 
 def _debug(args: argparse.Namespace, config: Config, store: Store) -> int:
     setup, plan = setup_from(args, config), instances_from(args, config)
+    if args.json:
+        raise UserError("--debug stores no run, so it has no --json")
     if len(plan) != 1:
         raise UserError(f"--debug plays one case, not {len(plan)}: name it, as in --seeds 7")
     outcome = debug_case(setup, Job(plan[0], _table(args, config, setup)), store.root / "debug")

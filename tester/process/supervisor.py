@@ -6,7 +6,7 @@ import select
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -30,12 +30,15 @@ class Limits(NamedTuple):
 
 
 class Program(NamedTuple):
-    """`hosts_solver`: it is a contest's tester, whose own CPU time is not charged."""
+    """With `solver_stderr`, it is a contest's tester, whose solver writes its stderr to that FIFO.
+
+    A tester's own CPU time is not charged.
+    """
 
     words: Sequence[str]
     cwd: str | None = None
     env: Mapping[str, str] | None = None
-    hosts_solver: bool = False
+    solver_stderr: Path | None = None
 
 
 class Ending(NamedTuple):
@@ -51,6 +54,7 @@ class Ending(NamedTuple):
     memory: int
     output: bytes
     stderr: bytes
+    solver_stderr: bytes = b""
     asleep: bool = False
     starved: bool = False
     reading: bool = False
@@ -60,11 +64,16 @@ def supervise(
     program: Program, stdin: Dialogue | Path, limits: Limits, live_stderr: bool = False
 ) -> Ending:
     """Run a program against a dialogue, or on a file, until nothing of it is left."""
-    stderr = None if live_stderr else subprocess.PIPE
-    with stdin.open("rb") if isinstance(stdin, Path) else nullcontext(subprocess.PIPE) as source:
-        family = Family(program.words, program.cwd, program.env, source, stderr)
-    with family.popen:
-        watch = _Watch(family, stdin if isinstance(stdin, Dialogue) else None, program.hosts_solver)
+    stderr = None if live_stderr and not program.solver_stderr else subprocess.PIPE
+    with ExitStack() as files:
+        source = files.enter_context(stdin.open("rb")) if isinstance(stdin, Path) else None
+        hosted = -1
+        if program.solver_stderr:
+            hosted = files.enter_context(program.solver_stderr.open("r+b", buffering=0)).fileno()
+        family = Family(program.words, program.cwd, program.env, source or subprocess.PIPE, stderr)
+        files.enter_context(family.popen)
+        watch = _Watch(family, stdin if isinstance(stdin, Dialogue) else None, hosted)
+        watch.echo = live_stderr
         try:
             stop = watch.follow(limits)
             seconds = max(watch.seconds(), limits.seconds if stop == "time" else 0)
@@ -75,25 +84,30 @@ def supervise(
             family.end()
         watch.drain(judging=not stop)
     assert family.code is not None
-    output, log = b"".join(watch.output), bytes(watch.stderr)
-    return Ending(stop, family.code, seconds, family.peak_memory, output, log, **signs)
+    output, log, hosted_log = (
+        b"".join(watch.output),
+        bytes(watch.stderr),
+        bytes(watch.hosted_stderr),
+    )
+    return Ending(stop, family.code, seconds, family.peak_memory, output, log, hosted_log, **signs)
 
 
 class _Watch:
-    def __init__(self, family: Family, dialogue: Dialogue | None, hosts_solver: bool) -> None:
-        self.family, self.dialogue, self.hosts_solver = family, dialogue, hosts_solver
+    def __init__(self, family: Family, dialogue: Dialogue | None, hosted_fd: int) -> None:
+        self.family, self.dialogue, self.hosts_solver = family, dialogue, hosted_fd >= 0
         self.start = self.last_heard = time.monotonic()
         self.judge_seconds = 0.0
         self.output: list[bytes] = []
         self.output_size = 0
-        self.stderr = bytearray()
+        self.stderr, self.hosted_stderr = bytearray(), bytearray()
         self.unsent = b""
+        self.echo = False
         popen = family.popen
         self.stdin_fd, self.stdout_fd, self.stderr_fd = (
             pipe.fileno() if pipe else -1 for pipe in (popen.stdin, popen.stdout, popen.stderr)
         )
         self.poll = select.poll()
-        self.open = {self.stdout_fd, self.stderr_fd} - {-1}
+        self.open = {self.stdout_fd, self.stderr_fd, hosted_fd} - {-1}
         for fd in self.open:
             self.poll.register(fd, select.POLLIN)
         if dialogue:
@@ -157,9 +171,12 @@ class _Watch:
                             self.close_stdin()
                             return now
                 else:
-                    self.stderr += chunk
-                    if len(self.stderr) > 3 * KEPT_STDERR:
-                        del self.stderr[KEPT_STDERR:-KEPT_STDERR]
+                    log = self.stderr if fd == self.stderr_fd else self.hosted_stderr
+                    log += chunk
+                    if self.echo:
+                        os.write(2, chunk)
+                    if len(log) > 3 * KEPT_STDERR:
+                        del log[KEPT_STDERR:-KEPT_STDERR]
             if not events and stdout_fd not in self.open:
                 break
         return now
@@ -199,7 +216,7 @@ class _Watch:
         time.sleep(2 * TICK)
         busy = waiting or family.cpu_so_far() > cpu
         asleep = not busy and time.monotonic() - self.last_heard > OVERTIME / 2
-        flooding = max(self.output_size, len(self.stderr)) > KEPT_STDERR
+        flooding = max(self.output_size, len(self.stderr), len(self.hosted_stderr)) > KEPT_STDERR
         signs = {"asleep": asleep, "starved": busy and not flooding and cpu < limits.seconds}
         if asleep and self.dialogue and not self.dialogue.over:
             heard = self.output_size

@@ -137,3 +137,10 @@ def test_an_unset_parameter_drops_out_of_the_command(desk):
     words = ["--a", "{a}", "--b={b}", "{b}", "x{a}y", "--c", "{c}", "{other}"]
     with player_of(desk, "sh", "-c", 'echo "$@"', "sh", *words, optional=("a", "b", "c")) as player:
         assert one(player, Job(JOB.instance, [Rule({"c": 1})])).output == b"xy --c 1 {other}\n"
+
+
+def test_ahc022_solve_as_a_command_gets_a_spare_game_to_compile_in(desk):
+    (desk.folder / "ahc022").write_text('#!/bin/sh\nhead -1 >> "$PIDS"\n')
+    (desk.folder / "ahc022").chmod(0o755)
+    with player_of(desk, "./ahc022", "solve", "--set", "x={x}"):
+        assert desk.pids() == [50, 95, 36]

@@ -1,0 +1,160 @@
+"""What the tester itself costs, each figure beside its floor or its peer.
+
+    python benchmarks/running.py [--psytester PATH] [PART...]
+
+Needs a C compiler. The parts are reading, case, jobs, peer and storage.
+"""
+
+import argparse
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
+
+from ahc022.tester.generator import generate
+from ahc022.tester.process.supervisor import Limits, Program, supervise
+from ahc022.tester.protocol import Dialogue
+
+AHC022 = [str(Path(sys.executable).with_name("ahc022"))]
+
+# The statement's sample solver, with READINGS of each wormhole and some milliseconds of work.
+NATIVE = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+int main(int argc, char **argv) {
+    int L, N, S, y, x, v, P[50][50] = {0}, sum[100] = {0}, readings = atoi(argv[1]);
+    scanf("%d %d %d", &L, &N, &S);
+    for (int i = 0; i < N; i++) scanf("%d %d", &y, &x), P[y][x] = 10 * i;
+    while (clock() < atoi(argv[2]) * (CLOCKS_PER_SEC / 1000)) {}
+    for (y = 0; y < L; y++) for (x = 0; x < L; x++) printf("%d%c", P[y][x], " \n"[x == L - 1]);
+    for (int i = 0; i < N * readings; i++)
+        printf("%d 0 0\n", i % N), fflush(stdout), scanf("%d", &v), sum[i % N] += v;
+    puts("-1 -1 -1");
+    for (int i = 0; i < N; i++) v = sum[i] / readings / 10, printf("%d\n", v < N ? v : N - 1);
+}
+"""
+# 10,000 different readings, timed from the solver's side.
+ASKER = r"""
+import sys, time
+print(("0 " * 50 + "\n") * 50, flush=True)
+for _ in range(101): input()
+start = time.perf_counter()
+for k in range(10_000):
+    print(k % 100, k // 100 - 49 if k < 9900 else 0, k % 7, flush=True)
+    int(input())
+print(time.perf_counter() - start, file=sys.stderr)
+print("-1 -1 -1", *range(100), sep="\n")
+"""
+
+
+def timed(words: list[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(words, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def run(cases: int, jobs: int, *solver: str) -> float:
+    shutil.rmtree("results", ignore_errors=True)
+    return timed([*AHC022, "run", "--seeds", f"0-{cases - 1}", "-j", str(jobs), "--", *solver])
+
+
+def best_of(repeats: int, *contenders: Callable[[], float]) -> list[float]:
+    """They take turns, so that both meet the same machine."""
+    rounds = [[contender() for contender in contenders] for _ in range(repeats)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def reading(_: argparse.Namespace) -> None:
+    asker = [sys.executable, "-S", "-c", ASKER]
+
+    def bare() -> float:
+        pipe = subprocess.PIPE
+        with subprocess.Popen(asker, stdin=pipe, stdout=pipe, stderr=pipe) as child:
+            assert child.stdin and child.stdout and child.stderr
+            child.stdin.write(b"0\n" * 101)
+            child.stdin.flush()
+            for _ in range(51):
+                child.stdout.readline()
+            for _ in range(10_000):
+                child.stdout.readline()
+                child.stdin.write(b"500\n")
+                child.stdin.flush()
+            return float(child.communicate()[1])
+
+    def judged() -> float:
+        dialogue = Dialogue(generate(0, 50, 100))
+        ending = supervise(Program(asker), dialogue, Limits(4, 2**30))
+        assert dialogue.referee.count == 10_000
+        return float(ending.stderr)
+
+    floor, ours = best_of(9, bare, judged)
+    print(f"a reading: {ours * 100:.1f} µs; bare pipes {floor * 100:.1f} µs; {ours / floor:.2f}×")
+
+
+def case(_: argparse.Namespace) -> None:
+    one, many = best_of(2, *(partial(run, cases, 1, "./native", "1", "0") for cases in (1, 501)))
+    print(f"a case: {(many - one) * 2:.1f} ms, solver included; a run of one case {one:.2f} s")
+    timed([*AHC022, "gen", "0"])
+    [judge] = best_of(
+        5, partial(timed, ["sh", "-c", f"{AHC022[0]} judge ./native 1 0 < in/0000.txt"])
+    )
+    print(f"ahc022 judge, a whole game: {judge:.3f} s")
+
+
+def jobs(_: argparse.Namespace) -> None:
+    alone, paired = (run(60, width, "./native", "1", "250") for width in (1, 2))
+    print(f"60 cases of 0.25 s: -j 1 {alone:.2f} s, -j 2 {paired:.2f} s; {alone / paired:.2f}×")
+
+
+def peer(args: argparse.Namespace) -> None:
+    if not args.psytester:
+        print("psytester: skipped, as --psytester was not given")
+        return
+    timed([*AHC022, "gen", "0-199"])
+    timed([args.psytester, "config", "--load", "atcoder"])
+    judge = f"{shlex.join(AHC022)} judge ./native 1 0 < in/%SEED04%.txt"
+    settings = {
+        "cmd_tester": f"{judge} > %OUTPUT_DIR%/%SEED%.out 2> %OUTPUT_DIR%/%SEED%.err",
+        "output_files": "%OUTPUT_DIR%/%SEED%.err",
+    }
+    config = Path("tester.cfg")
+    lines = [(line, line.partition(" =")[0]) for line in config.read_text().splitlines()]
+    config.write_text(
+        "\n".join(f"{k} = {settings[k]}" if k in settings else line for line, k in lines)
+    )
+    theirs = timed([args.psytester, "run", "-t", "0-199", "-m", "2", "peer"])
+    assert Path("peer.res").read_text().count('"score"') == 200
+    ours = run(200, 2, "./native", "1", "0")
+    print(f"cases a second: {200 / ours:.0f}; psytester {200 / theirs:.0f}; {theirs / ours:.1f}×")
+
+
+def storage(_: argparse.Namespace) -> None:
+    for name, words in {"default": [], "classic": ["--set", "preset=classic"]}.items():
+        timed([*AHC022, "run", "--warm", "--name", name, *words])
+        size = sum(Path("results", name, file).stat().st_size for file in ("cases.bin", "logs.bin"))
+        print(f"3,000 cases of our {name} solver, from 30: {size * 100 / 1e6:.0f} MB")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (reading, case, jobs, peer, storage)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--psytester", type=lambda name: str(Path(name).absolute()))
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        subprocess.run(
+            ["cc", "-O2", "-w", "-xc", "-o", "native", "-"], input=NATIVE.encode(), check=True
+        )
+        for name in args.parts or parts:
+            parts[name](args)
+
+
+if __name__ == "__main__":
+    main()

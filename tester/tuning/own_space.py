@@ -1,6 +1,7 @@
 """The search space of our own solver, from the declarations of its parameters."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 from optuna.distributions import CategoricalDistribution
@@ -51,8 +52,13 @@ def own_space(specs: Mapping[str, str], start: Table, cases: Sequence[Instance])
     def matters(name: str, earlier: Values) -> bool:
         return not PARAMS[name].parts or not parts(earlier).isdisjoint(PARAMS[name].parts)
 
-    if not wanted.keys() & SWITCHES:
-        dimensions = {name: dimensions[name] for name in dimensions if matters(name, {})}
+    free = {
+        k: v.choices
+        for k, v in dimensions.items()
+        if k in SWITCHES and isinstance(v, CategoricalDistribution)
+    }
+    ways = [dict(zip(free, map(str, way), strict=True)) for way in product(*free.values())]
+    dimensions = {k: v for k, v in dimensions.items() if any(matters(k, way) for way in ways)}
     each = [resolve(layout, start) for layout in layouts]
     known = common([{name: settings[PARAMS[name]] for name in dimensions} for settings in each])
     return Space(dimensions, known, matters)

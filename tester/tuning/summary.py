@@ -75,11 +75,12 @@ def text(verdict: Verdict, params: Path) -> list[list[Line]]:
         if finding.winner
         for line in prose(_winner_text(finding), indent="    ")
     ]
+    kept = "new values" if verdict.improved else "baseline"
     return [
         table(header, rows),
         winners,
         prose(sentence(verdict), "bold green" if verdict.improved else "bold"),
-        [Line(printable(f"Use it with --params {shlex.quote(str(params))}"))],
+        [Line(printable(f"For the {kept}: --params {shlex.quote(str(params))}"))],
     ]
 
 

@@ -28,7 +28,7 @@ LEAST_VARIANCE = 1e-14
 
 
 def pick(standings: Standings, space: Space) -> int:
-    """The row of the winner, among those that played every case."""
+    """The row of the winner, among those that played every case and beat the baseline; else 0."""
     rows = np.argsort(-standings.means, kind="stable")[:MOST_TRIALS]
     means = standings.means[rows]
     variances = standings.variances()[rows] + (DISTRUST * (means.max() - means)) ** 2
@@ -38,7 +38,8 @@ def pick(standings: Standings, space: Space) -> int:
         for point in points
     ]
     estimates = smooth(np.array(places), means, variances + LEAST_VARIANCE)
-    return int(rows[np.where(np.isin(rows, standings.ranked), estimates, -np.inf).argmax()])
+    eligible = np.isin(rows, standings.ranked) & (means > standings.means[0])
+    return int(rows[eligible][estimates[eligible].argmax()]) if eligible.any() else 0
 
 
 def smooth(places: Floats, means: Floats, variances: Floats) -> Floats:

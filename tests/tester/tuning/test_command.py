@@ -196,3 +196,12 @@ def test_a_stored_study_of_format_1_opens():
     assert stored.verdict["best"] == {"X": 8} == stored.best_values("all cases")[0]
     url = f"sqlite:///{folder / storage.DATABASE}"
     assert optuna.load_study(study_name="all cases", storage=url).best_params == {"X": 8}
+
+
+def test_on_a_cluster(tune):
+    distributed = pytest.importorskip("distributed")
+    places = dict.fromkeys(["dashboard_address", "worker_dashboard_address"], "127.0.0.1:0")
+    with distributed.LocalCluster(n_workers=1, host="127.0.0.1", **places) as cluster:
+        report = tune("--param X=2,8 --cases 4 --replay 6 --cluster", cluster.scheduler_address)
+    assert report["best"] == {"X": 8}
+    assert report["gain"] == pytest.approx(1 - 1 / 1.9, abs=1e-4)

@@ -58,6 +58,10 @@ def test_minimising_does_not_take_a_crash_for_a_good_score(searched):
     assert 0.65 < winner(searched(UNIT, score, 30, **options)).values["x"] <= 0.8
 
 
+def test_the_baseline_wins_a_tie(searched):
+    assert winner(searched(UNIT, lambda values, cases: cases + 1.0, 8)).kind == "baseline"
+
+
 def test_rounds_fill_the_workers(searched):
     sizes = []
     searched(UNIT, lambda v, c: sizes.append(len(c)) or bell(v, c), 12, size=60, workers=6)

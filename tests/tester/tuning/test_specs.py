@@ -69,6 +69,7 @@ def test_a_band_frees_the_pattern_and_its_parameters_follow_it():
     space = own_space(default_specs([], banded=True), CODE, CASES)
     assert next(iter(space.dimensions)) == "pattern"
     assert "auto" not in space.dimensions["pattern"].choices
+    assert "halving_clear" not in space.dimensions  # no pattern can bring it into use
     hot = space.baseline({"pattern": "hot-cell"})
     assert "hot_height" in hot and "code_step" not in hot
 

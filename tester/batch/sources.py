@@ -8,6 +8,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from ahc022.solver.errors import UserError
+
 # fmt: off
 SOURCE_SUFFIXES = {
     ".c", ".cc", ".cpp", ".cr", ".cs", ".csproj", ".cxx", ".d", ".dart", ".f90", ".fs", ".go", ".h",
@@ -42,7 +44,10 @@ def matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
     found: list[Path] = []
     for pattern in patterns:
         full = absolute(folder, pattern)
-        for path in sorted(Path(full.anchor).glob(str(full.relative_to(full.anchor)))):
+        paths = [full] if full.exists() else sorted(Path("/").glob(str(full.relative_to("/"))))
+        if not paths:
+            raise UserError(f"no file matches {pattern!r}, which the settings file names")
+        for path in paths:
             found += [path] if path.is_file() else sorted(filter(Path.is_file, path.rglob("*")))
     return found
 

@@ -25,7 +25,7 @@ def check_name(name: str) -> str:
     """A run's or study's name, which must be usable as a folder and on a command line."""
     if name.lower() in RESERVED:
         raise UserError(f"the name {name!r} is reserved")
-    if not (0 < len(name.encode()) <= 120 and name.isprintable()) or "/" in name or name[0] in ".-":
+    if not (name.isprintable() and 0 < len(name.encode()) <= 120) or "/" in name or name[0] in ".-":
         raise UserError(
             f"bad name {name!r}: use up to 120 printable characters, "
             "with no / and no leading dot or dash"

@@ -5,6 +5,7 @@ from concurrent.futures import Future
 
 import pytest
 
+from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
 from ahc022.tester.batch.guard import SolverChanged
 from ahc022.tester.batch.player import Player
@@ -144,3 +145,15 @@ def test_ahc022_solve_as_a_command_gets_a_spare_game_to_compile_in(desk):
     (desk.folder / "ahc022").chmod(0o755)
     with player_of(desk, "./ahc022", "solve", "--set", "x={x}"):
         assert desk.pids() == [50, 95, 36]
+
+
+def test_listed_data_is_part_of_the_version(desk):
+    def version():
+        return player_of(desk, *desk.solver(), home=desk.folder, data=("*.bin",)).version
+
+    with pytest.raises(UserError, match="no file matches"):
+        version()
+    (desk.folder / "model.bin").write_text("1")
+    first = version()
+    (desk.folder / "model.bin").write_text("2")
+    assert version() != first

@@ -18,6 +18,8 @@ STYLE = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 11,
+    "figure.constrained_layout.h_pad": 0.1,
+    "figure.constrained_layout.w_pad": 0.1,
     "font.size": 9.5,
     "legend.frameon": False,
     "text.parse_math": False,  # names and faults are the user's text
@@ -75,10 +77,11 @@ def _draw_curves(axes: Axes, games: Sequence[Game]) -> None:
     lines = []
     for game, colour in zip(games, palette.SERIES, strict=False):
         lines += axes.plot(game.spent, game.history.uncertainty, color=colour, linewidth=2)
-        axes.fill_between(game.spent, game.history.uncertainty, color=colour, alpha=0.1)
+        idle = game.history.idle
+        axes.plot(game.spent[idle], game.history.uncertainty[idle], "|", color=palette.WRONG)
     axes.set(title="Uncertainty against cost", xlabel="measurement cost", ylabel="bits left")
     axes.set(xlim=(0, None), ylim=(0, None))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(axis="y", alpha=0.3)
-    if len(games) > 1:
-        axes.legend(lines, [game.name for game in games])
+    names = [f"{game.name[-24:]}, {len(game.history.idle):,} idle readings" for game in games]
+    axes.legend(lines, names, loc="upper right")

@@ -32,9 +32,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--games",
         type=positive_integer,
-        default=5,
         metavar="N",
-        help="how many of each run's worst cases the page holds, ready to open (default: 5)",
+        help="how many of each run's worst cases open with a click (default: 5; 2 for many runs)",
     )
     add_against_option(parser)
     add_results_options(parser)
@@ -55,7 +54,8 @@ def main(args: argparse.Namespace) -> int:
         names.append(library.find(name).name)
     if names := list(dict.fromkeys(names)):
         options = ["--results", str(root)] if args.results or args.config else []
-        sections = run_sections(library, names, args.games, options) + sections
+        games = args.games or (5 if len(names) <= 3 else 2)
+        sections = run_sections(library, names, games, options) + sections
     title = textwrap.shorten(", ".join(names + titles), 130, placeholder=" …")
     write_page(args.output, report_page(title, sections))
     print(f"Wrote {args.output}")

@@ -43,17 +43,17 @@ def by_feature(sheets: Sequence[Sheet], feature: str) -> Card:
         found = groups(sheet, feature)
         name, x = sheet.run.name, axis.place([group.position for group in found])
         hover = [f"{name}, {feature} {group.label}: {_about(group.relative)}" for group in found]
-        points = estimates(name, index, x, [group.relative for group in found], hover, 0.35)
+        points = estimates(name, index, x, [_drawn(group.relative) for group in found], hover, 0.3)
         points["marker"]["size"] = 5
         shrunk = [group.shrunk for group in found]
         traces += [points, series(name, index, x, shrunk, "lines", showlegend=False)]
         means += [group.relative.mean for group in found]
-    # A bucket of two cases has an interval that would dwarf the rest.
+    # The range suits the means, and may cut off the interval of a small bucket.
     margin = 0.25 * np.ptp(means) + 0.05 * max(means) or 1
     limits = [max(min(means) - margin, -0.02), max(means) + margin]
     return Card(
         f"Relative score by {feature}",
-        "Dots are means with 95% intervals. Lines are James–Stein estimates, which are steadier.",
+        "Means, with 95% intervals from three cases up. Lines are James–Stein estimates.",
         figure(traces, axis.layout, "relative score", 1, range=limits),
     )
 
@@ -100,6 +100,11 @@ def difference(first: Sheet, other: Sheet, index: int) -> list[Card]:
     note = f"Better on {np.sum(change > 0):,} cases, and worse on {np.sum(change < 0):,}."
     chart = figure([dots], along.layout, "difference in relative score", 0)
     return [summary, Card(f"{title}, case by case", note, chart)]
+
+
+def _drawn(mean: Interval) -> Interval:
+    """Two cases give an interval that would fill the chart, so it is left to the hover."""
+    return mean if mean.cases > 2 else mean._replace(low=-np.inf, high=np.inf)
 
 
 def _about(mean: Interval) -> str:

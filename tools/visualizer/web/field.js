@@ -126,10 +126,10 @@ export class FieldView {
     const rounded = range < 8 ? ticks : ticks.map(Math.round);
     const label = power === 1 ? grouped : compact;
     parts.ticks.replaceChildren(...rounded.map((tick) => element("span", {}, label(tick))));
-    const every = scene.L > 16 ? 5 : 1;
+    const named = (n) => scene.L <= 16 || (n % 5 === 0 && n < scene.L - 1);
     for (const [axis, ruler] of [parts.ys, parts.xs].entries()) {
       const numbers = indices.map((index) => this.wrap(view.corner[axis] + index));
-      ruler.replaceChildren(...numbers.map((n) => element("span", {}, n % every ? "" : n)));
+      ruler.replaceChildren(...numbers.map((n) => element("span", {}, named(n) ? n : "")));
     }
   }
 

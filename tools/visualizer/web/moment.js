@@ -3,7 +3,7 @@
 import { element, grouped } from "./dom.js";
 import { countUpTo } from "./history.js";
 
-const COMMENT_STEPS = 5;
+const COMMENT_STEPS = 12;
 
 export class MomentView {
   constructor(parts, _scene, game) {

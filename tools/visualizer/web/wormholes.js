@@ -23,7 +23,9 @@ export class WormholeView {
       { title: "Cost", value: (i) => cost[i], show: grouped },
       { title: "True exit now", value: this.chanceOf, show: (_, i) => this.meters[i] },
     ];
-    const wrongFirst = [...new Set([...game.wrong, ...scene.truth.keys()])];
+    const wrongFirst = [
+      ...new Set([...scene.games.flatMap((g) => g.wrong), ...scene.truth.keys()]),
+    ];
     const pick = (i) => update({ pinned: this.pinned === i ? null : i });
     parts.wormholes.addEventListener("click", () => update({})); // sorting makes new rows
     this.table = new Table(parts.wormholes, columns, wrongFirst, { pick });

@@ -84,6 +84,7 @@ def main() -> None:
         ("10 runs, each on a sliding 60 of 200 cases", (offset >= 0) & (offset < 60), 170, 200),
         ("two sets of 5 runs, linked by 5 cases", halves, 170, 300),
         ("10 runs far apart, 30 cases", np.ones((10, 30), bool), 700, 200),
+        ("30 runs farther apart, 100 cases", np.ones((30, 100), bool), 900, 100),
     ):
         print(f"  {name}: {rating_coverage(played, spread, trials):.1%}")
 

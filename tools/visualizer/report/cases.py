@@ -37,7 +37,7 @@ def case_table(sheet: Sheet, kept: int, options: Sequence[str]) -> Card:
         "kept": list(pages),
     }
     what = "game" if run.problem.builtin else "input, output and stderr"
-    note = f"Click a heading to sort, or one of the {len(pages)} worst cases to open its {what}."
+    note = f"Click a heading to sort. A click on one of the worst cases opens its {what}."
     return Card("Cases", note, cases=cases, pages=pages, wide=True)
 
 

@@ -42,14 +42,18 @@ def run_ratings(ladder: Ladder, sheets: Sequence[Sheet]) -> Card:
     ]
     bars = error_bars(rating, low, high, colour(GREY, 0.7))
     trace = series("", GREY, np.arange(len(order)), rating, "markers", text=hover, error_y=bars)
-    trace["marker"] = {
-        "color": [colour(shown.get(runs[k], GREY)) for k in order],
-        "opacity": 1,
-        "size": [10 if runs[k] in shown else 6 for k in order],
-    }
+    ours = [
+        series("", shown[runs[k]], [x], [rating[x]], "markers")
+        for x, k in enumerate(order)
+        if runs[k] in shown
+    ]
+    for dot in ours:
+        dot["marker"]["size"] = 12
     named = len(order) <= MOST_NAMES
     axis = categories("", [runs[k].name if named or runs[k] in shown else "" for k in order])
-    chart = figure([trace], axis, "rating")
+    del axis["range"]
+    chart = figure([trace, *ours], axis, "rating")
+    chart["layout"]["showlegend"] = False
     note = "Bradley–Terry on the Elo scale, with 95% intervals. This report’s runs are in colour."
     if cuts := (np.flatnonzero(np.diff(found.group[order])) + 0.5).tolist():
         line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1}

@@ -67,7 +67,7 @@ def by_band(sheets: Sequence[Sheet]) -> Card:
         hover = [f"{sheet.run.name}: {_about(mean)}" for mean in found]
         aside = 0.6 * ((index + 0.5) / len(sheets) - 0.5)
         traces.append(estimates(sheet.run.name, index, used + aside, found, hover, 1))
-    chart = figure(traces, categories(bands.name, bands.labels), "relative score", 1)
+    chart = figure(traces, categories(bands.name, bands.labels), "relative score")
     return Card("Relative score by band", "Means with 95% intervals.", chart)
 
 

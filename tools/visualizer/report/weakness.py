@@ -54,7 +54,7 @@ def score_map(sheet: Sheet, up: str, across: str) -> Card:
     """The grid is as fine as the number of cases allows."""
     cells = len(sheet) / CASES_IN_A_CELL
     tall = int(np.clip(np.sqrt(cells / 1.5), 2, 8))
-    wide = int(np.clip(cells / tall, 2, 15))
+    wide = int(np.clip(cells / tall, 2, 10))
     rows, columns = by_value(up, sheet[up], tall, tall), by_value(across, sheet[across], wide, wide)
     count, total = np.zeros((2, len(rows.labels), len(columns.labels)))
     np.add.at(count, (rows.bucket, columns.bucket), 1)

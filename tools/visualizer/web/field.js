@@ -90,13 +90,15 @@ export class FieldView {
 
   draw(view) {
     this.view = view;
-    const key = `${view.layer} ${view.corner}`;
-    if (key !== this.painted) this.paint();
-    this.painted = key;
     const { context, width } = surface(this.parts.marks);
     this.size = width / this.scene.L;
     context.lineCap = context.lineJoin = "round";
-    if (view.exits) this.drawExits(context);
+    const key = [view.layer, view.corner, view.exits, width, devicePixelRatio].join();
+    if (key !== this.painted) {
+      this.paint();
+      this.drawExits();
+    }
+    this.painted = key;
     if (view.beliefs) this.drawBeliefs(context);
     if (view.wrong) this.drawWrong(context);
     for (let age = Math.min(TRAIL, view.step) - 1; age >= 0; age--) {
@@ -139,7 +141,10 @@ export class FieldView {
     context.arc(x, y, radius, 0, 2 * Math.PI);
   }
 
-  drawExits(context) {
+  /** The rings are slow to stroke, so they have a canvas that stays while the game plays. */
+  drawExits() {
+    const { context } = surface(this.parts.rings);
+    if (!this.view.exits) return;
     context.beginPath();
     for (const cell of this.scene.exits) this.circle(context, cell, Math.min(5, this.size * 0.24));
     outline(context, "#ffffffe6", 1.1);

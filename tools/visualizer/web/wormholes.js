@@ -4,7 +4,7 @@ import { element, grouped } from "./dom.js";
 import { percent } from "./history.js";
 import { Table } from "./table.js";
 
-const REFRESH_MS = 120; // rewriting a hundred cells on every frame would slow scrubbing
+const REFRESH_MS = 200; // rewriting a hundred cells on every frame would slow scrubbing
 
 export class WormholeView {
   constructor(parts, scene, game, update) {

@@ -52,7 +52,10 @@ def run_ratings(ladder: Ladder, sheets: Sequence[Sheet]) -> Card:
     named = len(order) <= MOST_NAMES
     axis = categories("", [runs[k].name if named or runs[k] in shown else "" for k in order])
     del axis["range"]
-    chart = figure([trace, *ours], axis, "rating")
+    margin = 50 + np.ptp(rating) / 4  # a run of a few cases has an interval far too wide to fit
+    chart = figure(
+        [trace, *ours], axis, "rating", range=[min(rating) - margin, max(rating) + margin]
+    )
     chart["layout"]["showlegend"] = False
     note = "Bradley–Terry on the Elo scale, with 95% intervals. This report’s runs are in colour."
     if cuts := (np.flatnonzero(np.diff(found.group[order])) + 0.5).tolist():

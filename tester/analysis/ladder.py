@@ -28,7 +28,7 @@ class Ladder:
     """Arrays about runs follow `family.runs`, and arrays about cases follow `family.keys`.
 
     A run solves a case when its relative score reaches `threshold`. Unless one is given, that is
-    the median of the positive relative scores, which parts the runs best.
+    the `typical` one of all the runs, which parts the runs best.
     """
 
     def __init__(self, family: Family, threshold: float | None = None) -> None:
@@ -37,9 +37,7 @@ class Ladder:
         self.entries = np.unique(family.case * len(family.runs) + family.run, return_index=True)[1]
         self.run, self.case = family.run[self.entries], family.case[self.entries]
         self.relative: Floats = np.concatenate([s.relative for s in family.sheets])[self.entries]
-        scored = self.relative[self.relative > 0]
-        median = float(np.median(scored)) if len(scored) else 1.0
-        self.threshold = median if threshold is None else threshold
+        self.threshold = typical(self.relative) if threshold is None else threshold
         self.players = np.bincount(self.case)
         self.solvers = np.bincount(self.case, self.relative >= self.threshold).astype(int)
 
@@ -81,6 +79,11 @@ class Ladder:
     @cached_property
     def _last(self) -> Ints:
         return self.players.cumsum() - 1
+
+
+def typical(relative: Floats) -> float:
+    """The median of the positive relative scores."""
+    return float(np.median(relative[relative > 0])) if relative.any() else 1.0
 
 
 def _log_odds(rating: Floats) -> Floats:

@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--problem", metavar="NAME", help="whose runs to rate (default: the latest run's problem)"
     )
-    add_threshold_option(parser)
+    add_threshold_option(parser, "the median of the stored ones")
     add_library_options(parser)
 
 

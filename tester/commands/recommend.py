@@ -17,7 +17,7 @@ import numpy as np
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.advice import Shortlist, Study, shortlist, widest, worth_studying
 from ahc022.tester.analysis.filters import filtered
-from ahc022.tester.analysis.ladder import Ladder
+from ahc022.tester.analysis.ladder import Ladder, typical
 from ahc022.tester.stats.subsets import FEWEST_RUNS
 from ahc022.tester.views import options
 from ahc022.tester.views.cases import label, label_table
@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--method", choices=("fitted", "even"), help="make it this way, whichever is better")
     add("--study", type=count, default=10, metavar="N", help="cases to study (default: 10)")
     options.add_where_option(parser)
-    options.add_threshold_option(parser)
+    options.add_threshold_option(parser, "the run's own median")
     options.add_library_options(parser)
 
 
@@ -42,7 +42,8 @@ def main(args: argparse.Namespace) -> int:
     sheet = library.sheet(args.run)
     if not len(sheet):
         raise UserError(f"run {sheet.run.name} has no finished case")
-    ladder = Ladder(library.family(sheet.run), args.threshold)
+    # The best run reaches the median of all runs on nearly every case, which would leave it none.
+    ladder = Ladder(library.family(sheet.run), args.threshold or typical(sheet.relative))
     study = worth_studying(ladder, filtered(sheet, args.where), args.study)
     pool = filtered(widest(ladder, sheet, args.size), args.where)
     short = shortlist(ladder, pool, args.size, args.method)

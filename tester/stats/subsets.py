@@ -4,6 +4,7 @@ table: runs × cases, of relative scores.  order: the cases sorted by what makes
 such as S.  A list takes one case from each of `size` equal slices of that order.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from ahc022.tester.stats import Floats, Ints
 
 FEWEST_RUNS = 8
 FOLDS = 4
-REPEATS = 5
+# With few runs, one split into folds is mostly luck. So split until this many have been held out.
+HELD_OUT = 1200
 EVEN_DRAWS = 200
 
 
@@ -57,7 +59,7 @@ def try_lists(table: Floats, order: Ints, size: int) -> Trial:
     full = table.mean(axis=1)
     even = np.array([table[:, s].mean(axis=1) for s in even_list(order, size, rng, EVEN_DRAWS)])
     figures = []
-    for _ in range(REPEATS):
+    for _ in range(math.ceil(HELD_OUT / len(table))):
         for unseen in np.array_split(rng.permutation(len(table)), FOLDS):
             chosen = fitted_list(np.delete(table, unseen, axis=0), order, size)
             means = np.vstack([table[:, chosen].mean(axis=1), even])

@@ -33,12 +33,12 @@ def add_where_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_threshold_option(parser: argparse.ArgumentParser) -> None:
+def add_threshold_option(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument(
         "--threshold",
         type=positive_number,
         metavar="X",
-        help="the relative score that solves a case (default: the median of the stored ones)",
+        help=f"the relative score that solves a case (default: {default})",
     )
 
 

@@ -73,9 +73,16 @@ def test_a_known_breaking_point_is_found(results):
 
 def test_the_cases_to_study_follow_the_runs_strength(results):
     results.ladder(runs=16, cases=60)
-    weak, strong = (results.json("recommend", name)["study"] for name in ("r4", "r11"))
+    weak, strong = (
+        results.json("recommend", name, "--threshold", 0.85)["study"] for name in ("r4", "r11")
+    )
     assert all(0.2 <= case["chance"] <= 0.8 for case in weak + strong)
     assert np.mean([c["seed"] for c in weak]) + 15 < np.mean([c["seed"] for c in strong])
+
+
+def test_the_best_run_has_cases_to_study_too(results):
+    results.ladder(runs=16, cases=60, noise=0.03)
+    assert len(results.json("recommend", "best")["study"]) >= 5
 
 
 def test_a_fitted_list_is_chosen_where_it_wins_and_can_be_run(results):

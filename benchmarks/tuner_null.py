@@ -19,7 +19,8 @@ from ahc022 import cli
 
 INPUTS = 60
 SOLVER = """{
-    srand((ENVIRON["SEED"] * 1009 + $1) * 7919 % 2147483647); rand(); rand()
+    srand(ENVIRON["SEED"] + 2)
+    for (i = 0; i < 100 * $1; i++) rand()  # one stream for a seed, and a stretch of it for a case
     if (rand() < 0.02) exit 1
     print "Score = " $1 * (1 + rand()) * (rand() < 0.2 ? 0.5 : 1)
 }"""

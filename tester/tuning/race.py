@@ -12,7 +12,7 @@ from ahc022.tester.tuning.standings import Entry, Standings
 FIRST_ROUND = 4
 GROWTH = 1.4
 DOUBT = 1.0
-"""Standard errors of benefit that a trial is given. More prunes later, and finds no better."""
+"""How many standard errors a trial must be behind to be pruned."""
 
 
 def race(entry: Entry, arena: Arena, standings: Standings | None, rng: np.random.Generator) -> None:

@@ -6,15 +6,15 @@ import threading
 import time
 import uuid
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.batch import game
+from ahc022.tester.batch.scratch import scratch_folder
 from ahc022.tester.batch.setup import Job, Setup
 from ahc022.tester.batch.snapshot import Snapshot, digest, our_solver
 from ahc022.tester.batch.sources import read_all
@@ -100,7 +100,7 @@ def _files_to_send(snapshot: Snapshot, folder: Path) -> dict[Path, bytes]:
 
 # What follows runs in a worker, which plays one case at a time however many threads it has.
 _turn = threading.Lock()
-_stages: dict[str, tuple[Stage, TemporaryDirectory[str]] | None] = {}
+_stages: dict[str, tuple[Stage, ExitStack] | None] = {}
 _playing = ""
 
 
@@ -111,9 +111,11 @@ def _play(parcel: Parcel, job: Job) -> Outcome:
         if setup.warm and _installed_version() != snapshot.version:
             raise UserError("a worker has another version of our solver: install this one there")
         if name not in _stages:
-            folder = TemporaryDirectory(prefix="ahc022-", ignore_cleanup_errors=True)
-            stage = stage_remotely(setup, snapshot, files, Path(folder.name), keep_logs)
-            _stages.setdefault(name, (stage, folder))
+            with ExitStack() as stack:
+                root = stack.enter_context(scratch_folder())
+                stage = stage_remotely(setup, snapshot, files, root, keep_logs)
+                if name not in _stages:  # it may have been dismissed meanwhile
+                    _stages[name] = stage, stack.pop_all()
         if (staged := _stages[name]) is None:
             return Outcome("RE", message="the batch was stopped")
         _playing = name
@@ -130,7 +132,7 @@ def _dismiss(name: str) -> None:
         for process in solver_processes():
             process.kill()
     if staged:
-        staged[1].cleanup()
+        staged[1].close()
 
 
 @cache

@@ -5,9 +5,9 @@ import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ahc022.tester.batch import game, snapshot
+from ahc022.tester.batch.scratch import scratch_folder
 from ahc022.tester.batch.setup import Job, Setup
 from ahc022.tester.batch.stage import Stage, stage_here
 from ahc022.tester.outcome import Outcome
@@ -19,8 +19,8 @@ def debug_case(setup: Setup, job: Job, folder: Path) -> Outcome:
     folder.mkdir(parents=True, exist_ok=True)
     given, written, read = (folder / f"{name}.txt" for name in ("in", "out", "stdin"))
     setup = replace(setup, limits=Limits(), debug=read.absolute(), warm=False)
-    with TemporaryDirectory(prefix="ahc022-") as root:
-        stage = stage_here(setup, snapshot.take(setup), Path(root), keep_logs=True)
+    with scratch_folder() as root:
+        stage = stage_here(setup, snapshot.take(setup), root, keep_logs=True)
         given.write_bytes(job.instance.text().encode())
         written.unlink(missing_ok=True)
         try:

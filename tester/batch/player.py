@@ -12,13 +12,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import ExitStack
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Protocol, Self
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.batch import snapshot
 from ahc022.tester.batch.guard import Guard
+from ahc022.tester.batch.scratch import scratch_folder
 from ahc022.tester.batch.setup import Job, Setup
 from ahc022.tester.batch.stage import stage_here
 from ahc022.tester.batch.workers import LocalWorkers
@@ -85,11 +84,10 @@ class Player:
             else:
                 yield index, outcome
         for index, job, outcome in self._stream(iter(again), alone=True):
-            died = "the worker that played it was killed, twice"
-            yield (
-                index,
-                outcome or Outcome("RE", message=died, key=content_key(job.instance.text())),
-            )
+            if outcome is None:
+                died = "the worker that played it was killed, twice"
+                outcome = Outcome("RE", message=died, key=content_key(job.instance.text()))
+            yield index, outcome
 
     def _stream(
         self, jobs: Iterator[tuple[int, Job]], alone: bool
@@ -116,6 +114,5 @@ class Player:
             from ahc022.tester.batch.cluster import ClusterWorkers
 
             return ClusterWorkers(self.setup, self.snapshot, self.keep_logs)
-        folder = TemporaryDirectory(prefix="ahc022-", ignore_cleanup_errors=True)
-        root = Path(stack.enter_context(folder))
+        root = stack.enter_context(scratch_folder())
         return LocalWorkers(stage_here(self.setup, self.snapshot, root, self.keep_logs))

@@ -1,7 +1,6 @@
 """Worker processes on this machine, from joblib's loky. None outlives the tester."""
 
 import os
-import shutil
 import sys
 import threading
 import time
@@ -76,18 +75,17 @@ def _start(stage: Stage, tester: int, safe_path: str | None) -> None:
     _stage = stage
     os.setsid()  # so that a signal to the tester's whole group leaves us to clean up
     _restore_safe_path(safe_path)  # the user's Python must find its own modules
-    threading.Thread(target=_outlive_nothing, args=(stage, tester), daemon=True).start()
+    threading.Thread(target=_outlive_nothing, args=(tester,), daemon=True).start()
 
 
 def _play(job: Job) -> Outcome:
     return game.play(_stage, job)
 
 
-def _outlive_nothing(stage: Stage, tester: int) -> None:
+def _outlive_nothing(tester: int) -> None:
     while os.getppid() == tester:
         time.sleep(0.1)
     try:
         kill_strays()
-        shutil.rmtree(stage.root, ignore_errors=True)
     finally:
         os._exit(1)

@@ -1,6 +1,7 @@
 """`ahc022.toml`: a user's build command, solver command and defaults, and perhaps their contest."""
 
 import argparse
+import math
 import re
 import shlex
 import tomllib
@@ -18,7 +19,10 @@ from ahc022.tester.problem import AHC022, Problem
 
 FILE = Path("ahc022.toml")
 SHELL_SYNTAX = re.compile(r"[|&;<>$*`\n]|^\s*\w+=|(^|\s)~")
-TAKEN = ("index", "seed", "key", "status", "score", "seconds", "message", "data")
+TAKEN = (
+    *("index", "seed", "key", "status", "score", "seconds", "log_offset", "log_sizes"),
+    *("message", "data", "relative", "best", "band", "case", "mean", "time"),
+)
 
 # The keys of each table, with their types and how an error describes them.
 TEXT = ((str,), "text in quotes")
@@ -47,6 +51,7 @@ PROBLEM_KEYS = {
     "tester": COMMAND,
     "scorer": COMMAND,
     "score_pattern": TEXT,
+    "lowest_score": ((int, float), "a number"),
     "objective": TEXT,
     "features": WORDS,
 }
@@ -83,6 +88,12 @@ def add_results_options(parser: argparse.ArgumentParser) -> None:
 
 def results_from(args: argparse.Namespace) -> Path:
     return args.results or load(args.config).results
+
+
+def results_words(args: argparse.Namespace) -> list[str]:
+    """What a suggested command needs in order to find the same runs."""
+    given = {"--results": args.results, "--config": args.config}
+    return [word for option, path in given.items() if path for word in (option, str(path))]
 
 
 def load(path: Path | None = None) -> Config:
@@ -143,8 +154,11 @@ class _Reader:
         for name in features:
             if name in TAKEN or features.count(name) > 1 or not name.isidentifier():
                 self.fail("features", f"{name!r} cannot name a feature")
+        if not math.isfinite((lowest := entries.get("lowest_score")) or 0):
+            self.fail("lowest_score", "lowest_score must be finite, such as 0 or -1e18")
         name = entries.get("name", self.path.resolve().parent.name)
-        return Problem(name, features, (), objective.startswith("max"), tester, scorer, pattern)
+        maximize = objective.startswith("max")
+        return Problem(name, features, (), maximize, tester, scorer, pattern, lowest)
 
     def command(self, entries: dict[str, Any], key: str) -> tuple[str, ...]:
         """Words to execute. A shell comes between only where its syntax is used."""

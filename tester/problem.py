@@ -14,6 +14,7 @@ class Problem:
     tester: the words before the solver's command, for an interactive contest.
     scorer: the command that scores the files `{in}` and `{out}`, for any other.
     score_pattern: a regular expression whose group is the score, in what either one prints.
+    lowest_score: any score below it stands for illegal output; None for the official tools' way.
     """
 
     name: str
@@ -23,6 +24,7 @@ class Problem:
     tester: tuple[str, ...] = ()
     scorer: tuple[str, ...] = ()
     score_pattern: str = ""
+    lowest_score: float | None = None
 
     @property
     def builtin(self) -> bool:

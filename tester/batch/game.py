@@ -1,6 +1,5 @@
 """Playing one job, in whichever way its problem and solver call for."""
 
-import math
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ahc022.solver.table import Value, values_for
+from ahc022.tester.batch.scoring import data_values, scored_by_tool
 from ahc022.tester.batch.setup import Job
 from ahc022.tester.batch.stage import Stage
 from ahc022.tester.cases import Case, format_case
@@ -21,8 +21,6 @@ from ahc022.tester.protocol import Dialogue
 STDERR_HEAD, STDERR_TAIL = 8000, 12_000  # bytes stored, which keeps 3,000 cases under 100 MB
 STORED_FLOOD = 2**18  # of the output of a failed case
 SCORER_LIMITS = Limits(seconds=60)
-DATA_LINE = re.compile(rb"\[DATA\][ \t]*([^\s=]{1,40})[ \t]*=[ \t]*([^\r\n]{0,200})")
-MAX_DATA_NAMES = 100
 TAP = ("bash", "-c", 'exec "$@" < <(tee "$0")')  # copies a command's stdin to a file
 DIVERT = ("sh", "-c", 'exec "$@" 2>"$0"')  # sends its stderr to one
 
@@ -39,10 +37,8 @@ def play(stage: Stage, job: Job) -> Outcome:
             outcome = _play_judged(stage, program_for(stage, job), case)
         key = instance.key or content_key(format_case(case))
     else:
-        outcome, key = (
-            _play_with_tool(stage, program_for(stage, job), instance.text()),
-            instance.key,
-        )
+        outcome = _play_with_tool(stage, program_for(stage, job), instance.text())
+        key = instance.key
     if not stage.keep_logs:
         return outcome._replace(key=key, output=b"", stderr=b"")
     output = outcome.output if outcome.status == "AC" else outcome.output[:STORED_FLOOD]
@@ -88,7 +84,8 @@ def _play_with_tool(stage: Stage, program: Program, text: str) -> Outcome:
             return outcome
         written.write_bytes(ending.output)
         report = supervise(Program(tool, stage.cwd), written, SCORER_LIMITS)
-    return _scored_by_tool(stage, outcome, report.code, report.output + b"\n" + report.stderr)
+    said = report.output + b"\n" + report.stderr
+    return scored_by_tool(outcome, stage.setup.problem, report.code, said)
 
 
 def _play_hosted(stage: Stage, program: Program, tester: list[str], given: Path) -> Outcome:
@@ -103,19 +100,11 @@ def _play_hosted(stage: Stage, program: Program, tester: list[str], given: Path)
     outcome = _outcome(stage, both, *verdict(both, stage.setup.limits))
     if outcome.status != "AC":
         return outcome
-    outcome = _scored_by_tool(stage, outcome, ending.code, ending.stderr or ending.output)
+    said = ending.stderr or ending.output
+    outcome = scored_by_tool(outcome, stage.setup.problem, ending.code, said)
     if outcome.message and (words := last_words(ending.solver_stderr)):
         return outcome._replace(message=f"{outcome.message}; the solver said{words}")
     return outcome
-
-
-def _scored_by_tool(stage: Stage, outcome: Outcome, code: int, said: bytes) -> Outcome:
-    score = _score(stage.setup.problem.score_pattern, said)
-    if score is not None and score > 0 and not code:
-        return outcome._replace(score=score)
-    tool = "tester" if stage.setup.problem.tester else "scorer"
-    gave = f"exit code {code}" if code else "no score" if score is None else f"score {score:g}"
-    return outcome._replace(status="WA", message=f"the {tool} gave {gave}{last_words(said, 2)}")
 
 
 def _supervise(stage: Stage, program: Program, stdin: Dialogue | Path) -> Ending:
@@ -130,37 +119,11 @@ def _outcome(stage: Stage, ending: Ending, status: Status, message: str) -> Outc
         status,
         seconds=ending.seconds,
         message=message,
-        data=_data(ending.stderr),
+        data=data_values(ending.stderr),
         output=ending.output,
         stderr=ending.stderr,
         crowded=status == "TLE" and crowded(ending, stage.setup.limits),
     )
-
-
-def _score(pattern: str, said: bytes) -> float | None:
-    """From the last match."""
-    matches = list(re.finditer(pattern, said.decode(errors="replace"), re.MULTILINE))
-    groups = [group for group in matches[-1].groups() if group] if matches else []
-    value = _number(groups[0].replace(",", "")) if groups else ""
-    return None if isinstance(value, str) else value
-
-
-def _data(stderr: bytes) -> dict[str, float | str]:
-    last = dict(DATA_LINE.findall(stderr))
-    return {
-        name.decode(errors="replace"): _number(value.decode(errors="replace").strip())
-        for name, value in list(last.items())[:MAX_DATA_NAMES]
-    }
-
-
-def _number(text: str) -> float | str:
-    try:
-        value = float(text)
-    except ValueError:
-        return text
-    if not math.isfinite(value):
-        return text
-    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def _text(value: Value) -> str:

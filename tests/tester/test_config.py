@@ -43,6 +43,8 @@ def test_a_shell_is_used_only_for_its_syntax(tmp_path):
         ('[problem]\ntester = "t"', "needs objective"),
         (PROBLEM + 'score_pattern = "Score"', "line 4: score_pattern needs (parentheses)"),
         (PROBLEM + 'score_pattern = "("', "line 4: score_pattern is not a regular expression"),
+        (PROBLEM + "lowest_score = -inf", "line 4: lowest_score must be finite"),
+        (PROBLEM + 'features = ["relative"]', "line 4: 'relative' cannot name a feature"),
         (PROBLEM + 'features = ["N", "score"]', "line 4: 'score' cannot name a feature"),
     ],
 )

@@ -28,7 +28,7 @@ class Ladder:
     """Arrays about runs follow `family.runs`, and arrays about cases follow `family.keys`.
 
     A run solves a case when its relative score reaches `threshold`. Unless one is given, that is
-    the `typical` one of all the runs, which parts the runs best.
+    the median of all the runs' positive ones, which parts the runs best.
     """
 
     def __init__(self, family: Family, threshold: float | None = None) -> None:
@@ -37,9 +37,18 @@ class Ladder:
         self.entries = np.unique(family.case * len(family.runs) + family.run, return_index=True)[1]
         self.run, self.case = family.run[self.entries], family.case[self.entries]
         self.relative: Floats = np.concatenate([s.relative for s in family.sheets])[self.entries]
-        self.threshold = typical(self.relative) if threshold is None else threshold
+        self.threshold = _typical(self.relative) if threshold is None else threshold
         self.players = np.bincount(self.case)
         self.solvers = np.bincount(self.case, self.relative >= self.threshold).astype(int)
+
+    def at_level_of(self, sheet: Sheet) -> "Ladder":
+        """The same ratings, where to solve a case is to reach this run's own typical score.
+
+        The best run reaches the typical score of all runs nearly always, which tells it nothing.
+        """
+        ladder = Ladder(self.family, _typical(sheet.relative))
+        ladder.ratings = self.ratings
+        return ladder
 
     @cached_property
     def ratings(self) -> Ratings:
@@ -81,7 +90,7 @@ class Ladder:
         return self.players.cumsum() - 1
 
 
-def typical(relative: Floats) -> float:
+def _typical(relative: Floats) -> float:
     """The median of the positive relative scores."""
     return float(np.median(relative[relative > 0])) if relative.any() else 1.0
 

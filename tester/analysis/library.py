@@ -109,6 +109,14 @@ class Library:
         """One for each problem, the most recently run last."""
         return list(dict.fromkeys(map(self.family, reversed(self.runs))))[::-1]
 
+    def best_scores(self, problem: Problem) -> dict[int, float]:
+        """The best stored score by content key; NaN where every run failed."""
+        run = next((run for run in self.runs if _kind(run.problem) == _kind(problem)), None)
+        if run is None:
+            return {}
+        family = self.family(run)
+        return dict(zip(family.keys.tolist(), family.best_scores.tolist(), strict=True))
+
     def sheet(self, name: str) -> Sheet:
         run = self.find(name)
         return self.family(run).sheet(run)

@@ -12,9 +12,9 @@ from ahc022.tester.instances import Instance
 from ahc022.tester.outcome import Outcome
 from ahc022.tester.problem import Problem
 from ahc022.tester.stats.relative import relative
-from ahc022.tester.views.text import printable
+from ahc022.tester.views.cases import title
+from ahc022.tester.views.text import WIDTH, amount, printable
 
-WIDTH = 100
 REDRAW = 0.1  # seconds
 Show = Callable[[str, bool], None]  # takes a case's text, and whether it tells of a failure
 
@@ -31,37 +31,37 @@ class Table:
         for name in problem.features:
             widths[name] = max(len(f"{instance.features[name]:g}") for instance in plan)
         widths |= {"status": 0, "score": 11 if problem.builtin else 15}
-        widths |= {"est.": 5} if problem.builtin else {}
-        widths |= {"vs best": 0, "mean": 5}
-        widths |= {name: 5 if name in ("wrong", "count") else 9 for name in problem.metrics}
-        self.widths = {name: max(len(name), width) for name, width in widths.items()} | {"time": 5}
-        for name in reversed((*problem.features, *problem.metrics)):
+        widths |= {"contest": 0} if problem.builtin else {}
+        widths |= {"best": 5, "mean": 5} | dict.fromkeys(problem.metrics, 0) | {"time": 4}
+        self.widths = {name: max(len(title(problem, name)), size) for name, size in widths.items()}
+        for name in ("case", *reversed((*problem.features, *problem.metrics))):
             if len(self.header()) > WIDTH:
                 del self.widths[name]
 
     def header(self) -> str:
-        return " ".join(name.rjust(width) for name, width in self.widths.items())
+        return " ".join(title(self.problem, name).rjust(size) for name, size in self.widths.items())
 
     def row(self, number: int, instance: Instance, outcome: Outcome) -> str:
-        """`mean` is the running mean of `est.` for AHC022, and of `vs best` otherwise."""
+        """`mean` is the running mean of `contest` for AHC022, and of `best` otherwise."""
         problem, passed = self.problem, outcome.status == "AC"
         score = outcome.score if passed else math.nan
         ratios = {}
         if not math.isnan(best := self.best.get(outcome.key, math.nan)):
-            ratios["vs best"] = float(relative(score, best, problem.maximize))
+            ratios["best"] = float(relative(score, best, problem.maximize))
         if problem.builtin:
-            ratios["est."] = outcome.score / float(contest_best(**instance.features))
-        if (ratio := ratios.get("est." if problem.builtin else "vs best")) is not None:
+            ratios["contest"] = outcome.score / float(contest_best(**instance.features))
+        if (ratio := ratios.get("contest" if problem.builtin else "best")) is not None:
             self.ratio_count += 1
             self.ratio_sum += ratio
             ratios["mean"] = self.ratio_sum / self.ratio_count
         cells = {name: f"{value:g}" for name, value in instance.features.items()}
         cells |= {"case": str(number), "seed": str(instance.seed), "status": outcome.status}
         for name, value in (ratios | {"time": outcome.seconds}).items():
-            cells[name] = _fitted(value, self.widths[name], ".3f", ".2f", ".1f", ".0f")
+            cells[name] = _fitted(
+                value, self.widths[name], *(f"{value:.{k}f}" for k in (3, 2, 1, 0))
+            )
         for name, value in {"score": outcome.score, **outcome.metrics}.items():
-            exact = (",.0f", ".0f") if value == int(value) else (",.3f",)
-            cells[name] = _fitted(value, self.widths.get(name, 0), *exact)
+            cells[name] = _fitted(value, self.widths.get(name, 0), *amount(value))
         return " ".join(cells.get(name, "-").rjust(width) for name, width in self.widths.items())
 
 
@@ -113,7 +113,7 @@ def _terminal(out: TextIO, done: int, total: int) -> Iterator[Show]:
             thread.join()
 
 
-def _fitted(value: float, width: int, *formats: str) -> str:
-    """In the first format that fits, falling back on an exponent."""
-    texts = (format(value, spec) for spec in (*formats, ".6e", ".3e", ".1e", ".0e"))
+def _fitted(value: float, width: int, *forms: str) -> str:
+    """The first of the value's forms that fits, or else its leading digit and exponent."""
+    texts = (*forms, f"{value:.0e}")
     return next((text for text in texts if len(text) <= width), "#" * width)

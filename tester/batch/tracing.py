@@ -66,8 +66,12 @@ def _launcher(word: str, folder: Path) -> Path:
     if program := shutil.which(str(absolute(folder, word)) if "/" in word else word):
         return Path(program)
     reason = "there is no such program"
-    if (folder / word).is_file():
-        reason = "it is not executable" if "/" in word else f"write ./{word}"
+    if os.access(folder / word, os.X_OK) and (folder / word).is_file():
+        reason = f"write ./{word}"
+    elif (folder / word).is_file():
+        reason = "it is not executable; build it, or put its interpreter first"
+    elif " " in word:
+        reason += "; leave out the quotes round the command"
     raise UserError(f"cannot run {word}: {reason}")
 
 

@@ -95,7 +95,7 @@ def _case_blocks(ladder: Ladder, everything: bool) -> list[list[Line]]:
     quality = ladder.curves.quality
     sound, rated = quality == Quality.GOOD, quality < Quality.FEW
     measure, asymmetric = ladder.family.sheets[-1].measure, np.sum(ladder.curves.c[rated] != 1)
-    lines = prose(f"A run solves a case when it reaches {ladder.threshold:.3f} of {measure}.")
+    lines = prose(f"A run solves a case when it reaches {ladder.threshold:.4g} of {measure}.")
     lines.append(Line(f"{len(quality):8,} cases"))
     lines.append(Line(f"{sound.sum():8,} with a sound difficulty"))
     lines += [Line(f"{asymmetric:8,} with an asymmetric curve")] if asymmetric else []

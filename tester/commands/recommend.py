@@ -17,7 +17,7 @@ import numpy as np
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.advice import Shortlist, Study, shortlist, widest, worth_studying
 from ahc022.tester.analysis.filters import filtered
-from ahc022.tester.analysis.ladder import Ladder, typical
+from ahc022.tester.analysis.ladder import Ladder
 from ahc022.tester.stats.subsets import FEWEST_RUNS
 from ahc022.tester.views import options
 from ahc022.tester.views.cases import label, label_table
@@ -42,8 +42,9 @@ def main(args: argparse.Namespace) -> int:
     sheet = library.sheet(args.run)
     if not len(sheet):
         raise UserError(f"run {sheet.run.name} has no finished case")
-    # The best run reaches the median of all runs on nearly every case, which would leave it none.
-    ladder = Ladder(library.family(sheet.run), args.threshold or typical(sheet.relative))
+    ladder = Ladder(library.family(sheet.run), args.threshold)
+    if args.threshold is None:
+        ladder = ladder.at_level_of(sheet)
     study = worth_studying(ladder, filtered(sheet, args.where), args.study)
     pool = filtered(widest(ladder, sheet, args.size), args.where)
     short = shortlist(ladder, pool, args.size, args.method)
@@ -78,7 +79,7 @@ def _study_table(ladder: Ladder, study: Study) -> list[Line]:
     rating = ladder.ratings.rating[ladder.family.runs.index(sheet.run)]
     title = f"Cases where a run like {name} (rating {rating:.0f}) may or may not reach "
     notes = list(map(ladder.note, study.case.tolist()))
-    return prose(f"{title}{ladder.threshold:.3f}:") + label_table(examples, columns, notes)
+    return prose(f"{title}{ladder.threshold:.4g}:") + label_table(examples, columns, notes)
 
 
 def _trial_table(short: Shortlist) -> list[Line]:

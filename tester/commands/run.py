@@ -72,24 +72,22 @@ def main(args: argparse.Namespace) -> int:
             _play(player, writer, args)
     run = store.open(writer.run.name)
     _report(store.root, run.name, args.json)
-    return int((run.cases["status"] != "AC").any())
+    failed = run.cases["seed"][run.cases["status"] != "AC"]
+    if failed.size and not args.json:
+        _suggest(run, failed[0], args)
+    return int(failed.size > 0)
 
 
 def _play(player: Player, writer: RunWriter, args: argparse.Namespace) -> None:
     run = writer.run
-    library = Library(run.path.parent)
-    family = library.family(library.find(run.name))
-    best = dict(zip(family.keys.tolist(), family.best_scores.tolist(), strict=True))
-    table = progress.Table(run.problem, run.plan, best)
+    table = progress.Table(run.problem, run.plan, Library(run.path.parent).best_scores(run.problem))
     out = sys.stderr if args.json else sys.stdout
     try:
         progress.follow(
             recording.play_rest(player, writer), table, len(run.cases), len(run.plan), out
         )
     except BaseException:
-        where = ["--results", str(args.results)] if args.results else []
-        where += ["--config", str(args.config)] if args.config else []
-        resume = shlex.join(["ahc022", "run", "--resume", run.name, *where])
+        resume = shlex.join(["ahc022", "run", "--resume", run.name, *settings.results_words(args)])
         saved = len(Run(run.path).cases)
         print(
             f"Stopped with {saved} of {len(run.plan)} cases saved. To go on: {resume}",
@@ -139,6 +137,13 @@ def _check_same_request(args: argparse.Namespace, config: Config, run: Run) -> N
     for what, different in differs.items():
         if different:
             raise UserError(f"--resume cannot change the {what} of run {run.name}")
+
+
+def _suggest(run: Run, seed: int, args: argparse.Namespace) -> None:
+    case = shlex.join([run.name, "--seed", str(seed), *settings.results_words(args)])
+    print(f"\nTo read a failed case's output and stderr: ahc022 show {case}")
+    if run.problem.builtin:
+        print(f"To draw it up to the fault: ahc022 vis --run {case}")
 
 
 def _report(results: Path, name: str, as_json: bool) -> None:

@@ -4,26 +4,35 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ahc022.tester.analysis.sheet import Column, Sheet, is_text, plain
+from ahc022.tester.problem import Problem
 from ahc022.tester.views.table import Cell, Row, clipped, table
 from ahc022.tester.views.text import WIDTH, Line, amount, counted, fixed, printable
 
-TITLES = {"count": "readings"}
 EXCERPT_LINES = 12
+
+
+def title(problem: Problem, column: str) -> str:
+    """AHC022's `count` keeps the official tester's word in JSON and CSV only."""
+    return "readings" if problem.builtin and column == "count" else column
+
+
+def column_names(sheet: Sheet) -> list[str]:
+    """The columns of a table of cases, without the `[DATA]` ones."""
+    names = sheet.stored_names
+    names.insert(names.index("score"), "relative")
+    return names
 
 
 def case_table(sheet: Sheet, data: Sequence[str] = ()) -> list[Line]:
     """A row for each case, with the `[DATA]` columns in `data`."""
-    names = sheet.stored_names
-    names.insert(names.index("score"), "relative")
-    columns = {name: sheet.column(name) for name in [*names, *data]}
+    columns = {name: sheet.column(name) for name in [*column_names(sheet), *data]}
     cells = zip(*(_cells(sheet, name, column) for name, column in columns.items()), strict=True)
     rows = [
         Row(row) if ok else Row(row, sheet.run.messages[k], "red")
         for row, ok, k in zip(cells, sheet.ok, sheet.rows, strict=True)
     ]
-    titles = TITLES if sheet.run.problem.builtin else {}
     left = [k for k, column in enumerate(columns.values()) if is_text(column)]
-    return table([titles.get(name, name) for name in columns], rows, left)
+    return table([title(sheet.run.problem, name) for name in columns], rows, left)
 
 
 def label_table(
@@ -69,11 +78,11 @@ def case_rows(sheet: Sheet) -> list[dict[str, Any]]:
 
 def _excerpt(name: str, content: bytes, width: int) -> list[Line]:
     lines = content.decode(errors="replace").splitlines()
-    title = f"{name}: {counted(len(lines), 'line')}"
+    heading = f"{name}: {counted(len(lines), 'line')}"
     if (hidden := len(lines) - 2 * EXCERPT_LINES) > 1:
         lines[EXCERPT_LINES:-EXCERPT_LINES] = [f"({hidden:,} more; --{name} prints them all)"]
     texts = (printable(line[: 2 * width].expandtabs()) for line in lines)
-    return [Line(title, "bold"), *(Line(clipped(text, width)) for text in texts)]
+    return [Line(heading, "bold"), *(Line(clipped(text, width)) for text in texts)]
 
 
 def _cells(sheet: Sheet, name: str, column: Column) -> list[Cell]:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from ahc022.tester.views.text import counted
 from ahc022.visualizer import palette
 from ahc022.visualizer.game import Game
 
@@ -83,5 +84,5 @@ def _draw_curves(axes: Axes, games: Sequence[Game]) -> None:
     axes.set(xlim=(0, None), ylim=(0, None))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(axis="y", alpha=0.3)
-    names = [f"{game.name[-24:]}, {len(game.history.idle):,} idle readings" for game in games]
-    axes.legend(lines, names, loc="upper right")
+    names = [f"{g.name[-24:]}, {counted(len(g.history.idle), 'idle reading')}" for g in games]
+    axes.legend(lines, names, loc="best")

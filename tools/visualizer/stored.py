@@ -14,10 +14,19 @@ def failure(run: Run, row: int) -> str:
     return "" if status == "AC" else f"{status}: {run.messages[row]}"
 
 
+def drawable(run: Run, row: int) -> bool:
+    """Whether the case is one of AHC022's, whichever tester judged it."""
+    try:
+        run.instance(row).case()
+    except UserError:
+        return False
+    return True
+
+
 def stored_game(run: Run, row: int) -> Game:
-    if not run.problem.builtin:
+    if not drawable(run, row):
         raise UserError(
-            f"run {run.name} was judged by another tester, and only AHC022's own can be drawn; "
+            f"run {run.name} is of {run.problem.name}, and only AHC022 can be drawn; "
             "`ahc022 show` gives a case's output"
         )
     stderr = run.stderr(row).decode(errors="replace")

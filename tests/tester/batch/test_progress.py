@@ -19,3 +19,14 @@ def test_columns_stay_aligned_within_100_at_any_size(problem):
     assert {len(row) for row in rows} == {len(table.header())}
     assert {len(row.split()) for row in rows} == {len(table.widths)}
     assert len(table.header()) <= 100
+
+
+@pytest.mark.parametrize("count", [30, 3000])
+def test_usual_runs_keep_every_figure_under_the_summary_s_names(count):
+    plan = [Instance(20_000 + k, {"L": 50, "N": 100, "S": 900}) for k in range(count)]
+    metrics = {"wrong": 100, "placement": 24_958_000, "measurement": 11_000_000, "count": 10_000}
+    table = Table(AHC022, plan, {})
+    row = table.row(1, plan[0], Outcome("AC", 123_456_789, 3.456, metrics=metrics))
+    cells = dict(zip(table.header().split(), row.split(), strict=True))
+    shown = [cells[name] for name in ("score", "placement", "readings", "best", "time")]
+    assert shown == ["123,456,789", "24.96M", "10,000", "-", "3.46"]

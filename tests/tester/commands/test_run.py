@@ -122,6 +122,41 @@ def test_two_runs_share_a_folder_and_a_terminal_gets_a_bar(desk):
     assert max(map(len, lines)) <= 100
 
 
+def test_a_case_that_just_ran_over_is_played_again_alone(desk):
+    """Seed 0 is late once, at part load, so it counts as crowded whether it ends or is stopped."""
+    (desk.folder / "late.py").write_text(
+        "import os, time\n"
+        "if os.environ.get('LATE') and not os.path.exists('was-late'):\n"
+        "    os.mkdir('was-late')\n"
+        "    end = time.monotonic() + 2.05\n"
+        "    while time.monotonic() < end:\n"
+        "        time.sleep(0.002), sum(range(300_000))\n"
+        "import rogue\n"
+    )
+    (desk.folder / "p.toml").write_text("[[rule]]\nS = [36, 36]\nLATE = 1\n")
+    words = ["--seeds", "0-2", "--params", "p.toml", "--time-limit", 2, "-j", 2]
+    done = desk.call("run", *words, "--", sys.executable, "-S", "late.py")
+    rows = [line.split() for line in done.stdout.splitlines()[1:4]]
+    assert (done.returncode, rows[-1][1]) == (0, "0") and (desk.folder / "was-late").exists()
+
+
+def test_a_failure_ends_with_commands_that_work(desk, here):
+    words = ["--seeds", 3, "--name", "my run", "--results", "else where", *PATIENT]
+    out = here("run", *words, "--", *desk.solver("raise"))[1]
+    for line in out.splitlines()[-2:]:
+        code, shown, _ = here(*shlex.split(line.partition(": ahc022 ")[2]))
+        assert (code, "my own bug" in shown) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("word", "advice"),
+    [("rogue.py", "its interpreter"), ("python3 rogue.py", "the quotes"), ("a.out", "./a.out")],
+)
+def test_a_command_that_cannot_start_gets_advice(desk, here, word, advice):
+    (desk.folder / "a.out").touch(0o755)
+    assert advice in here("run", "--seeds", 0, "--", word)[2]
+
+
 def test_init_and_a_failed_build(desk, here):
     (desk.folder / "main.cpp").touch()
     assert '"./a.out"' in here("init", "--build", "echo main.cpp:1: error >&2; false")[1]

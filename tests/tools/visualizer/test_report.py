@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 from ahc022.tester.contest import contest_best
-from ahc022.tester.instances import Instance
+from ahc022.tester.instances import Instance, content_key
 from ahc022.tester.outcome import Outcome
 from ahc022.tester.problem import AHC022, Problem
 from ahc022.tester.protocol import replay
@@ -26,6 +26,7 @@ PLAN = [
     for seed, S in enumerate([1, 100, 900] * 8)
 ]
 BEST = np.array([contest_best(*instance.fixed) for instance in PLAN])
+OTHER = Problem("other", scorer=("x",))
 METRICS = {"wrong": 0, "placement": 1000, "measurement": 3000, "count": 1}
 
 
@@ -35,6 +36,10 @@ def store(name, outcomes, problem=AHC022, plan=PLAN, first_key=0):
     with Store(Path("results")).create(name, info, plan, {}) as writer:
         for index, outcome in enumerate(outcomes):
             writer.add(index, outcome._replace(key=first_key + index))
+
+
+def from_text(text):
+    return Instance(0, {}, file="0.txt", key=content_key(text), packed=zlib.compress(text.encode()))
 
 
 def scoring(relative):
@@ -92,6 +97,10 @@ def test_ratings_come_from_every_stored_run(ahc022):
     assert (
         sum(len(t["x"]) for t in charts["Difficulty and discrimination of each case"]["data"]) > 15
     )
+    ahc022("report", "best", "--games", 1)
+    studied = re.findall(r">seed (\d+), L", Path("report.html").read_text("utf-8"))
+    recommended = json.loads(ahc022("recommend", "best", "--json"))["study"]
+    assert list(map(int, studied)) == [case["seed"] for case in recommended] != []
     seen, curve = charts["Breaking point"]["data"]
     assert seen["y"] == [7 / 8, 7 / 8, 2 / 8] and curve["y"][0] > 0.8 > 0.6 > curve["y"][-1]
 
@@ -100,7 +109,7 @@ def test_runs_with_little_in_them(ahc022):
     store("one", scoring(1)[:1])
     store("failed", [Outcome("RE", message="exit code 1")] * 3, first_key=100)
     store("empty", [])
-    store("other", [Outcome("AC", 5)], Problem("other", scorer=("x",)))
+    store("other", [Outcome("AC", 5)], OTHER, [from_text("5 cities")])
     ahc022("report", "one", "failed")
     page = Path("report.html").read_text("utf-8")
     assert all(words in page for words in ("no case in common", "Every case failed", "1 of 24"))
@@ -110,6 +119,22 @@ def test_runs_with_little_in_them(ahc022):
     assert "did you mean one" in ahc022("report", "onee", status=2)
     assert "only AHC022" in ahc022("vis", "--run", "other", "--seed", 0, status=2)
     assert "has not played" in ahc022("vis", "--run", "one", "failed", "--seed", 0, status=2)
+
+
+def test_a_game_is_drawn_whichever_tester_judged_it(ahc022, case, output_of):
+    output = output_of(case, np.eye(12, dtype=int), [(0, 1, 1)]).encode()
+    score = replay(case, output).referee.result().score
+    plan = [from_text(Path("in.txt").read_text())]
+    store("hosted", [Outcome("AC", score, output=output)], Problem("x", tester=("t",)), plan)
+    assert f"hosted: Score = {score}" in ahc022("vis", "--seed", 0)
+    ahc022("report")
+    assert "opens its game" in Path("report.html").read_text("utf-8")
+
+
+def test_vis_alone_draws_the_latest_worst_game(ahc022):
+    store("old", scoring(np.arange(1, 25)))
+    store("new", scoring(1 + abs(np.arange(24) - 7)))
+    assert ahc022("vis").startswith("Seed 7\nnew: ")
 
 
 def test_the_worst_games_open_with_a_click(ahc022, output_of, visit):

@@ -10,7 +10,7 @@ The ratings in the page come from every stored run of the same problem.
 import argparse
 import textwrap
 
-from ahc022.tester.config import add_results_options
+from ahc022.tester.config import add_results_options, results_words
 from ahc022.tester.store.folder import RESERVED
 from ahc022.tester.views.options import add_against_option, library_from, positive_integer
 from ahc022.visualizer.output import add_output_option, write_page
@@ -53,9 +53,8 @@ def main(args: argparse.Namespace) -> int:
                 continue
         names.append(library.find(name).name)
     if names := list(dict.fromkeys(names)):
-        options = ["--results", str(root)] if args.results or args.config else []
         games = args.games or (5 if len(names) <= 3 else 2)
-        sections = run_sections(library, names, games, options) + sections
+        sections = run_sections(library, names, games, results_words(args)) + sections
     title = textwrap.shorten(", ".join(names + titles), 130, placeholder=" …")
     write_page(args.output, report_page(title, sections))
     print(f"Wrote {args.output}")

@@ -2,7 +2,8 @@
 
   ahc022 vis in/0000.txt out.txt            any solver's output
   ahc022 vis in/0000.txt old.txt new.txt    two outputs side by side
-  ahc022 vis --run latest --seed 7          a stored game
+  ahc022 vis                                the worst game of the latest run
+  ahc022 vis --run best --seed 7            a stored game
   ahc022 vis --run old new --seed 7 -o game.png
 
 An illegal or cut-off output is drawn up to its fault.
@@ -34,9 +35,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="NAME",
-        help="one or two stored runs, or latest, or best",
+        help="one or two stored runs, or best, or latest (the default)",
     )
-    parser.add_argument("--seed", type=int, metavar="K", help="the case of --run to draw")
+    parser.add_argument("--seed", type=int, metavar="K", help="the case (default: the run's worst)")
     add_output_option(parser, "vis.html", ".html", ".png")
     add_results_options(parser)
 
@@ -44,16 +45,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     if 1 <= len(args.outputs) <= 2 and not args.run and args.seed is None:
         title, games = _from_files(args.input, args.outputs)
-    elif 1 <= len(args.run) <= 2 and not args.input and args.seed is not None:
-        title, games = _from_runs(Library(results_from(args)), args.run, args.seed)
+    elif len(args.run) <= 2 and not args.input:
+        title, games = _from_runs(Library(results_from(args)), args.run or ["latest"], args.seed)
     else:
-        raise UserError("give IN and one or two OUT, or else --seed K and one or two --run NAME")
+        raise UserError("give IN and one or two OUT, or else --run with one or two runs")
     if args.output.suffix.lower() == ".png":
         from ahc022.visualizer.still import save_still  # matplotlib is slow to load
 
         save_still(title, games, args.output)
     else:
         write_page(args.output, game_page(title, games))
+    print(title)
     for game in games:
         print(f"{game.name}: Score = {game.score}" + f" ({game.fault})" * bool(game.fault))
     print(f"Wrote {args.output}")
@@ -74,10 +76,13 @@ def _read_output(path: Path) -> bytes:
     return output.removeprefix(codecs.BOM_UTF8)
 
 
-def _from_runs(library: Library, names: list[str], seed: int) -> tuple[str, list[Game]]:
+def _from_runs(library: Library, names: list[str], seed: int | None) -> tuple[str, list[Game]]:
     """The seed picks the case in the first run; the other is searched by content."""
     runs = [library.find(name) for name in names]
-    first = runs[0].row_of(seed)
+    if not len(runs[0].cases):
+        raise UserError(f"run {runs[0].name} has no finished case")
+    first = library.sheet(names[0]).worst(1).rows[0] if seed is None else runs[0].row_of(seed)
+    seed = runs[0].cases["seed"][first]
     games = [stored_game(runs[0], first)]
     for run in runs[1:]:
         rows = np.flatnonzero(run.cases["key"] == runs[0].cases["key"][first])

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from ahc022.tester.analysis.sheet import Sheet, plain
 from ahc022.tester.store.run import Run
+from ahc022.tester.views.cases import column_names, title
 from ahc022.visualizer.game_page import game_page
 from ahc022.visualizer.pages import render
 from ahc022.visualizer.report.page import Card
-from ahc022.visualizer.stored import case_label, failure, stored_game
+from ahc022.visualizer.stored import case_label, drawable, failure, stored_game
 
 DECIMALS = {"relative": 3, "seconds": 2}
 LONGEST_LOG = 100_000
@@ -17,18 +18,17 @@ LONGEST_LOG = 100_000
 def case_table(sheet: Sheet, kept: int, options: Sequence[str]) -> Card:
     """`options` are the words that another command needs to find the run."""
     run = sheet.run
-    names = [*sheet.stored_names, *sheet.data_names]
-    names.insert(names.index("score"), "relative")
+    games = drawable(run, 0)
     columns = [
         {
-            "title": "readings" if name == "count" and run.problem.builtin else name,
+            "title": title(run.problem, name),
             "values": _values(sheet, name),
             "decimals": DECIMALS.get(name),
         }
-        for name in names
+        for name in [*column_names(sheet), *sheet.data_names]
     ]
     pages = {row: _page(run, row) for row in sheet.worst(kept).rows.tolist()}
-    verb = ["vis", "--run"] if run.problem.builtin else ["show"]
+    verb = ["vis", "--run"] if games else ["show"]
     cases = {
         "name": run.name,
         "command": shlex.join(["ahc022", *verb, run.name, *options, "--seed"]),
@@ -36,7 +36,7 @@ def case_table(sheet: Sheet, kept: int, options: Sequence[str]) -> Card:
         "failures": [failure(run, row) for row in sheet.rows],
         "kept": list(pages),
     }
-    what = "game" if run.problem.builtin else "input, output and stderr"
+    what = "game" if games else "input, output and stderr"
     note = f"Click a heading to sort. A click on one of the worst cases opens its {what}."
     return Card("Cases", note, cases=cases, pages=pages, wide=True)
 
@@ -49,7 +49,7 @@ def _values(sheet: Sheet, name: str) -> list[float | str | None]:
 
 
 def _page(run: Run, row: int) -> str:
-    if run.problem.builtin:
+    if drawable(run, row):
         return game_page(case_label(run, row), [stored_game(run, row)])
     logs = {
         "Stderr": run.stderr(row).decode(errors="replace"),

@@ -72,7 +72,7 @@ def case_ratings(ladder: Ladder) -> Card:
     notes = np.array([ladder.note(case) for case in range(len(difficulty))])
     rated = np.isfinite(difficulty)
     reasons = Counter(notes[~rated].tolist()).most_common()
-    note = f"A run solves a case at a relative score of {ladder.threshold:.3f}. " + " ".join(
+    note = f"A run solves a case at a relative score of {ladder.threshold:.4g}. " + " ".join(
         f"No estimate for {counted(count, 'case')}: {reason}." for reason, count in reasons
     )
     if not rated.any():
@@ -118,6 +118,7 @@ def breaking(sheets: Sequence[Sheet], feature: str) -> Card:
 
 
 def advice(ladder: Ladder, sheet: Sheet) -> Card:
+    ladder = ladder.at_level_of(sheet)
     found = worth_studying(ladder, sheet, STUDIED)
     rows = [
         {
@@ -129,7 +130,9 @@ def advice(ladder: Ladder, sheet: Sheet) -> Card:
         }
         for row, case in enumerate(found.case)
     ]
-    note = "The cases that it has about an even chance to solve."
+    note = (
+        f"The cases where it has about an even chance to reach {ladder.threshold:.4g}, its median."
+    )
     note += "" if rows else " The stored runs show none."
     return Card(f"Worth studying for {sheet.run.name}", note, rows=rows, text=("Case", "Note"))
 

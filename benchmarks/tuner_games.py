@@ -3,7 +3,7 @@
 Regret is how far the chosen values' true mean score is below the optimum's, averaged over the
 repeats. Every method starts from the same baseline and sees relative scores on the same 60 cases.
 
-    python benchmarks/tuner_games.py [--repeats 30] [--wilcoxon]
+    python benchmarks/tuner_games.py [--repeats 30] [--only 10%] [--wilcoxon]
 """
 
 import argparse
@@ -119,6 +119,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=30)
     parser.add_argument("--wilcoxon", action="store_true", help="add WilcoxonPruner, which is slow")
+    parser.add_argument("--only", default="", help="just the solvers with this in their name")
     args = parser.parse_args()
 
     def regrets(method: Callable[[Solver, int], list[float]], kind: str) -> Floats:
@@ -128,7 +129,7 @@ def main() -> None:
     def text(row: Floats) -> str:
         return f"{row.mean():.2f}% ± {row.std(ddof=1) / math.sqrt(len(row)):.2f}"
 
-    for kind in SOLVERS:
+    for kind in (kind for kind in SOLVERS if args.only in kind):
         curve, theirs = regrets(ours, kind), regrets(plain, kind)
         pruned = regrets(lambda s, seed: plain(s, seed, True), kind) if args.wilcoxon else None
         for k, games in enumerate(PLAIN_GAMES):

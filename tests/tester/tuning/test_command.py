@@ -115,6 +115,7 @@ def test_kill_9_then_resume_with_another_range(tune, command):
     assert trials()[3].params["X"] >= 5
 
 
+@pytest.mark.filterwarnings("ignore:Heartbeat of storage")
 def test_a_sharer_that_died_is_failed_by_its_heartbeat(tune):
     tune(f"{SMALL} --trials 1")
     folder = Path("results/studies/s")

@@ -13,17 +13,21 @@ from ahc022.tester.outcome import Outcome
 from ahc022.tester.problem import Problem
 from ahc022.tester.stats.relative import relative
 from ahc022.tester.views.cases import title
-from ahc022.tester.views.text import WIDTH, amount, printable
+from ahc022.tester.views.text import WIDEST, amount, printable
 
 REDRAW = 0.1  # seconds
 Show = Callable[[str, bool], None]  # takes a case's text, and whether it tells of a failure
 
 
 class Table:
-    """Columns of fixed width. `best` is the best stored score of each content key."""
+    """Columns of fixed width, as many as fit. `best` is the best stored score of each content key."""
 
     def __init__(
-        self, problem: Problem, plan: Sequence[Instance], best: Mapping[int, float]
+        self,
+        problem: Problem,
+        plan: Sequence[Instance],
+        best: Mapping[int, float],
+        width: int = WIDEST,
     ) -> None:
         self.problem, self.best = problem, best
         self.ratio_count, self.ratio_sum = 0, 0.0
@@ -35,7 +39,7 @@ class Table:
         widths |= {"best": 5, "mean": 5} | dict.fromkeys(problem.metrics, 0) | {"time": 4}
         self.widths = {name: max(len(title(problem, name)), size) for name, size in widths.items()}
         for name in ("case", *reversed((*problem.features, *problem.metrics))):
-            if len(self.header()) > WIDTH:
+            if len(self.header()) > width:
                 del self.widths[name]
 
     def header(self) -> str:

@@ -29,6 +29,7 @@ from ahc022.tester.options import add_table_options, table_from
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.writer import RunWriter
+from ahc022.tester.views import text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -80,8 +81,9 @@ def main(args: argparse.Namespace) -> int:
 
 def _play(player: Player, writer: RunWriter, args: argparse.Namespace) -> None:
     run = writer.run
-    table = progress.Table(run.problem, run.plan, Library(run.path.parent).best_scores(run.problem))
     out = sys.stderr if args.json else sys.stdout
+    best = Library(run.path.parent).best_scores(run.problem)
+    table = progress.Table(run.problem, run.plan, best, text.width_of(out))
     try:
         progress.follow(
             recording.play_rest(player, writer), table, len(run.cases), len(run.plan), out
@@ -103,7 +105,8 @@ def _debug(args: argparse.Namespace, config: Config, store: Store) -> int:
     if len(plan) != 1:
         raise UserError(f"--debug plays one case, not {len(plan)}: name it, as in --seeds 7")
     outcome = debug_case(setup, Job(plan[0], _table(args, config, setup)), store.root / "debug")
-    progress.follow([(plan[0], outcome)], progress.Table(setup.problem, plan, {}), 0, 1, sys.stdout)
+    table = progress.Table(setup.problem, plan, {}, text.WIDTH)
+    progress.follow([(plan[0], outcome)], table, 0, 1, sys.stdout)
     return int(outcome.status != "AC")
 
 
@@ -147,7 +150,7 @@ def _suggest(run: Run, seed: int, args: argparse.Namespace) -> None:
 
 
 def _report(results: Path, name: str, as_json: bool) -> None:
-    from ahc022.tester.views import cases, summary, text
+    from ahc022.tester.views import cases, summary
 
     if not as_json:
         print()

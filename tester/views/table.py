@@ -1,4 +1,4 @@
-"""Aligned tables that fit 100 columns, whatever is in them.
+"""Aligned tables that fit the terminal, or 100 columns, whatever is in them.
 
 A table that is too wide first shortens its numbers, then puts long names on lines of their own,
 and at last continues its columns in another table below. No number is ever cut, which is why this

@@ -2,17 +2,27 @@
 
 import json
 import math
+import os
 import re
 import sys
 import textwrap
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from ahc022.tester.analysis.sheet import plain
 
-WIDTH = 100
+NARROWEST, WIDEST = 60, 100
 MISSING = "-"
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def width_of(stream: TextIO) -> int:
+    """The columns to fill: fewer on a narrow terminal, where longer lines would wrap."""
+    columns = os.get_terminal_size(stream.fileno()).columns if stream.isatty() else 0
+    return max(NARROWEST, min(columns or WIDEST, WIDEST))
+
+
+WIDTH = width_of(sys.stdout)
 
 
 class Line(NamedTuple):

@@ -1,12 +1,14 @@
 import json
 import os
 import pty
+import re
 import resource
 import shlex
 import shutil
 import signal
 import subprocess
 import sys
+import termios
 from contextlib import suppress
 from pathlib import Path
 
@@ -107,9 +109,10 @@ def test_a_full_disk_keeps_the_finished_cases(desk, here):
 
 def test_two_runs_share_a_folder_and_a_terminal_gets_a_bar(desk):
     screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
     words = ["run", "--seeds", "0-3", *PATIENT, "--", *desk.solver()]
     piped = desk.start(*words)
-    desk.start(*words, stdout=terminal, env=os.environ | {"TERM": "xterm", "COLUMNS": "100"})
+    desk.start(*words, stdout=terminal, env=os.environ | {"TERM": "xterm", "COLUMNS": "80"})
     os.close(terminal)
     shown = b""
     with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as file:
@@ -117,7 +120,9 @@ def test_two_runs_share_a_folder_and_a_terminal_gets_a_bar(desk):
             shown += chunk
     lines = piped.communicate()[0].splitlines()
     assert [len(run.cases) for run in Store(desk.folder / "results").runs()] == [4, 4]
-    assert b"4/4" in shown and lines[0].encode() in shown
+    seen = re.sub(r"\x1b\[[?0-9;]*[a-zA-Z]", "", shown.decode()).splitlines()
+    assert b"4/4" in shown and max(map(len, seen)) <= 80
+    assert sum(bool(re.match(r" +[0-3] .* AC .* \d+\.\d+$", line)) for line in seen) == 8
     assert len({len(line) for line in lines[:5]}) == 1 and "\x1b" not in "".join(lines)
     assert max(map(len, lines)) <= 100
 

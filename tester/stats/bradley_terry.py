@@ -16,8 +16,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags
 from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import cg
 from scipy.special import expit, ndtri, stdtrit
 
 from ahc022.tester.stats import Floats, Ints
@@ -28,6 +29,7 @@ ELO = 400 / math.log(10)
 AVERAGE = 1500.0
 PRIOR_PRECISION = (ELO / 2000) ** 2
 RESAMPLES = 200
+MANY_RUNS = 300
 
 
 class Ratings(NamedTuple):
@@ -126,16 +128,29 @@ def _wins(case: Ints, value: Floats) -> Floats:
 
 def _fit(wins: Floats, games: Floats, theta: Floats, tolerance: float) -> Floats:
     """Newton's method. A step of d in log-odds is cut to ln(1 + d), so that it always gains."""
+    p, hessian = np.empty_like(games), np.empty_like(games)
     while True:
-        p = expit(theta[:, None] - theta)
-        expected = games * p
-        variance = expected * (1 - p)
-        hessian = np.diag(variance.sum(axis=1) + PRIOR_PRECISION) - variance
-        step = np.linalg.solve(hessian, wins - expected.sum(axis=1) - PRIOR_PRECISION * theta)
+        np.subtract.outer(theta, theta, out=p)
+        np.multiply(games, expit(p, out=p), out=hessian)  # for now, the expected wins
+        gradient = wins - hessian.sum(axis=1) - PRIOR_PRECISION * theta
+        p -= 1
+        hessian *= p
+        np.fill_diagonal(hessian, PRIOR_PRECISION - hessian.sum(axis=1))
+        step = _solve(hessian, gradient)
         reach = np.ptp(step)
         if not reach >= tolerance:
             return theta + step
         theta = theta + step * np.log1p(reach) / reach
+
+
+def _solve(hessian: Floats, gradient: Floats) -> Floats:
+    """With many runs, a few conjugate-gradient steps cost far less than elimination."""
+    if len(gradient) > MANY_RUNS:
+        scale = diags(1 / hessian.diagonal())
+        step, unfinished = cg(hessian, gradient, atol=0, maxiter=50, M=scale)
+        if not unfinished:
+            return step
+    return np.linalg.solve(hessian, gradient)
 
 
 def _groups(games: Floats) -> Ints:

@@ -5,6 +5,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import log_expit
 
+from ahc022.tester.stats import bradley_terry
 from ahc022.tester.stats.bradley_terry import AVERAGE, ELO, PRIOR_PRECISION, rate
 
 
@@ -45,6 +46,15 @@ def test_the_fit_is_the_optimum_over_all_pairs_listed_one_by_one():
 
     best = minimize(loss, np.zeros(5), tol=1e-9).x
     assert rate_table(values).rating == pytest.approx(AVERAGE + ELO * best, abs=0.05)
+
+
+@pytest.mark.parametrize("played", [np.ones((40, 30), bool), chain(80, 100)], ids=["full", "chain"])
+def test_the_way_for_many_runs_gives_the_same_ratings(monkeypatch, played):
+    monkeypatch.setattr(bradley_terry, "RESAMPLES", 20)
+    _, exact = simulate(np.random.default_rng(0), played, spread=3)
+    monkeypatch.setattr(bradley_terry, "MANY_RUNS", 0)
+    _, found = simulate(np.random.default_rng(0), played, spread=3)
+    assert np.array(found[:3]) == pytest.approx(np.array(exact[:3]), abs=0.1)
 
 
 def test_ten_wins_to_one_is_four_hundred_points():

@@ -1,6 +1,7 @@
 """Python's side of the kernels: fills their record, and calls them."""
 
 import mmap
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,23 @@ from ahc022.solver.likelihood import chances
 from ahc022.solver.params import Settings, number
 from ahc022.solver.rules import MAX_TEMPERATURE, Layout
 
-JOINT = ("joint",)
+_knob = partial(number, parts=("joint",))
 POLICY = [
-    number("leak", 0.005, 1e-4, 0.5, "share of its own term left in a message", parts=JOINT),
-    number("cycles", 3, 1, 8, "longest cycle of confident rows that is counted", parts=JOINT),
-    number("negligible", 1e-3, 0, 0.01, "share of the doubt to ignore an exit at", parts=JOINT),
-    number("shortlist", 6, 1, MAX_SHORTLIST, "offsets whose nats are found exactly", parts=JOINT),
-    number("near", 0.7, 0, 1, "least promise on the shortlist, against the best", parts=JOINT),
-    number("stay", 0.8, 0, 1, "keep to a row while this near the best", tune=(0.5, 1), parts=JOINT),
-    number("refresh", 2, 0, 100, "rows looked at anew, in turn, on leaving a row", parts=JOINT),
-    number("stop", 6.0, 0.1, 100, "stop at this nats per cost, times the cost so far",
-           tune=(2, 20), log=True, parts=JOINT),
+    _knob("leak", 0.002, 1e-4, 0.5, "share of its own term left in a message",
+          tune=(3e-4, 0.01), log=True),
+    _knob("negligible", 5e-4, 0, 0.01, "ignore exits with less than this share of a row's doubt"),
+    _knob("slack", 0.6, 0.05, 1, "share of a tile's bound that is believed"),
+    _knob("shortlist", 6, 1, MAX_SHORTLIST, "offsets whose nats are found exactly"),
+    _knob("near", 0.8, 0, 1, "least promise on the shortlist, as a share of the best"),
+    _knob("stay", 1.0, 0, 1, "below 1, skip propagation while a row's worth is this near the best"),
+    _knob("bonus", 1.5, -5, 5, "log bonus for a half-settled row", tune=(0, 2.5)),
+    _knob("bonus_at", 1.2, -5, 5, "log odds at which a row is half settled", tune=(-0.5, 2.5)),
+    _knob("bonus_width", 2.0, 0.1, 10, "spread of the bonus, in log odds", tune=(1, 3.5)),
+    _knob("bonus_unread", 0.15, -5, 5, "log bonus for an unread row", tune=(-0.2, 0.5)),
+    _knob("cost_power", 1.75, 0, 5, "power of the cost in a row's worth", tune=(1, 2.6)),
+    _knob("stop", 3.0, 0.1, 100, "leave a row below this nats per cost, times the total cost",
+          tune=(1.5, 8), log=True),
+    _knob("stop_slope", 2.0, 0, 100, "added to stop for each nat per doubt", tune=(0, 5)),
 ]  # fmt: skip
 
 
@@ -36,7 +43,6 @@ class Engine:
         self._set_noise(layout.S)
         self.set_layout(layout)
         self.set_policy(settings)
-        self.g["x"][:2] = 1, 0.95
 
     def call(self, kernel: str, *integers: int) -> int:
         return machine.function(kernel, len(integers))(self._address, *integers)

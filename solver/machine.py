@@ -10,6 +10,7 @@ import hashlib
 import os
 import pkgutil
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import llvmlite
@@ -18,18 +19,19 @@ import llvmlite.binding as llvm
 from ahc022.solver import kernels
 from ahc022.solver.parts import read_file
 
-JUDGE = ("x86_64-unknown-linux-gnu", "x86-64-v3")  # AVX2 and FMA, which servers have since 2013
+JUDGE = ("x86_64-unknown-linux-gnu", "x86-64-v3")  # a level that servers have had since 2013
+NEEDED = ("avx2", "bmi2", "fma")
 SHIPPED: dict[tuple[str, str], bytes] = {}  # by target; a submission fills it
 
 
 def host() -> tuple[str, str]:
     """The target for this machine. Where it can be the judge's it is, so games are identical."""
-    if llvmlite.__version__.split(".") < ["0", "45"]:
+    if llvm.llvm_version_info[0] < 20:  # later ones start by themselves, and refuse this call
         llvm.initialize()
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     triple = llvm.get_process_triple()
-    if not (triple.startswith("x86_64") and llvm.get_host_cpu_features().get("avx2")):
+    if not (triple.startswith("x86_64") and all(map(llvm.get_host_cpu_features().get, NEEDED))):
         return triple, "generic"
     return JUDGE if "linux" in triple else (triple, JUDGE[1])
 
@@ -37,18 +39,16 @@ def host() -> tuple[str, str]:
 def object_code(target: tuple[str, str]) -> bytes:
     if target in SHIPPED:
         return SHIPPED[target]
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = os.path.join(home, "ahc022")
-    path = os.path.join(folder, f"{_fingerprint(target)}.o")
-    with contextlib.suppress(OSError), open(path, "rb") as file:
-        digest, code = file.read(32), file.read()
-        if digest == hashlib.sha256(code).digest():
-            return code
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    path = Path(home, "ahc022", f"{_fingerprint(target)}.o")
+    with contextlib.suppress(OSError):
+        kept = path.read_bytes()  # a digest, so that a torn file is never run, and then the code
+        if kept[:32] == hashlib.sha256(kept[32:]).digest():
+            return kept[32:]
     code = _compile(target)
     with contextlib.suppress(OSError):  # with nowhere to keep it, the game is still played
-        os.makedirs(folder, exist_ok=True)
-        with open(path, "wb") as out:
-            out.write(hashlib.sha256(code).digest() + code)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(hashlib.sha256(code).digest() + code)
     return code
 
 

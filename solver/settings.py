@@ -26,7 +26,7 @@ def checked(table: Table) -> list[Rule]:
     for rule in table:
         if unknown := rule.ranges.keys() - LIMITS.keys():
             raise UserError(f"only L, N and S take a range, not {min(unknown)}")
-        params = [(_find(name), value) for name, value in rule.values.items()]
+        params = [(find(name), value) for name, value in rule.values.items()]
         rules.append(Rule({param.name: param.parse(value) for param, value in params}, rule.ranges))
     return rules
 
@@ -46,7 +46,7 @@ def preset(name: str) -> list[Rule]:
     return checked(parse_table(read_file(path).decode(), path))
 
 
-def _find(name: str) -> Param[Any]:
+def find(name: str) -> Param[Any]:
     key = name.lower()
     if key in PARAMS:
         return PARAMS[key]

@@ -1,6 +1,6 @@
 """The assignment of greatest likelihood, by shortest augmenting paths.
 
-scipy has this too, but takes longer to import than a whole game takes to play.
+Self-play needs it inside a kernel, and scipy's takes longer to import than a game takes to play.
 """
 
 from ahc022.solver.kernels.lanes import kernel, load, log, store

@@ -1,13 +1,15 @@
 """Turns the kernels into one object file that runs without numba."""
 
+from typing import Any
+
 import llvmlite.binding as llvm
 import numba
 
 from ahc022.solver.kernels import assignment, matching, offsets, policy, selfplay
 from ahc022.solver.kernels.state import STATE
 
-# Each takes the record and then integers, and returns an integer or nothing.
-EXPORTS = [
+# Each takes the record and then integers, and returns an integer, a bool or nothing.
+EXPORTS: list[Any] = [
     offsets.survey,
     policy.start,
     policy.choose,

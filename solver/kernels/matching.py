@@ -95,32 +95,26 @@ def propagate(g: State) -> None:
 def _add_cycles(g: State, i: int) -> None:
     """Propagation is far too sure of swaps between confident rows, so put their odds back.
 
-    back[j] sums, over chains of up to `cycles` - 1 confident rows, the odds that the owner of
-    exit j moves on and the last of the chain takes row i's exit.
+    Row i can take the exit of row k if k takes row i's, or takes that of a third row which does.
     """
     home = g.top[i]
     for j in range(0, g.N, LANES):
         store(g.back, j, 0)
-    g.back[home] = 1
-    for _ in range(g.cycles - 1):
-        for j in range(0, g.N, LANES):
-            store(g.further, j, 0)
-        for k in range(g.N):
-            j = g.top[k]
-            if g.sure[k] > 0.5 and j != home:
-                own, g.back[j] = g.back[j], 0
-                moves = spread(0)
-                for at in range(0, g.N, LANES):
-                    moves += load(g.like[k], at) * load(g.back, at)
-                g.back[j] = own
-                g.further[j] = min(max(total(moves) * g.sure[k] / g.like[k, j], FLOOR), HUGE)
-        for j in range(0, g.N, LANES):
-            store(g.back, j, load(g.further, j))
-        g.back[home] = 1
+    for k in range(g.N):
+        if g.sure[k] > 0.5:
+            g.back[g.top[k]] = g.sure[k] * g.like[k, home] / g.like[k, g.top[k]]
+    g.back[home] = 0
     scale, stays = 1 / g.like[i, home], g.belief[home]
-    for j in range(0, g.N, LANES):
-        odds = minimum(load(g.like[i], j) * load(g.back, j) * scale, 1)
-        store(g.belief, j, maximum(load(g.belief, j), odds * stays))
+    for k in range(g.N):
+        j = g.top[k]
+        if g.sure[k] > 0.5 and j != home:
+            out, back = g.like[i, j] * scale, g.back[j]
+            if out > 0.02:
+                chains = spread(0)  # k's own exit adds the plain swap
+                for at in range(0, g.N, LANES):
+                    chains += load(g.like[k], at) * load(g.back, at)
+                back = total(chains) * g.sure[k] / g.like[k, j]
+            g.belief[j] = max(g.belief[j], min(out * back, 1) * stays)
 
 
 @kernel

@@ -58,13 +58,16 @@ def survey(g: State) -> None:
 
 @kernel
 def _nats(g: State, variance: Lanes) -> Lanes:
-    """A guess at the information: half the variance while that is small, the entropy at most."""
-    return variance / (2 + variance * (g.x[0] / g.entropy))
+    """A guess at the information: half the variance at first, levelling off near the entropy."""
+    return variance / (2 + variance * (0.6 / g.entropy))
 
 
 @kernel
 def _bound_tiles(g: State) -> None:
-    """The variance is at most the mean square about anything: the likeliest exit, or a constant."""
+    """The variance is at most the mean square about anything: the likeliest exit, or a constant.
+
+    That is seldom near the truth, so only a share `slack` of it is believed.
+    """
     lead = g.live_exit[0]
     for tile in range(0, g.tiles, LANES):
         if g.live_chance[0] > 0.5:
@@ -76,7 +79,7 @@ def _bound_tiles(g: State) -> None:
             j = g.live_exit[n]
             gap = maximum(load(g.high[j], tile) - low, high - load(g.low[j], tile))
             square += g.live_chance[n] * gap * gap
-        store(g.bound, tile, _nats(g, square) * load(g.best_thrift, tile))
+        store(g.bound, tile, _nats(g, g.slack * square) * load(g.best_thrift, tile))
 
 
 @kernel
@@ -100,7 +103,6 @@ def _shortlist(g: State) -> int:
         if not g.bound[tile] > bar:
             break
         g.bound[tile] = 0
-        g.stat[2] += 1
         promise = _promise(g, tile)
         store(g.promise, 0, promise)
         bar = max(bar, g.near * largest(promise))
@@ -143,13 +145,11 @@ def information(g: State, offset: int) -> float:
 
 @kernel
 def best_offset(g: State) -> float:
-    """Set `offset`, and return its nats per cost."""
+    """Set `offset`, and return its nats."""
     best, g.offset = 0.0, 0
-    if g.live > 1:
-        for n in range(_shortlist(g)):
-            offset = g.short_offset[n]
-            g.stat[3] += 1
-            worth = information(g, offset) / g.cost[offset]
-            if worth > best:
-                best, g.offset = worth, offset
+    for n in range(_shortlist(g) if g.live > 1 else 0):
+        offset = g.short_offset[n]
+        nats = information(g, offset)
+        if nats * g.cost[g.offset] > best * g.cost[offset]:
+            best, g.offset = nats, offset
     return best

@@ -45,10 +45,11 @@ def rehearse(g: State, first_noise: int, pulling: int) -> int:
 
 
 @kernel
-def relax(g: State, sweeps: int) -> None:
+def relax(g: State, sweeps: int, pinned: int) -> None:
     """Minimise placement(surface) - force · surface in range, by projected over-relaxation.
 
-    The force sums to zero. The surface is kept centred, where clipping takes least from readings.
+    A `pinned` surface is held against the top of the range, which takes up any net force. Otherwise
+    the force sums to zero, and the surface is centred, where clipping takes least from readings.
     """
     L, P = g.L, g.surface
     omega = 2 / (1 + 4 / L)
@@ -63,5 +64,6 @@ def relax(g: State, sweeps: int) -> None:
                     step = (around + 0.5 * g.force[row + x]) * 0.25 - P[row + x]
                     P[row + x] = value = clip(P[row + x] + omega * step)
                     coldest, hottest = min(coldest, value), max(hottest, value)
+        shift = MAX_TEMPERATURE - hottest if pinned else (MAX_TEMPERATURE - coldest - hottest) / 2
         for cell in range(L * L):
-            P[cell] += (MAX_TEMPERATURE - coldest - hottest) / 2
+            P[cell] += shift

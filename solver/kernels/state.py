@@ -32,16 +32,20 @@ MAX_SHORTLIST = 32
 # Indices are unsigned, which spares numba a check for negative ones.
 f4, f8, u2, i4, i8 = np.float32, np.float64, np.uint16, np.int32, np.int64
 
-POLICY = [
+POLICY = [  # see `engine.POLICY`
     ("leak", f8),
-    ("cycles", i8),
     ("negligible", f8),
+    ("slack", f8),
     ("shortlist", i8),
     ("near", f8),
     ("stay", f8),
-    ("refresh", i8),
+    ("bonus", f8),
+    ("bonus_at", f8),
+    ("bonus_width", f8),
+    ("bonus_unread", f8),
+    ("cost_power", f8),
     ("stop", f8),
-    ("x", f8, 16),
+    ("stop_slope", f8),
 ]
 NOISE = [
     ("chance", f4, (DEGREES, padded(DEGREES))),  # [reading, temperature]
@@ -84,7 +88,8 @@ MATCHING = [
     ("top", u2, ROWS),  # [i]: the likeliest exit
     ("sure", f4, ROWS),  # [i]: its chance, before cycles are counted
     ("back", f4, ROWS),
-    ("further", f4, ROWS),
+]
+ASSIGNMENT = [
     ("answer", i4, ROWS),
     ("owner", i4, ROWS),
     ("came_from", i4, ROWS),
@@ -111,12 +116,11 @@ SEARCH = [
 GAME = [
     ("row", i8),
     ("offset", i8),
-    ("turn", i8),
+    ("opened", i8),  # rows that have been read, and the first that has not
     ("count", i8),
     ("measurement", f8),
-    ("worth", f4, ROWS),  # [i]: nats per cost when last looked at
-    ("doubt", f4, ROWS),  # [i]: 1 - sure at that time
-    ("stat", f8, 16),
+    ("worth", f4, ROWS),  # [i]: as last appraised
+    ("sure_then", f4, ROWS),
 ]
 SELF_PLAY = [
     ("truth", i4, ROWS),
@@ -137,4 +141,6 @@ def _aligned(fields: list[Any]) -> np.dtype[np.void]:
     )
 
 
-STATE = _aligned([*POLICY, *NOISE, *LAYOUT, *FIELD, *MATCHING, *BELIEF, *SEARCH, *GAME, *SELF_PLAY])
+STATE = _aligned(
+    [*POLICY, *NOISE, *LAYOUT, *FIELD, *MATCHING, *ASSIGNMENT, *BELIEF, *SEARCH, *GAME, *SELF_PLAY]
+)

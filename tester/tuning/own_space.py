@@ -8,8 +8,7 @@ from optuna.distributions import CategoricalDistribution
 
 from ahc022.solver.params import Param
 from ahc022.solver.rules import LIMITS, Layout
-from ahc022.solver.settings import DECODER, PARAMS, PATTERN, PRESET, checked, resolve
-from ahc022.solver.settings import _find as find
+from ahc022.solver.settings import DECODER, PARAMS, PATTERN, PRESET, checked, find, resolve
 from ahc022.solver.table import Rule, Table, parse_assignments
 from ahc022.tester.instances import Instance
 from ahc022.tester.tuning import Values

@@ -46,22 +46,26 @@ def main(args: argparse.Namespace) -> int:
 
 def bundle(table: Table) -> str:
     root = Path(solver.__file__).parent
-    sources = {"ahc022/__init__.py": ""} | {
-        f"ahc022/solver/{path.relative_to(root).as_posix()}": path.read_text("utf-8")
-        for path in sorted(root.rglob("*"))
-        if path.suffix in (".py", ".toml", ".txt")
-    }
-    entries = "".join(f"{path!r}: {_literal(text)},\n" for path, text in sources.items())
-    code = base64.encodebytes(lzma.compress(machine.object_code(machine.JUDGE))).decode()
+    paths = {f"ahc022/solver/{p.relative_to(root).as_posix()}": p for p in sorted(root.rglob("*"))}
+    text = {name: p.read_text("utf-8") for name, p in paths.items() if p.suffix in (".py", ".toml")}
+    data = {name: _base64(p.read_bytes()) for name, p in paths.items() if p.suffix == ".npz"}
     values = {
         "TABLE": repr([(dict(rule.values), dict(rule.ranges)) for rule in table]),
-        "FILES": f"{{\n{entries}}}",
-        "MACHINE_CODE": _literal(code),
+        "FILES": _dictionary({"ahc022/__init__.py": ""} | text),
+        "DATA": _dictionary(data),
+        "MACHINE_CODE": _literal(_base64(lzma.compress(machine.object_code(machine.JUDGE)))),
     }
     launcher = files("ahc022.bundler").joinpath("launcher.py").read_text("utf-8")
-    assignment = re.compile(rf"^({'|'.join(values)})\b.*", re.MULTILINE)
-    heading, code_part = launcher.split("\nimport ", 1)
-    return f"{heading}\nimport " + assignment.sub(lambda m: f"{m[1]} = {values[m[1]]}", code_part)
+    blank = re.compile(rf"^({'|'.join(values)})(: .*)? = .*", re.MULTILINE)
+    return blank.sub(lambda found: f"{found[1]} = {values[found[1]]}", launcher)
+
+
+def _base64(data: bytes) -> str:
+    return base64.encodebytes(data).decode()
+
+
+def _dictionary(texts: dict[str, str]) -> str:
+    return "{\n" + "".join(f"{name!r}: {_literal(text)},\n" for name, text in texts.items()) + "}"
 
 
 def _literal(text: str) -> str:

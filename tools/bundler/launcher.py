@@ -1,8 +1,8 @@
 """A solver for AtCoder Heuristic Contest 022, written by `ahc022 bundle`.
 
-FILES holds the solver's source and tables. MACHINE_CODE is its numba kernels, compiled ahead from
-that source, so that no game waits for a compiler. On a CPU that it does not suit, they are compiled
-from FILES instead: `python Main.py ONLINE_JUDGE` does that and keeps the result.
+FILES holds the solver's source, and DATA its learnt fields. MACHINE_CODE is its numba kernels,
+compiled ahead from that source, so that no game waits for a compiler. On a CPU that it does not
+suit, `python Main.py ONLINE_JUDGE` compiles them from FILES and keeps the result.
 """
 
 import base64
@@ -17,6 +17,7 @@ from typing import Any
 ROOT = "<submission>/"
 TABLE: list[Any] = []
 FILES: dict[str, str] = {}
+DATA: dict[str, str] = {}
 MACHINE_CODE = ""
 
 
@@ -43,7 +44,8 @@ class Folder(importlib.abc.SourceLoader):
         return ROOT + stem + (".py" if f"{stem}.py" in FILES else "/__init__.py")
 
     def get_data(self, path: str) -> bytes:
-        return FILES[path.removeprefix(ROOT)].encode()
+        name = path.removeprefix(ROOT)
+        return FILES[name].encode() if name in FILES else base64.b64decode(DATA[name])
 
     def iter_modules(self, prefix: str = "") -> Iterator[tuple[str, bool]]:
         for path in FILES:
@@ -54,7 +56,7 @@ class Folder(importlib.abc.SourceLoader):
 
 def main() -> int:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    sys.path_hooks.insert(0, Folder)  # type: ignore[arg-type]
+    sys.path_hooks.insert(0, Folder)
     sys.path.insert(0, ROOT)
 
     from ahc022.solver import machine

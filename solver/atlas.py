@@ -1,0 +1,53 @@
+"""Fields learnt ahead over many layouts, each with its hub at (0, 0).
+
+They are kept for a few values of L and of the load, which is the S that would cost as much at
+N = 80. `scripts/train_atlas.py` rebuilds them.
+"""
+
+import io
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from ahc022.solver.board import Ints
+from ahc022.solver.parts import read_file
+from ahc022.solver.rules import Layout
+
+FILE = "tables/atlas.npz"
+SIDES = (10, 12, 15, 18, 22, 27, 33, 40, 47)
+LOADS = tuple(k * k for k in (*range(1, 16), *range(16, 33, 2)))
+USUAL_N, N_POWER = 80, 0.75
+
+
+def look_up(layout: Layout) -> Ints:
+    """The nearest learnt field, cut or stretched to the layout's L."""
+    side = _nearest(SIDES, layout.L)
+    load = _nearest(LOADS, layout.S * (layout.N / USUAL_N) ** N_POWER)
+    with np.load(io.BytesIO(read_file(FILE))) as atlas:
+        field = atlas[f"L{side}"][LOADS.index(load)].cumsum(axis=0).cumsum(axis=1)
+    return _resize_rows(_resize_rows(field, layout.L).T, layout.L).T
+
+
+def pack(fields: Mapping[int, Ints]) -> bytes:
+    """The file for fields[side][load, y, x]. Their mixed differences are small, so pack well."""
+    file = io.BytesIO()
+    steps = {
+        f"L{side}": np.diff(np.diff(stack, axis=1, prepend=0), axis=2, prepend=0).astype(np.int16)
+        for side, stack in fields.items()
+    }
+    np.savez_compressed(file, **steps)  # type: ignore[arg-type]
+    return file.getvalue()
+
+
+def _nearest(anchors: tuple[int, ...], value: float) -> int:
+    return min(anchors, key=lambda anchor: abs(math.log(anchor / value)))
+
+
+def _resize_rows(field: Ints, L: int) -> Ints:
+    """Repeat or drop the rows that differ least from their neighbours. Row 0 holds the hub."""
+    while len(field) != L:
+        rough = (field - np.roll(field, 1, 0)) ** 2 + (field - np.roll(field, 1, 1)) ** 2
+        row = 1 + int(rough.sum(axis=1)[1:].argmin())
+        field = np.insert(field, row, field[row], 0) if len(field) < L else np.delete(field, row, 0)
+    return field

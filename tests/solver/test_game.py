@@ -1,0 +1,89 @@
+"""The default solver, in process."""
+
+import time
+
+import numpy as np
+import pytest
+
+from ahc022.solver import atlas
+from ahc022.solver.clock import Clock
+from ahc022.solver.game import play
+from ahc022.solver.params import Settings
+from ahc022.solver.patterns import learnt
+from ahc022.solver.rules import Layout, placement_cost
+from ahc022.solver.table import Rule
+from ahc022.tester.contest import contest_best
+from ahc022.tester.generator import generate
+from ahc022.tester.referee import Referee
+
+FEW_GAMES = [Rule({"games": 40})]
+
+
+def played(case, clock=None):
+    referee = Referee(case)
+    play(case.layout, referee, FEW_GAMES, clock)
+    assert referee.finished
+    return referee
+
+
+def relative(case):
+    return played(case).result().score / contest_best(*case.layout[:3])
+
+
+def test_it_beats_the_contests_best():
+    scores = [relative(generate(k, S=k * k)) for k in range(1, 31)]
+    assert np.mean(scores) > 1.05
+    assert min(scores) > 0.3
+
+
+LAYOUTS = {
+    "full grid": (10, [(y, x) for y in range(10) for x in range(10)]),
+    "clump": (50, [(y, x) for y in range(10) for x in range(10)]),
+    "lattice": (50, [(5 * y, 5 * x) for y in range(10) for x in range(10)]),
+    "two lines": (50, [(y, x) for y in (0, 25) for x in range(50)]),
+}
+
+
+@pytest.mark.parametrize("S", [1, 7, 333, 900])
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_odd_layouts_score_well(name, S):
+    L, exits = LAYOUTS[name]
+    case = generate(0, L, 100, S)._replace(layout=Layout(L, 100, S, tuple(exits)))
+    assert relative(case) > 0.5
+
+
+@pytest.mark.parametrize("S", [4, 400])
+def test_games_repeat_exactly(S):
+    case = generate(3, S=S)
+    assert played(case).readings == played(case).readings
+
+
+def test_a_late_start_skips_self_play_and_still_scores():
+    class Late(Clock):
+        def past(self, seconds):
+            return seconds < 3.2
+
+    case = generate(0, 30, 80, 9)
+    assert played(case, Late()).result().score > 0.5 * contest_best(30, 80, 9)
+
+
+def test_with_no_time_left_it_answers_at_once():
+    clock = Clock(time.monotonic() - 10)
+    assert played(generate(0, S=900), clock).readings == []
+    assert clock.bit
+
+
+def test_a_resized_field_costs_about_what_the_learnt_one_does():
+    for S in (25, 400, 900):
+        costs = [
+            placement_cost(atlas.look_up(Layout(L, 80, S, ())).tolist()) for L in range(10, 51)
+        ]
+        anchors = {L: costs[L - 10] for L in atlas.SIDES}
+        for L, cost in enumerate(costs, 10):
+            assert min(abs(cost / anchor - 1) for anchor in anchors.values()) < 0.1, (S, L)
+
+
+def test_the_peak_is_slid_onto_a_clump_of_exits():
+    exits = tuple((20 + y, 7 + x) for y in range(-4, 5) for x in range(-4, 5))
+    field = learnt.make(Layout(33, 81, 100, exits), Settings({}), Clock())
+    assert divmod(field.argmax(), 33) == (20, 7)

@@ -40,7 +40,9 @@ class Family:
         stderr: int | None,
     ) -> None:
         _adopt_orphans()
-        held, self._lifeline = os.pipe()
+        first, self._lifeline = os.pipe()
+        held = fcntl.fcntl(first, fcntl.F_DUPFD_CLOEXEC, 3)  # with our stdin closed, it would be 0
+        os.close(first)
         try:
             self.popen = subprocess.Popen(
                 words,

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import pytest
@@ -68,3 +69,15 @@ def test_an_idle_hang_is_tle_with_its_cause(desk):
 def test_a_busy_hang_is_tle(desk):
     for outcome in outcomes(desk, ["spin", "stderr-hang"], seconds=0.1, jobs=1).values():
         assert (outcome.status, outcome.message[:13]) == ("TLE", "still running")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="promised on Linux only")
+def test_a_solver_dies_with_a_supervisor_that_has_no_stdin(desk):
+    supervisor = (
+        "import os; from subprocess import PIPE, DEVNULL\n"
+        "from ahc022.tester.process.family import Family; os.close(0)\n"
+        "print(Family(['sleep', '150'], None, None, PIPE, DEVNULL).popen.pid, flush=True)\n"
+        "os._exit(0)"
+    )
+    pid = int(subprocess.check_output([sys.executable, "-c", supervisor]))
+    desk.until(lambda: not desk.alive(pid))

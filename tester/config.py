@@ -76,6 +76,10 @@ class Config:
     params: Mapping[str, Any] = field(default_factory=dict)
     problem: Problem = AHC022
 
+    def describes(self, command: tuple[str, ...]) -> bool:
+        """Whether [set] and [params] apply. Beside a command, they are not for our solver."""
+        return bool(command) or not self.command
+
 
 def add_results_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahc022.tester.analysis.sheet import Column, Sheet, is_text, plain
+from ahc022.tester.analysis.sheet import Column, Sheet, is_text
 from ahc022.tester.contest import BANDS, band_of
+from ahc022.tester.plain import plain
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.stats.shrinkage import shrink_means, shrink_rates

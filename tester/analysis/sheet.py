@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.contest import contest_best
+from ahc022.tester.plain import plain
 from ahc022.tester.stats import Bools, Floats, Ints
 from ahc022.tester.stats.relative import relative
 from ahc022.tester.store.run import Run
@@ -149,12 +150,3 @@ def merit(run: Run) -> Floats:
 
 def is_text(column: Column) -> bool:
     return column.dtype.kind in "UO"
-
-
-def plain(value: Any) -> Any:
-    """A value as JSON and CSV want it: whole numbers as integers, and None if not finite."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, float):
-        return int(value) if value.is_integer() else value if np.isfinite(value) else None
-    return value

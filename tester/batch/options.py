@@ -7,9 +7,11 @@ from pathlib import Path
 from joblib import cpu_count
 
 from ahc022.solver.errors import UserError
+from ahc022.solver.table import Rule
 from ahc022.tester.batch.setup import Setup
 from ahc022.tester.config import Config, add_results_options
 from ahc022.tester.instances import Instance
+from ahc022.tester.options import table_from
 from ahc022.tester.process.supervisor import Limits
 from ahc022.tester.selection import select
 
@@ -73,6 +75,17 @@ def setup_from(args: argparse.Namespace, config: Config) -> Setup:
         jobs=jobs_from(args, config),
         cluster=args.cluster,
     )
+
+
+def start_table(args: argparse.Namespace, config: Config, setup: Setup) -> list[Rule]:
+    """[set], then --params, then --set. Our solver's values are checked."""
+    defaults = config.values if config.describes(setup.command) else {}
+    table = [rule for rule in (Rule(defaults), *table_from(args)) if rule.values]
+    if setup.command:
+        return table
+    from ahc022.solver.settings import checked  # our solver is slow to import
+
+    return checked(table)
 
 
 def jobs_from(args: argparse.Namespace, config: Config) -> int:

@@ -20,7 +20,7 @@ Show = Callable[[str, bool], None]  # takes a case's text, and whether it tells 
 
 
 class Table:
-    """Columns of fixed width, as many as fit. `best` is the best stored score of each content key."""
+    """As many columns as fit, of fixed width. `best` is the best stored score by content key."""
 
     def __init__(
         self,

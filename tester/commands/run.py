@@ -16,17 +16,24 @@ import sys
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
-from ahc022.solver.table import Rule, values_for
+from ahc022.solver.table import values_for
 from ahc022.tester import config as settings
 from ahc022.tester.analysis.library import Library
 from ahc022.tester.batch import progress, recording
 from ahc022.tester.batch.debug import debug_case
-from ahc022.tester.batch.options import add_batch_options, instances_from, jobs_from, setup_from
+from ahc022.tester.batch.options import (
+    add_batch_options,
+    instances_from,
+    jobs_from,
+    setup_from,
+    start_table,
+)
 from ahc022.tester.batch.player import Player
 from ahc022.tester.batch.setup import Job, Setup
 from ahc022.tester.config import Config
-from ahc022.tester.options import add_table_options, table_from
+from ahc022.tester.options import add_table_options
 from ahc022.tester.store.folder import Store
+from ahc022.tester.store.layout import DEBUG
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.writer import RunWriter
 from ahc022.tester.views import text
@@ -64,7 +71,7 @@ def main(args: argparse.Namespace) -> int:
         if args.name is not None:
             store.check_free(args.name)
         setup, plan = setup_from(args, config), instances_from(args, config)
-        table = _table(args, config, setup)
+        table = start_table(args, config, setup)
         values_for(table, plan[0].features)  # refuses a rule for a feature that cases lack
         with (
             Player(setup) as player,
@@ -104,21 +111,10 @@ def _debug(args: argparse.Namespace, config: Config, store: Store) -> int:
         raise UserError("--debug stores no run, so it has no --json")
     if len(plan) != 1:
         raise UserError(f"--debug plays one case, not {len(plan)}: name it, as in --seeds 7")
-    outcome = debug_case(setup, Job(plan[0], _table(args, config, setup)), store.root / "debug")
+    outcome = debug_case(setup, Job(plan[0], start_table(args, config, setup)), store.root / DEBUG)
     table = progress.Table(setup.problem, plan, {}, text.WIDTH)
     progress.follow([(plan[0], outcome)], table, 0, 1, sys.stdout)
     return int(outcome.status != "AC")
-
-
-def _table(args: argparse.Namespace, config: Config, setup: Setup) -> list[Rule]:
-    """The settings file's [set] belongs to its own solver, so --ours and --warm leave it out."""
-    defaults = {} if config.command and not setup.command else config.values
-    table = [rule for rule in (Rule(defaults), *table_from(args)) if rule.values]
-    if setup.command:
-        return table
-    from ahc022.solver.settings import checked
-
-    return checked(table)
 
 
 def _check_same_request(args: argparse.Namespace, config: Config, run: Run) -> None:
@@ -132,7 +128,7 @@ def _check_same_request(args: argparse.Namespace, config: Config, run: Run) -> N
         "memory limit": args.memory_limit and args.memory_limit * 2**20 != info.memory_limit,
     }
     if args.set or args.params:
-        table = _table(args, config, Setup(command=info.command))
+        table = start_table(args, config, Setup(command=info.command))
         differs["parameters"] = tuple(table) != info.params
     if args.seeds or args.inputs or args.only or args.fix:
         asked = [instance.identity for instance in instances_from(args, config)]

@@ -18,7 +18,7 @@ from ahc022.tester.store.layout import RunInfo
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.writer import RunWriter
 
-RESERVED = ("latest", "best", "debug", "studies", "reference")
+RESERVED = ("latest", "best", layout.DEBUG, layout.STUDIES, "reference")
 
 
 def check_name(name: str) -> str:
@@ -83,14 +83,26 @@ class Store:
                         raise UserError(f"run {path.name} is still being played") from None
             for path in paths:
                 path.rename(scratch / path.name)
-            if stored := list(self.root.glob(f"{layout.INPUTS}/*")):
-                needed = {instance.identity for run in self.runs() for instance in run.plan}
-                for path in stored:
-                    if path.name not in needed:
-                        path.unlink()
+            self._drop_unused_inputs()
+
+    def _drop_unused_inputs(self) -> None:
+        if not (stored := list(self.root.glob(f"{layout.INPUTS}/*"))):
+            return
+        try:
+            needed = {instance.identity for run in self.runs() for instance in run.plan}
+        except (UserError, OSError, ValueError):  # a run that cannot be read may need any of them
+            return
+        for path in stored:
+            if path.name not in needed:
+                path.unlink()
 
     def _path(self, name: str) -> Path:
         if name not in (names := self.names()):
+            if name and (study := self.root / layout.STUDIES / name).is_dir():
+                raise UserError(
+                    f"{name} is a study, not a run: `ahc022 report` charts it, "
+                    f"and deleting {study} removes it"
+                )
             hint = "".join(f" (did you mean {near}?)" for near in get_close_matches(name, names, 1))
             raise UserError(f"there is no run {name!r} in {self.root}{hint}")
         return self.root / name

@@ -14,6 +14,7 @@ FORMAT = 1
 INFO, PLAN, RECORDS, LOGS, SOURCE = "run.json", "plan.json", "cases.bin", "logs.bin", "source.zip"
 DATA = "data.json"
 INPUTS = ".inputs"  # beside the runs: input files by content key, shared between them
+STUDIES, DEBUG = "studies", "debug"  # also beside the runs
 
 # A record is these fields, then a float for each of the problem's features and metrics.
 FIELDS = {

@@ -2,7 +2,6 @@
 
 import bz2
 import json
-import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.instances import Instance
+from ahc022.tester.plain import plain
 from ahc022.tester.store import layout
 from ahc022.tester.store.layout import RunInfo
 
@@ -102,7 +102,7 @@ class Run:
         """The cases as plain values, for JSON and CSV."""
         problem, cases = self.problem, self.cases
         names = ["seed", *problem.features, "status", "score", *problem.metrics, "seconds"]
-        columns = [map(_plain, cases[name].tolist()) for name in names]
+        columns = [map(plain, cases[name].tolist()) for name in names]
         return [
             dict(zip(names, values, strict=True)) | notes
             for notes, *values in zip(self._notes, *columns, strict=True)
@@ -123,9 +123,3 @@ class Run:
                     yield unpack(file.read(size))
                 except (OSError, ValueError):
                     raise UserError(f"{file.name} is damaged") from None
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, float):
-        return None if math.isnan(value) else int(value) if value.is_integer() else value
-    return value

@@ -46,12 +46,4 @@ class Arenas:
 
     @cached_property
     def _stored_best(self) -> dict[int, float]:
-        library = Library(self.results)
-        for family in library.families() if library.runs else []:
-            if (family.problem.name, family.problem.maximize, family.problem.builtin) == (
-                self.problem.name,
-                self.problem.maximize,
-                False,
-            ):
-                return dict(zip(family.keys.tolist(), family.best_scores.tolist(), strict=True))
-        return {}
+        return Library(self.results).best_scores(self.problem)

@@ -5,12 +5,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ahc022.solver.errors import UserError
-from ahc022.solver.table import Rule, Table
-from ahc022.tester.batch.options import setup_from
+from ahc022.solver.table import Table
+from ahc022.tester.batch.options import setup_from, start_table
 from ahc022.tester.batch.setup import Setup
 from ahc022.tester.config import Config
 from ahc022.tester.instances import Instance
-from ahc022.tester.options import table_from
 from ahc022.tester.selection import Ranges, parse_ranges, select, spread
 from ahc022.tester.tuning import specs
 from ahc022.tester.tuning.bands import bands, label
@@ -52,6 +51,7 @@ class Plan(NamedTuple):
             "starting values": format_table(self.start),
             "limits": list(self.setup.limits),
             "problem": [problem.tester, problem.scorer, problem.score_pattern, problem.maximize],
+            "lowest score": problem.lowest_score,
         }
 
 
@@ -65,19 +65,16 @@ def make_plan(args: argparse.Namespace, config: Config) -> Plan:
     supply = _supply(args, config, scope)
     cut = bands(args.by, scope, config.problem, supply.sample) if args.by else [scope]
 
-    # The settings file's [set] and [params] belong to its solver.
-    theirs = bool(setup.command) or not config.command
-    start = [Rule(config.values if theirs else {}), *table_from(args)]
-    wanted = specs.gather(args.param, config.params if theirs else {})
+    start = start_table(args, config, setup)
+    wanted = specs.gather(args.param, config.params if config.describes(setup.command) else {})
     if clash := wanted.keys() & {"rule", *cut[0]}:
         raise UserError(f"a parameter file cannot hold a parameter named {min(clash)}; rename it")
     if setup.command:
         setup, make_space = replace(setup, optional=tuple(wanted)), specs.external_space
     else:  # Our solver is slow to import.
-        from ahc022.solver.settings import checked
         from ahc022.tester.tuning.own_space import default_specs, own_space
 
-        setup, make_space, start = replace(setup, warm=True), own_space, checked(start)
+        setup, make_space = replace(setup, warm=True), own_space
         wanted = wanted or default_specs(args.set, banded=any(cut))
 
     kept, skipped, unused = [], [], False

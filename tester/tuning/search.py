@@ -11,7 +11,7 @@ from optuna.exceptions import UpdateFinishedTrialError
 from optuna.samplers import PartialFixedSampler, RandomSampler
 from optuna.trial import FrozenTrial, TrialState
 
-from ahc022.tester.analysis.sheet import plain
+from ahc022.tester.plain import plain
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.arena import Arena
 from ahc022.tester.tuning.race import race

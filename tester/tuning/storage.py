@@ -19,10 +19,10 @@ from optuna.trial import TrialState
 from sqlalchemy.exc import DBAPIError
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.store.layout import STUDIES
 from ahc022.tester.tuning import Values
 
 FORMAT = 1
-STUDIES = "studies"
 MANIFEST, DATABASE, VERDICT, PARAMS = "study.json", "study.db", "verdict.json", "params.toml"
 DATA, REPLAYS = "data.json", "replays"
 HANDED_ON = 5

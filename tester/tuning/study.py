@@ -68,7 +68,7 @@ def conduct(
                 _spend(budget, searches, progress)
                 _require_a_score(searches)
                 return folder, Replays(plan, arenas, folder, progress).verdict([*searches.values()])
-            except KeyboardInterrupt:
+            except (KeyboardInterrupt, SystemExit):  # the second is SIGTERM
                 resume = f"--name {shlex.quote(folder.name)}"
                 progress.say(f"Stopped. Add {resume} to go on, and --trials 0 for the verdict.")
                 raise

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from ahc022.tester.analysis.sheet import plain
+from ahc022.tester.plain import plain
 from ahc022.tester.stats.paired import Interval, more_cases_needed
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.progress import assignments

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ahc022.solver.table import Rule, Table
-from ahc022.tester.analysis.sheet import plain
+from ahc022.tester.plain import plain
 from ahc022.tester.stats import Floats
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.tuning import Values

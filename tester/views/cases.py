@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ahc022.tester.analysis.sheet import Column, Sheet, is_text, plain
+from ahc022.tester.analysis.sheet import Column, Sheet, is_text
+from ahc022.tester.plain import plain
 from ahc022.tester.problem import Problem
 from ahc022.tester.views.table import Cell, Row, clipped, table
 from ahc022.tester.views.text import WIDTH, Line, amount, counted, fixed, printable

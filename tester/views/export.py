@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TextIO
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.sheet import Sheet, plain
+from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.plain import plain
 from ahc022.tester.views.cases import case_rows
 
 

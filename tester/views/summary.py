@@ -13,8 +13,9 @@ from ahc022.solver.table import Table
 from ahc022.tester.analysis.comparison import compare, share_cases
 from ahc022.tester.analysis.groups import BAND, Group, buckets, groups
 from ahc022.tester.analysis.library import Library
-from ahc022.tester.analysis.sheet import Sheet, plain
+from ahc022.tester.analysis.sheet import Sheet
 from ahc022.tester.analysis.totals import costs, totals
+from ahc022.tester.plain import plain
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.store.run import Run
 from ahc022.tester.views.cases import case_table

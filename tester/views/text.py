@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TextIO
 
-from ahc022.tester.analysis.sheet import plain
+from ahc022.tester.plain import plain
 
 NARROWEST, WIDEST = 60, 100
 MISSING = "-"

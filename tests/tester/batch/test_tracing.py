@@ -38,10 +38,13 @@ def test_the_files_of_a_command(tmp_path, words, main, code, movable):
 
 
 def test_a_program_that_cannot_start_is_explained(tmp_path):
-    (tmp_path / "a.out").touch()
+    (tmp_path / "a.out").touch(0o755)
+    (tmp_path / "a.py").touch()
     for word, reason in [
         ("a.out", "write ./a.out"),
-        ("./a.out", "not executable"),
+        ("a.py", "its interpreter"),
+        ("./a.py", "not executable"),
+        ("python3 a.py", "leave out the quotes"),
         ("./b", "no such"),
     ]:
         with pytest.raises(UserError, match=reason):

@@ -153,15 +153,6 @@ def test_a_failure_ends_with_commands_that_work(desk, here):
         assert (code, "my own bug" in shown) == (0, True)
 
 
-@pytest.mark.parametrize(
-    ("word", "advice"),
-    [("rogue.py", "its interpreter"), ("python3 rogue.py", "the quotes"), ("a.out", "./a.out")],
-)
-def test_a_command_that_cannot_start_gets_advice(desk, here, word, advice):
-    (desk.folder / "a.out").touch(0o755)
-    assert advice in here("run", "--seeds", 0, "--", word)[2]
-
-
 def test_init_and_a_failed_build(desk, here):
     (desk.folder / "main.cpp").touch()
     assert '"./a.out"' in here("init", "--build", "echo main.cpp:1: error >&2; false")[1]

@@ -86,6 +86,19 @@ def test_inputs_stay_as_long_as_a_run_needs_them(tmp_path):
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == [".lock"]
 
 
+def test_a_damaged_run_keeps_the_inputs_and_hinders_no_removal(tmp_path):
+    stored(tmp_path, "a")
+    (stored(tmp_path, "b").path / "run.json").write_text("{")
+    Store(tmp_path).remove(["a"])
+    assert (Store(tmp_path).names(), len(list(tmp_path.glob(".inputs/*")))) == (["b"], 3)
+
+
+def test_a_study_named_as_a_run_is_explained(tmp_path):
+    (tmp_path / "studies" / "s").mkdir(parents=True)
+    with pytest.raises(UserError, match="s is a study"):
+        Store(tmp_path).remove(["s"])
+
+
 def test_a_later_format_is_refused_by_name(tmp_path):
     path = stored(tmp_path).path / "run.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))

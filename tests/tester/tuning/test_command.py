@@ -139,14 +139,15 @@ def test_two_processes_share_a_new_study(command):
     assert len(trials()) == 10
 
 
-def test_ctrl_c_says_how_to_go_on(command):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_study_says_how_to_go_on(command, number):
     with subprocess.Popen(
         [*command, *SMALL.split(), "--minutes", "5"], stderr=subprocess.PIPE, text=True
     ) as process:
         next(line for line in process.stderr if line.startswith("trial 1"))
-        os.kill(process.pid, signal.SIGINT)
+        os.kill(process.pid, number)
         rest = process.stderr.read()
-    assert process.returncode == 130 and "--name s" in rest and "Traceback" not in rest
+    assert process.returncode == 128 + number and "--name s" in rest and "Traceback" not in rest
 
 
 def test_our_solver_in_one_band(tune):

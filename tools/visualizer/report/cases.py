@@ -3,7 +3,8 @@
 import shlex
 from collections.abc import Sequence
 
-from ahc022.tester.analysis.sheet import Sheet, plain
+from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.plain import plain
 from ahc022.tester.store.run import Run
 from ahc022.tester.views.cases import column_names, title
 from ahc022.visualizer.game_page import game_page

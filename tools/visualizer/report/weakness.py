@@ -3,7 +3,8 @@
 import numpy as np
 
 from ahc022.tester.analysis.groups import buckets, by_value
-from ahc022.tester.analysis.sheet import Sheet, plain
+from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.plain import plain
 from ahc022.visualizer import palette
 from ahc022.visualizer.report.charts import Axis, categories, figure, series, text
 from ahc022.visualizer.report.page import Card

@@ -19,7 +19,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import cg
-from scipy.special import expit, ndtri, stdtrit
+from scipy.special import ndtri, stdtrit
 
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.paired import LEVEL
@@ -130,8 +130,9 @@ def _fit(wins: Floats, games: Floats, theta: Floats, tolerance: float) -> Floats
     """Newton's method. A step of d in log-odds is cut to ln(1 + d), so that it always gains."""
     p, hessian = np.empty_like(games), np.empty_like(games)
     while True:
-        np.subtract.outer(theta, theta, out=p)
-        np.multiply(games, expit(p, out=p), out=hessian)  # for now, the expected wins
+        odds = np.exp(theta)
+        np.divide(odds[:, None], np.add.outer(odds, odds, out=p), out=p)
+        np.multiply(games, p, out=hessian)  # for now, the expected wins
         gradient = wins - hessian.sum(axis=1) - PRIOR_PRECISION * theta
         p -= 1
         hessian *= p
@@ -150,7 +151,7 @@ def _solve(hessian: Floats, gradient: Floats) -> Floats:
         step, unfinished = cg(hessian, gradient, atol=0, maxiter=50, M=scale)
         if not unfinished:
             return step
-    return np.linalg.solve(hessian, gradient)
+    return np.asarray(np.linalg.solve(hessian, gradient), float)
 
 
 def _groups(games: Floats) -> Ints:

@@ -15,6 +15,7 @@ from ahc022.tester.batch.sources import absolute
 from ahc022.tester.batch.tracing import Trace
 from ahc022.tester.cases import format_layout
 from ahc022.tester.generator import generate
+from ahc022.tester.waiting import compile_note
 
 PREPARE = "import ahc022.cli, ahc022.tester.commands.solve, ahc022.solver.machine as m; m.load()"
 
@@ -68,12 +69,13 @@ def _stage_ours(setup: Setup, snapshot: Snapshot, root: Path, keep_logs: bool) -
     env = {"PYTHONPATH": os.pathsep.join(filter(None, [str(root), os.environ.get("PYTHONPATH")]))}
     python = (sys.executable, "-P")
     # Byte code and machine code are made here, so that no case is charged for them.
-    prepared = subprocess.run(
-        [*python, "-c", PREPARE],
-        env=os.environ | env | {"PYTHONDONTWRITEBYTECODE": ""},
-        capture_output=True,
-        text=True,
-    )
+    with compile_note():
+        prepared = subprocess.run(
+            [*python, "-c", PREPARE],
+            env=os.environ | env | {"PYTHONDONTWRITEBYTECODE": ""},
+            capture_output=True,
+            text=True,
+        )
     if prepared.returncode:
         raise UserError(f"our solver does not load:\n{prepared.stderr.replace(str(root), '')}")
     return Stage(setup, root, (*python, "-m", "ahc022", "solve"), (), None, env, keep_logs)
@@ -85,7 +87,8 @@ def _compile_if_ours(words: tuple[str, ...], cwd: Path) -> None:
         if (Path(program).name, verb) == ("ahc022", "solve"):
             opening = format_layout(generate(0).layout).encode()
             command = [*words[:end], "--set", "pattern=sample"]
-            subprocess.run(command, cwd=cwd, input=opening, capture_output=True)
+            with compile_note():
+                subprocess.run(command, cwd=cwd, input=opening, capture_output=True)
 
 
 def _moved(

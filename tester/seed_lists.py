@@ -1,21 +1,16 @@
 """Seed lists: the official `seeds.txt` format, `--seeds SPEC`, and the lists that we ship."""
 
 import re
-from collections import defaultdict
 from importlib.resources import files
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.rules import LIMITS
-from ahc022.tester.generator import sizes
 from ahc022.tester.options import read_text
 
 MAX_CASES = 200_000
-SQUARES = [k * k for k in range(1, 31)]
-# name: (first seed considered, cases for each S)
-SHIPPED = {"quick": (0, 1), "system": (0, 100), "tuning": (10_000, 20), "validation": (20_000, 20)}
+SHIPPED = ("quick", "system", "tuning", "validation")
 RANGE = re.compile(r"([0-9]{1,30})(?:-([0-9]{1,30}))?")
 
 
@@ -71,13 +66,3 @@ def checked(seed: Seed, where: str) -> Seed:
         if (value := getattr(seed, name)) and not low <= value <= high:
             raise UserError(f"{where}: {name} must be from {low} to {high}, got {value}")
     return seed
-
-
-def even_over_S(first: int, each: int) -> list[int]:
-    """The first `each` seeds from `first` on for every S, in rounds of 30 that each cover all S."""
-    found: dict[int, list[int]] = defaultdict(list)
-    seeds = count(first)
-    while any(len(found[S]) < each for S in SQUARES):
-        seed = next(seeds)
-        found[sizes(seed)[2]].append(seed)
-    return [found[S][rank] for rank in range(each) for S in SQUARES]

@@ -1,16 +1,32 @@
+from collections import defaultdict
+from itertools import count
+
 import pytest
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.generator import sizes
-from ahc022.tester.seed_lists import SHIPPED, SQUARES, Seed, even_over_S, parse_spec
+from ahc022.tester.seed_lists import Seed, parse_spec
+
+SQUARES = [k * k for k in range(1, 31)]
+
+
+def even_over_S(first, each):
+    """The first `each` seeds from `first` on for every S, in rounds of 30 that each cover all S."""
+    found = defaultdict(list)
+    seeds = count(first)
+    while any(len(found[S]) < each for S in SQUARES):
+        seed = next(seeds)
+        found[sizes(seed)[2]].append(seed)
+    return [found[S][rank] for rank in range(each) for S in SQUARES]
 
 
 @pytest.mark.parametrize(
-    ("name", "size"), [("quick", 30), ("tuning", 600), ("validation", 600), ("system", 3000)]
+    ("name", "first", "size"),
+    [("quick", 0, 30), ("tuning", 10_000, 600), ("validation", 20_000, 600), ("system", 0, 3000)],
 )
-def test_a_shipped_list_follows_its_rule_and_every_30_cover_all_S(name, size):
+def test_a_shipped_list_follows_its_rule_and_every_30_cover_all_S(name, first, size):
     seeds = [seed.seed for seed in parse_spec(name)]
-    assert seeds == even_over_S(*SHIPPED[name])
+    assert seeds == even_over_S(first, size // 30)
     assert len(set(seeds)) == size
     assert [sizes(seed)[2] for seed in seeds] == SQUARES * (size // 30)
 

@@ -12,7 +12,7 @@ from ahc022.tester.analysis.ladder import Ladder
 from ahc022.tester.analysis.sheet import Sheet
 from ahc022.tester.views.cases import label
 from ahc022.tester.views.text import counted, fixed, percent
-from ahc022.visualizer.palette import SERIES
+from ahc022.visualizer.palette import GREY
 from ahc022.visualizer.report.charts import (
     Axis,
     categories,
@@ -24,7 +24,6 @@ from ahc022.visualizer.report.charts import (
 )
 from ahc022.visualizer.report.page import Card
 
-GREY = len(SERIES) - 1
 MOST_NAMES = 24
 STUDIED = 10
 

@@ -9,12 +9,12 @@ from ahc022.tester.analysis.groups import main_feature
 from ahc022.tester.analysis.ladder import Ladder
 from ahc022.tester.analysis.library import Library
 from ahc022.tester.analysis.sheet import Sheet
-from ahc022.visualizer.palette import SERIES
+from ahc022.visualizer.palette import GREY
 from ahc022.visualizer.report import ratings, scores, weakness
 from ahc022.visualizer.report.cases import case_table
 from ahc022.visualizer.report.page import Card, Section
 
-CHARTED = len(SERIES) - 1  # the last colour is for the other runs
+CHARTED = GREY  # as many runs as have a colour of their own
 MOST_MAPS = 4
 
 

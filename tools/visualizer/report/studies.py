@@ -13,11 +13,10 @@ from optuna.trial import FrozenTrial, TrialState
 
 from ahc022.tester.tuning import storage
 from ahc022.tester.views.text import counted, fixed
-from ahc022.visualizer.palette import SERIES
+from ahc022.visualizer.palette import GREY
 from ahc022.visualizer.report.charts import Spec, colour, series, text
 from ahc022.visualizer.report.page import Card, Section
 
-GREY = len(SERIES) - 1
 TOP_SHARE = 0.25
 FEWEST_FOR_IMPORTANCE = 20  # PED-ANOVA wants five trials in the top share
 EARLY_TO_LATE = [[0, "#aab1be"], [1, "#1769d8"]]
@@ -25,7 +24,6 @@ EARLY_TO_LATE = [[0, "#aab1be"], [1, "#1769d8"]]
 
 def study_sections(results: Path, name: str) -> list[Section]:
     """Empty if there is no such study."""
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
     if (stored := storage.load(results, name)) is None:
         return []
     bands = [

@@ -1,4 +1,4 @@
-"""Fields learnt ahead over many layouts, each with its hub at (0, 0).
+"""Fields learnt ahead over many layouts.
 
 They are kept for a few values of L and of the load, which is the S that would cost as much at
 N = 80. `scripts/train_atlas.py` rebuilds them.
@@ -45,9 +45,9 @@ def _nearest(anchors: tuple[int, ...], value: float) -> int:
 
 
 def _resize_rows(field: Ints, L: int) -> Ints:
-    """Repeat or drop the rows that differ least from their neighbours. Row 0 holds the hub."""
+    """Repeat or drop the rows that differ least from their neighbours."""
     while len(field) != L:
         rough = (field - np.roll(field, 1, 0)) ** 2 + (field - np.roll(field, 1, 1)) ** 2
-        row = 1 + int(rough.sum(axis=1)[1:].argmin())
+        row = int(rough.sum(axis=1).argmin())
         field = np.insert(field, row, field[row], 0) if len(field) < L else np.delete(field, row, 0)
     return field

@@ -1,6 +1,7 @@
 """Python's side of the kernels: fills their record, and calls them."""
 
 import mmap
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,10 +11,10 @@ from ahc022.solver import machine
 from ahc022.solver.board import Ints, offsets_of
 from ahc022.solver.kernels.state import DEGREES, LANES, MAX_SHORTLIST, STATE, TILE
 from ahc022.solver.likelihood import chances
-from ahc022.solver.params import Settings, number
+from ahc022.solver.params import Param, Settings, number
 from ahc022.solver.rules import MAX_TEMPERATURE, Layout
 
-_knob = partial(number, parts=("joint",))
+_knob: Callable[..., Param[Any]] = partial(number, parts=("joint",))
 POLICY = [
     _knob("leak", 0.002, 1e-4, 0.5, "share of its own term left in a message",
           tune=(3e-4, 0.01), log=True),

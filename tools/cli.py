@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 from ahc022.solver.errors import UserError
 
@@ -32,12 +33,21 @@ COMMANDS = {
 }
 
 
+class ShowVersion(argparse.Action):
+    """argparse's own action would look the version up at every start."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        print("ahc022", import_module("importlib.metadata").version("ahc022"))
+        parser.exit()
+
+
 def build_parser(chosen: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="ahc022",
         description="Solve, test, tune and visualize AtCoder Heuristic Contest 022.",
         epilog="`ahc022 COMMAND --help` describes a command.",
     )
+    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, (module_name, summary) in COMMANDS.items():
         command = commands.add_parser(
@@ -46,7 +56,7 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
         if name == chosen:
             module = import_module(f"ahc022.{module_name}")
             command.description = module.__doc__
-            command.set_defaults(main=module.main)
+            command.set_defaults(main=module.main, usage_error=command.error)
             module.configure(command)
     return parser
 
@@ -56,14 +66,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are small, and parallel work is by process. Set before numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        args = build_parser(words[0]).parse_args(words)
+        args, unknown = build_parser(words[0]).parse_known_args(words)
+        if unknown:
+            args.usage_error(f"unrecognized arguments: {' '.join(unknown)}")
         status: int = args.main(args)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (UserError, OSError) as error:
-        print(f"ahc022: {error}", file=sys.stderr)
+        named = (
+            isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
+        )
+        print(f"ahc022: {named or error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

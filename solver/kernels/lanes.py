@@ -109,7 +109,9 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
 
 @intrinsic
 def spread(_: Any, number: Any) -> Any:
-    return lanes(number), lambda context, builder, _, args: _spread(context, builder, *args, number)
+    return lanes(number), lambda context, builder, _, args: _spread(
+        context, builder, args[0], number
+    )
 
 
 def _fold(combine: Callable[[Any, Any, Any], Any]) -> Any:

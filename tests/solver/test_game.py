@@ -9,7 +9,7 @@ from ahc022.solver import atlas
 from ahc022.solver.clock import Clock
 from ahc022.solver.game import play
 from ahc022.solver.params import Settings
-from ahc022.solver.patterns import learnt
+from ahc022.solver.patterns import learnt, ripples
 from ahc022.solver.rules import Layout, placement_cost
 from ahc022.solver.table import Rule
 from ahc022.tester.contest import contest_best
@@ -87,3 +87,20 @@ def test_the_peak_is_slid_onto_a_clump_of_exits():
     exits = tuple((20 + y, 7 + x) for y in range(-4, 5) for x in range(-4, 5))
     field = learnt.make(Layout(33, 81, 100, exits), Settings({}), Clock())
     assert divmod(field.argmax(), 33) == (20, 7)
+
+
+def test_two_clumps_of_exits_get_a_peak_and_a_pit():
+    clumps = {(8, 8): 4, (30, 25): 3}
+    exits = tuple(
+        (y + dy, x + dx)
+        for (y, x), reach in clumps.items()
+        for dy in range(-reach, reach + 1)
+        for dx in range(-3, 4)
+    )
+    charges = ripples.peaks_and_pits(Layout(40, len(exits), 25, exits), 2)
+    assert (charges[8, 8], charges[30, 25]) == (1, -1)
+
+
+def test_self_play_that_runs_away_gives_way_to_the_learnt_field():
+    layout, wild = generate(13).layout, Settings({"games": 60, "gain": 5.0, "step": 1.0})
+    assert (ripples.make(layout, wild, Clock()) == learnt.make(layout, wild, Clock())).all()

@@ -4,8 +4,8 @@ import pytest
 from ahc022.solver.decoders.joint import Decoder
 from ahc022.solver.design import Design, Stage, charges_of, rounded
 from ahc022.solver.params import Settings
+from ahc022.solver.patterns.ripples import peaks_and_pits
 from ahc022.solver.rules import clip, placement_cost
-from ahc022.solver.shapes import shapes
 
 
 def stage_for(board):
@@ -48,7 +48,8 @@ def test_the_pull_predicts_what_more_contrast_saves(random_board):
 
 @pytest.mark.parametrize("L", [11, 30])
 def test_relaxing_solves_poissons_equation(random_board, L):
-    design = Design.of_charges(stage_for(random_board(0, L, 80, 16)), shapes(L)["two of each"])
+    board = random_board(0, L, 80, 16)
+    design = Design.of_charges(stage_for(board), peaks_and_pits(board.layout, 4))
     error = charges_of(design.surface) - design.force
     assert abs(error).max() < 1e-3 * abs(design.force).max()
     assert placement_cost(rounded(design.surface).tolist()) == pytest.approx(98_200, rel=0.03)

@@ -12,11 +12,12 @@ import argparse
 import numpy as np
 from joblib import Parallel, delayed
 
+from ahc022.luck import expected_factor
 from ahc022.solver.board import Floats
 from ahc022.solver.clock import Clock
 from ahc022.solver.design import Stage
 from ahc022.solver.patterns import PATTERNS
-from ahc022.solver.rules import FIXED_COST, WRONG_FACTOR, Layout, reading_cost, score
+from ahc022.solver.rules import FIXED_COST, Layout, reading_cost, score
 from ahc022.solver.settings import PATTERN, resolve
 from ahc022.solver.table import parse_assignments
 from ahc022.tester.contest import BAND_NAMES, band_of, contest_best
@@ -25,19 +26,6 @@ from ahc022.tester.seed_lists import parse_spec
 from ahc022.tester.stats.paired import mean_interval
 
 PARTS = ["placement", "base", "travel", "fixed", "lost to wrong answers"]
-
-
-def expected_factor(stage: Stage, wrong: int) -> float:
-    """E[0.8^wrong] given the readings, where few doubts are left; otherwise the factor itself.
-
-    With odds[i, k] that row i belongs at row k's answer, the sum over permutations is close to
-    1 / det(I - odds), which counts every set of cycles, and some twice.
-    """
-    N = stage.layout.N
-    like = stage.g["like"][:N, stage.g["answer"][:N]].astype(float)
-    odds = like / like.diagonal()[:, None] - np.eye(N)
-    plain, discounted = (np.linalg.det(np.eye(N) - x * odds) for x in (1, WRONG_FACTOR))
-    return plain / discounted if 0.7 < plain <= discounted else WRONG_FACTOR**wrong
 
 
 def rehearse(layout: Layout, setting: str, games: int, seed: int) -> Floats:

@@ -29,13 +29,12 @@ def look_up(layout: Layout) -> Ints:
     return _resize_rows(_resize_rows(field, layout.L).T, layout.L).T
 
 
-def pack(fields: Mapping[int, Ints]) -> bytes:
-    """The file for fields[side][load, y, x]. Their mixed differences are small, so pack well."""
-    file = io.BytesIO()
-    steps = {
-        f"L{side}": np.diff(np.diff(stack, axis=1, prepend=0), axis=2, prepend=0).astype(np.int16)
-        for side, stack in fields.items()
-    }
+def pack(fields: Mapping[tuple[int, int], Ints]) -> bytes:
+    """The file for fields by side and load. Their mixed differences are small, so pack well."""
+    file, steps = io.BytesIO(), {}
+    for side in SIDES:
+        stack = np.stack([fields[side, load] for load in LOADS])
+        steps[f"L{side}"] = np.diff(np.diff(stack, axis=1, prepend=0), prepend=0).astype(np.int16)
     np.savez_compressed(file, **steps)  # type: ignore[arg-type]
     return file.getvalue()
 

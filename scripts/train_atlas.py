@@ -2,7 +2,8 @@
 
 Each entry is a race of starting shapes, with a new random layout for every round of self-play.
 Self-play's pull is a little biased, so groups of like entries then get a tone curve, which an
-evolution strategy fits to the true score. Finished entries are kept in --cache, so a run that was stopped goes on where it was.
+evolution strategy fits to the true score. Finished entries are kept in --cache, so a run that
+was stopped goes on where it was.
 """
 
 import argparse

@@ -39,17 +39,30 @@ def host() -> tuple[str, str]:
 def object_code(target: tuple[str, str]) -> bytes:
     if target in SHIPPED:
         return SHIPPED[target]
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    path = Path(home, "ahc022", f"{_fingerprint(target)}.o")
+    folder = _cache_folder()
+    if folder is None:
+        return _compile(target)
+    path = folder / f"{_fingerprint(target)}.o"
     with contextlib.suppress(OSError):
         kept = path.read_bytes()  # a digest, so that a torn file is never run, and then the code
         if kept[:32] == hashlib.sha256(kept[32:]).digest():
             return kept[32:]
     code = _compile(target)
-    with contextlib.suppress(OSError):  # with nowhere to keep it, the game is still played
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(OSError):
         path.write_bytes(hashlib.sha256(code).digest() + code)
     return code
+
+
+def _cache_folder() -> Path | None:
+    """What is kept there gets run, so it must be the user's own."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    spare = Path(os.environ.get("TMPDIR", "/tmp"), f"ahc022.{os.getuid()}")
+    for folder in filter(Path.is_absolute, [Path(home, "ahc022"), spare]):
+        with contextlib.suppress(OSError):
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            if folder.lstat().st_uid == os.getuid() and os.access(folder, os.W_OK):
+                return folder
+    return None
 
 
 def _fingerprint(target: tuple[str, str]) -> str:

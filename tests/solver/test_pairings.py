@@ -14,7 +14,7 @@ from ahc022.tester.referee import Referee
 
 def played(case, **values):
     referee = Referee(case)  # raises on any illegal move
-    play(case.layout, referee, [Rule(values)])
+    play(case.layout, referee, [Rule({"games": 20} | values)])
     assert referee.finished
     return referee
 

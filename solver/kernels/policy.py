@@ -75,9 +75,12 @@ def _find_best_row(g: State) -> bool:
 @kernel
 def choose(g: State) -> bool:
     """Set `row` and `offset` to the next reading. Return False if none is worth its cost."""
-    _appraise(g, g.row)
-    if g.stay < 1 and g.worth[g.row] > 0 and _leads(g, g.stay):
-        return True
+    if g.stay < 1:
+        _appraise(g, g.row)
+        if g.worth[g.row] > 0 and _leads(g, g.stay):
+            return True
+    else:
+        g.worth[g.row] = STALE
     _review(g)
     if _find_best_row(g):
         return True

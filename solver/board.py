@@ -5,7 +5,7 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ahc022.solver.rules import Layout, placement_cost, reading_cost
+from ahc022.solver.rules import Layout, reading_cost
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -50,7 +50,3 @@ class Board:
     def seen(self) -> Ints:
         """seen[j, o]: the temperature at offset o from exit j."""
         return self.field.ravel()[cells_seen(self.layout)]
-
-    @cached_property
-    def placement(self) -> int:
-        return placement_cost(self.field.tolist())

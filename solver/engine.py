@@ -73,9 +73,8 @@ class Engine:
         g["best_thrift"] = g["thrift"].max(axis=1)
         y, x = (starts + np.array(layout.exits).T[:, None]) % L
         g["corner"][: across**2, : layout.N] = y * L + x
-        y, x = (
-            np.indices((L, L)).reshape(2, -1, 1) + np.indices((TILE, TILE)).reshape(2, 1, -1)
-        ) % L
+        lanes = np.indices((TILE, TILE)).reshape(2, 1, -1)
+        y, x = (np.indices((L, L)).reshape(2, -1, 1) + lanes) % L
         g["patch_cell"][: L * L] = y * L + x
 
     def _set_noise(self, S: int) -> None:
@@ -88,7 +87,6 @@ class Engine:
         g["in_bin"][:, : len(edges)] = in_bin
         g["bin_of"] = np.searchsorted(edges, np.arange(DEGREES), side="right") - 1
         g["bin_entropy"] = -(in_bin * np.log(in_bin)).sum(axis=1)
-        steps = 2 * np.linalg.norm(
-            np.diff(np.sqrt(in_bin), axis=0), axis=1
-        )  # √(Fisher information)
+        # Each degree adds the root of its Fisher information to the level.
+        steps = 2 * np.linalg.norm(np.diff(np.sqrt(in_bin), axis=0), axis=1)
         g["level"][1:] = steps.cumsum()

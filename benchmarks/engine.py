@@ -44,9 +44,8 @@ def ours(field: Ints, S: int, fast: bool) -> tuple[float, float]:
     for seed in range(LAYOUTS):
         layout = generate(seed, L, N, S).layout
         settings = resolve(layout)
-        stage = Stage(layout, quick(settings) if fast else settings)
+        stage = Stage(layout, quick(settings) if fast else settings, seed)
         stage.set_field(np.roll(field, hub(layout), (0, 1)))
-        stage.reseed(seed)
         for _ in range(GAMES):
             start = time.perf_counter()
             wrong = stage.rehearse()

@@ -31,9 +31,8 @@ PARTS = ["placement", "base", "travel", "fixed", "lost to wrong answers"]
 def rehearse(layout: Layout, setting: str, games: int, seed: int) -> Floats:
     """The mean relative score, and then the share of each of PARTS."""
     settings = resolve(layout, [parse_assignments(setting.split())])
-    stage = Stage(layout, settings)
+    stage = Stage(layout, settings, seed)
     stage.set_field(PATTERNS[settings[PATTERN]](layout, settings, Clock()))
-    stage.reseed(seed)
     rows = []
     for _ in range(games):
         factor = expected_factor(stage, stage.rehearse())

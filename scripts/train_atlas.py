@@ -72,9 +72,7 @@ def slid_under(field: Floats | Ints, layout: Layout) -> Layout:
 
 
 def stage_for(layout: Layout, seed: int) -> Stage:
-    stage = Stage(layout, quick(resolve(layout)))
-    stage.reseed(seed)
-    return stage
+    return Stage(layout, quick(resolve(layout)), seed)
 
 
 def train(L: int, load: int, games: int) -> Ints:

@@ -39,6 +39,13 @@ def hub(layout: Layout) -> tuple[int, int]:
     return divmod(int(distances(layout).sum(axis=0).argmin()), layout.L)
 
 
+def neighbour_mean(shape: Floats) -> Floats:
+    """The mean of each cell's four neighbours, wrapping round."""
+    ring = np.arange(len(shape))
+    before, after = ring - 1, ring + 1 - len(shape)
+    return (shape[before] + shape[after] + shape[:, before] + shape[:, after]) / 4
+
+
 class Board:
     """A layout with its field."""
 

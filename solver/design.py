@@ -9,10 +9,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ahc022.solver.board import Floats, Ints
+from ahc022.solver.board import Floats, Ints, neighbour_mean
 from ahc022.solver.engine import Engine
 from ahc022.solver.params import Settings
-from ahc022.solver.rules import FIXED_COST, MAX_READINGS, MAX_TEMPERATURE, WRONG_FACTOR
+from ahc022.solver.rules import FIXED_COST, MAX_READINGS, MAX_TEMPERATURE, WRONG_FACTOR, Layout
 
 PINNED_FROM = 250  # the S from which a good field reaches the top of the range
 QUICK = {"stay": 0.9, "shortlist": 3, "near": 0.9, "slack": 0.45}  # rehearsals need not be perfect
@@ -21,9 +21,10 @@ QUICK = {"stay": 0.9, "shortlist": 3, "near": 0.9, "slack": 0.45}  # rehearsals 
 class Stage(Engine):
     """An engine that plays against itself, with its own random truths and noise."""
 
-    def reseed(self, seed: int) -> None:
+    def __init__(self, layout: Layout, settings: Settings, seed: int) -> None:
+        super().__init__(layout, settings)
         self.random = np.random.RandomState(seed)  # unlike Generator, the same in every numpy
-        self.g["noise"] = np.rint(self.random.normal(0, self.layout.S, self.g["noise"].size))
+        self.g["noise"] = np.rint(self.random.normal(0, layout.S, self.g["noise"].size))
 
     def rehearse(self, pulling: bool = False) -> int:
         """Play one game on the current field, and return the number of wrong answers."""
@@ -95,7 +96,7 @@ class Design:
 
 def charges_of(surface: Floats) -> Floats:
     """The force that holds a surface in place: the slope of its placement cost."""
-    return 2 * (4 * surface - sum(np.roll(surface, by, axis) for by in (-1, 1) for axis in (0, 1)))
+    return 8 * (surface - neighbour_mean(surface))
 
 
 def rounded(surface: Floats) -> Ints:

@@ -43,14 +43,11 @@ class Engine:
         self._address = memory.ctypes.data
         self._set_noise(layout.S)
         self.set_layout(layout)
-        self.set_policy(settings)
+        for param in POLICY:
+            self.g[param.name] = settings[param]
 
     def call(self, kernel: str, *integers: int) -> int:
         return machine.function(kernel, len(integers))(self._address, *integers)
-
-    def set_policy(self, settings: Settings) -> None:
-        for param in POLICY:
-            self.g[param.name] = settings[param]
 
     def set_field(self, field: Ints) -> None:
         self.g["field"][: len(field), : len(field)] = field

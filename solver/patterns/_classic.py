@@ -25,9 +25,3 @@ def hill(layout: Layout) -> Floats:
     """1 at the hub, falling smoothly to 0 on the far side of the torus."""
     wave = (1 + np.cos(2 * np.pi * np.arange(layout.L) / layout.L)) / 4
     return at_hub(np.add.outer(wave, wave), layout)
-
-
-def neighbour_mean(shape: Floats) -> Floats:
-    ring = np.arange(len(shape))
-    before, after = ring - 1, ring + 1 - len(shape)
-    return (shape[before] + shape[after] + shape[:, before] + shape[:, after]) / 4

@@ -9,10 +9,10 @@ from itertools import product
 
 import numpy as np
 
-from ahc022.solver.board import Floats, Ints
+from ahc022.solver.board import Floats, Ints, neighbour_mean
 from ahc022.solver.clock import Clock
 from ahc022.solver.params import Settings, number
-from ahc022.solver.patterns._classic import hill, neighbour_mean, stretched
+from ahc022.solver.patterns._classic import hill, stretched
 from ahc022.solver.rules import Layout
 
 PARTS = ("code",)

@@ -1,7 +1,7 @@
 """Peaks and pits among the exits, fitted to them by self-play. It pays where the noise is low.
 
 Self-play reshapes a peak but seldom moves it, so several starts race: the learnt field, and peaks
-and pits at the two, three and four cells that serve the exits best.
+and pits at the two, three or more cells that serve the exits best.
 """
 
 import math
@@ -28,8 +28,7 @@ SHARED = 0.25  # weight of the mean way to all hubs, against the way to the near
 
 
 def make(layout: Layout, settings: Settings, clock: Clock) -> Ints:
-    stage = Stage(layout, quick(settings))
-    stage.reseed(0)
+    stage = Stage(layout, quick(settings), seed=0)
     start = learnt.make(layout, settings, clock)
     rivals = [Design(stage, start.astype(float))]
     for count in range(2, settings[STARTS] + 1):

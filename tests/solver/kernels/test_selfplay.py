@@ -9,8 +9,7 @@ from ahc022.solver.rules import clip, placement_cost
 
 
 def stage_for(board):
-    stage = Stage(board.layout, Settings({}))
-    stage.reseed(0)
+    stage = Stage(board.layout, Settings({}), seed=0)
     stage.set_field(board.field)
     return stage
 

@@ -31,6 +31,11 @@ class Problem:
         """Whether this is AHC022, with our generator, judge, visualizer and contest estimate."""
         return not (self.tester or self.scorer)
 
+    @property
+    def columns(self) -> list[str]:
+        """What is stored about each case, in the order in which it is shown."""
+        return ["seed", *self.features, "status", "score", *self.metrics, "seconds"]
+
 
 AHC022 = Problem(
     name="ahc022",

@@ -82,8 +82,7 @@ class Sheet:
 
     @property
     def stored_names(self) -> list[str]:
-        problem = self.run.problem
-        return ["seed", *problem.features, "status", "score", *problem.metrics, "seconds"]
+        return self.run.problem.columns
 
     @property
     def data_names(self) -> dict[str, str]:

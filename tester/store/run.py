@@ -100,8 +100,7 @@ class Run:
 
     def case_dicts(self) -> list[dict[str, Any]]:
         """The cases as plain values, for JSON and CSV."""
-        problem, cases = self.problem, self.cases
-        names = ["seed", *problem.features, "status", "score", *problem.metrics, "seconds"]
+        names, cases = self.problem.columns, self.cases
         columns = [map(plain, cases[name].tolist()) for name in names]
         return [
             dict(zip(names, values, strict=True)) | notes

@@ -8,6 +8,7 @@ from ahc022.tester.plain import plain
 from ahc022.tester.stats.paired import Interval, more_cases_needed
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.progress import assignments
+from ahc022.tester.tuning.specs import common
 from ahc022.tester.tuning.verdict import Finding, Verdict
 from ahc022.tester.views.summary import difference_text
 from ahc022.tester.views.table import Row, table
@@ -33,9 +34,8 @@ def sentence(verdict: Verdict) -> str:
 def document(verdict: Verdict) -> dict[str, Any]:
     """`best` is what to use, on all the cases in scope; values that go by band are in `bands`."""
     each = [_best(verdict, finding) for finding in verdict.findings]
-    shared = {k: v for k, v in each[0].items() if all(best.get(k) == v for best in each)}
     return {
-        "best": shared,
+        "best": common(each),
         **_figures(verdict.gain),
         "improved": verdict.improved,
         "sentence": sentence(verdict),

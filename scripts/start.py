@@ -21,7 +21,7 @@ JOBS = {
         "-m pip install --quiet --editable .[dev]",
         "-m ruff check",
         "-m ruff format --check",
-        "scripts/typecheck.py",
+        "-m mypy",
         "-m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile",
     ],
 }

@@ -16,7 +16,7 @@ BAND_NAMES = tuple(f"{low}-{high}" for low, high in BANDS)
 
 @cache
 def _model() -> NDArray[np.float64]:
-    table = files("ahc022.reference").joinpath("contest-best-model.csv").read_text("utf-8")
+    table = files("ahc022.tester").joinpath("contest-best-model.csv").read_text("utf-8")
     return np.loadtxt(table.splitlines(), delimiter=",", skiprows=1, unpack=True)
 
 

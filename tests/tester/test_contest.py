@@ -1,4 +1,4 @@
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from ahc022.tester.contest import BAND_NAMES, band_of, contest_best
 
 
 def test_the_model_agrees_with_the_estimates_for_the_official_cases():
-    text = files("ahc022.reference").joinpath("official-cases.csv").read_text()
+    text = (Path(__file__).parents[2] / "results/reference/official-cases.csv").read_text()
     cases = np.genfromtxt(text.splitlines(), delimiter=",", names=True)
     best = contest_best(cases["L"], cases["N"], cases["S"])
     assert np.log(cases["contest_best"] / best).std() < 0.09

@@ -1,1 +1,0 @@
-"""Reference figures: the estimated best contest score for any case."""

@@ -21,7 +21,7 @@ from ahc022.solver.board import Ints, hub
 from ahc022.solver.design import Stage, quick
 from ahc022.solver.rules import score
 from ahc022.solver.settings import resolve
-from ahc022.tester.generator import generate
+from ahc022.tester.problems.ahc022.generator import generate
 
 L, N = 30, 80
 LAYOUTS, GAMES = 40, 4

@@ -13,9 +13,9 @@ import time
 from contextlib import ExitStack
 from tempfile import TemporaryFile
 
-from ahc022.tester.cases import format_case
-from ahc022.tester.contest import contest_best
-from ahc022.tester.generator import generate
+from ahc022.tester.problems.ahc022.estimate import contest_best
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.inputs import format_input
 
 L, N = 50, 100
 
@@ -24,7 +24,7 @@ def play(command: list[str], S: int, seed: int) -> tuple[float, float, float]:
     """Wall seconds, peak MiB and relative score."""
     judge = [sys.executable, "-P", "-m", "ahc022", "judge", *command]
     with TemporaryFile("w+") as case, TemporaryFile("w+") as log:
-        case.write(format_case(generate(seed, L, N, S)))
+        case.write(format_input(generate(seed, L, N, S)))
         case.seek(0)
         start = time.perf_counter()
         process = subprocess.Popen(judge, stdin=case, stdout=subprocess.DEVNULL, stderr=log)

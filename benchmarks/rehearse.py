@@ -20,9 +20,10 @@ from ahc022.solver.patterns import PATTERNS
 from ahc022.solver.rules import FIXED_COST, Layout, reading_cost, score
 from ahc022.solver.settings import PATTERN, resolve
 from ahc022.solver.table import parse_assignments
-from ahc022.tester.contest import BAND_NAMES, band_of, contest_best
-from ahc022.tester.generator import generate
-from ahc022.tester.seed_lists import parse_spec
+from ahc022.tester.core.seeds import parse_spec
+from ahc022.tester.problems.ahc022.estimate import BAND_NAMES, band_of, contest_best
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.stats.paired import mean_interval
 
 PARTS = ["placement", "base", "travel", "fixed", "lost to wrong answers"]
@@ -55,7 +56,9 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=20, help="for each case")
     parser.add_argument("-j", "--jobs", type=int, default=-1)
     args = parser.parse_args()
-    every = (generate(*seed).layout for seed in parse_spec(args.seeds))
+    every = (
+        generate(seed, **fixed).layout for seed, fixed in parse_spec(args.seeds, AHC022().generator)
+    )
     layouts = [lay for lay in every if args.noise[0] <= lay.S <= args.noise[1]][: args.cases]
     bands = np.array([band_of(layout.S) for layout in layouts])
     columns = {f"S {name}": bands == n for n, name in enumerate(BAND_NAMES) if n in bands}

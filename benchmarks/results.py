@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ahc022.tester.contest import contest_best
-from ahc022.tester.instances import Instance
-from ahc022.tester.problem import AHC022
+from ahc022.tester.core.case import Case
+from ahc022.tester.problems.ahc022.estimate import contest_best
+from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.store import layout
 from ahc022.tester.store.folder import Store
 
@@ -31,21 +31,25 @@ for path in pathlib.Path(sys.argv[1]).glob("*/{layout.RECORDS}"):
 def simulate(root: Path, runs: int, cases: int) -> None:
     """Write each run's records in one go, which is quicker than adding them case by case."""
     rng = np.random.default_rng(0)
-    records = np.zeros(cases, layout.record_type(AHC022))
+    records = np.zeros(
+        cases, layout.record_type(AHC022.input_features, AHC022.metrics, layout.FORMAT)
+    )
     records["index"] = records["seed"] = np.arange(cases)
     records["key"] = rng.integers(2**63, size=cases)
     records["L"], records["N"] = rng.integers(10, 51, cases), rng.integers(60, 101, cases)
     records["S"] = (1 + np.arange(cases) % 30) ** 2
     records["status"] = "AC"
     best = contest_best(records["L"], records["N"], records["S"]) * rng.lognormal(0, 0.08, cases)
-    plan = [Instance(seed, {}) for seed in range(cases)]
+    plan = [Case(seed, {}) for seed in range(cases)]
     for k in range(runs):
         records["wrong"] = rng.poisson(records["S"] / rng.uniform(200, 3000))
         cost = 1e14 / (best * rng.uniform(0.6, 1.1) * rng.lognormal(0, 0.08, cases))
         records["placement"], records["measurement"] = cost // 3, cost // 1.5
         records["count"], records["seconds"] = cost // 3000, rng.uniform(0.2, 3, cases)
         records["score"] = np.ceil(1e14 * 0.8 ** records["wrong"] / cost)
-        info = layout.RunInfo(AHC022, f"2030-01-01T00:00:00.{k:06}+00:00", cases)
+        info = layout.RunInfo(
+            layout.record_of(AHC022()), f"2030-01-01T00:00:00.{k:06}+00:00", cases
+        )
         with Store(root).create(f"run-{k}", info, plan, {}):
             records.tofile(root / f"run-{k}" / layout.RECORDS)
 

@@ -17,9 +17,9 @@ from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
-from ahc022.tester.generator import generate
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.protocol import Dialogue
 from ahc022.tester.process.supervisor import Limits, Program, supervise
-from ahc022.tester.protocol import Dialogue
 
 AHC022 = [str(Path(sys.executable).with_name("ahc022"))]
 

@@ -15,11 +15,12 @@ from pathlib import Path
 from ahc022.solver.decoders import DECODERS
 from ahc022.solver.decoders.halving import RULE
 from ahc022.solver.patterns import PATTERNS
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import groups
-from ahc022.tester.analysis.library import Library
-from ahc022.tester.analysis.sheet import Sheet
-from ahc022.tester.contest import BAND_NAMES
-from ahc022.tester.seed_lists import parse_spec
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.core.seeds import parse_spec
+from ahc022.tester.problems.ahc022.estimate import BAND_NAMES
+from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.stats.paired import mean_interval
 from ahc022.tester.store.folder import Store
 
@@ -46,7 +47,7 @@ def rows() -> list[Row]:
 
 def play(name: str, row: Row, args: argparse.Namespace) -> None:
     store = Store(args.results)
-    seeds = [entry.seed for entry in parse_spec("system")[: args.cases]]
+    seeds = [entry.seed for entry in parse_spec("system", AHC022().generator)[: args.cases]]
     command = ["--name", name, "--warm", "--seeds", ",".join(map(str, seeds)), "--set"]
     command += [f"{key}={value}" for key, value in row.items()]
     if name in store.names():
@@ -66,7 +67,7 @@ def play(name: str, row: Row, args: argparse.Namespace) -> None:
     )
 
 
-def cells(row: Row, sheet: Sheet) -> list[str]:
+def cells(row: Row, sheet: CaseTable) -> list[str]:
     decoder = ", ".join(row[key] for key in ("decoder", RULE.name) if key in row)
     whole = mean_interval(sheet.relative)
     return [
@@ -102,7 +103,7 @@ def main() -> None:
         named = {name: row for name, row in named.items() if {*args.only} & {name, *row.values()}}
     for name, row in named.items():
         play(name, row, args)
-    library = Library(args.results)
+    library = RunIndex(args.results)
     header = ["Pattern", "Decoder", *(f"S {band}" for band in BAND_NAMES), "All", "Slowest, s"]
     body = [cells(row, library.sheet(name)) for name, row in named.items()]
     for line in [header, ["---", "---", *["--:"] * (len(header) - 2)], *body]:

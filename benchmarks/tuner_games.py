@@ -16,7 +16,7 @@ from optuna.distributions import CategoricalDistribution, FloatDistribution, Int
 
 from ahc022.tester.stats import Floats
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.arena import Arena
+from ahc022.tester.tuning.evaluator import Evaluator
 from ahc022.tester.tuning.search import Search
 from ahc022.tester.tuning.space import Dimension, Space
 from ahc022.tester.tuning.winner import pick
@@ -75,7 +75,7 @@ class Solver:
 
 def ours(solver: Solver, seed: int) -> list[float]:
     study = optuna.create_study(direction="maximize")
-    search = Search(study, solver.space, Arena(solver.play, np.ones(CASES)), seed=seed)
+    search = Search(study, solver.space, Evaluator(solver.play, np.ones(CASES)), seed=seed)
     regrets = []
     for games in CHECKPOINTS:
         while solver.games + CASES <= games:  # never over the budget

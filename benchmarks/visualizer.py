@@ -18,10 +18,10 @@ import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
 from ahc022.solver.rules import MAX_READINGS
-from ahc022.tester.cases import format_case
-from ahc022.tester.generator import generate
-from ahc022.tester.instances import Instance
-from ahc022.tester.outcome import Outcome
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.inputs import format_input
 from ahc022.tester.store.folder import Store
 
 L, N = 50, 100
@@ -72,7 +72,7 @@ def add_run(store: Store, name: str) -> None:
     model = store.open(store.names()[0])
     problem, output = model.problem, random_output(300).encode()
     plan = [
-        Instance(seed, {key: case[key] for key in problem.features}, (L, N, 400))
+        Case(seed, {key: case[key] for key in problem.features}, (L, N, 400))
         for seed, case in enumerate(model.cases)
     ]
     worst = np.argsort(model.cases["score"])[:5]
@@ -93,7 +93,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         given, output, page = (Path(scratch, name) for name in ("in", "out", "page.html"))
         for name, (S, top) in GAMES.items():
-            given.write_text(format_case(generate(0, L, N, S)))
+            given.write_text(format_input(generate(0, L, N, S)))
             output.write_text(random_output(top))
             floor = seconds("judge", "cat", output, stdin=given.read_bytes())
             taken = seconds("vis", given, output, "-o", page)

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ahc022.solver.game import play
-from ahc022.tester.generator import generate
-from ahc022.tester.referee import Referee
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.referee import Referee
 
 PANELS = [(40, 1), (40, 9), (40, 49), (40, 256), (40, 784), (16, 784)]
 

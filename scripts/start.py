@@ -22,6 +22,7 @@ JOBS = {
         "-m ruff check",
         "-m ruff format --check",
         "-m mypy",
+        "scripts/check_imports.py",
         "-m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile",
     ],
 }

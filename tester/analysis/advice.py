@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import main_feature
 from ahc022.tester.analysis.ladder import Ladder
-from ahc022.tester.analysis.sheet import Sheet
 from ahc022.tester.stats import Floats, Ints, subsets
 from ahc022.tester.stats.curves import Quality
 
@@ -17,7 +17,7 @@ NEAR_HALF = 0.3
 class Study(NamedTuple):
     """Cases of a run with their numbers in the ladder, and the run's chance to solve each."""
 
-    sheet: Sheet
+    sheet: CaseTable
     case: Ints
     chance: Floats
 
@@ -25,39 +25,45 @@ class Study(NamedTuple):
 class Shortlist(NamedTuple):
     """`sheet` holds the cases. They were chosen from `pool` cases that `runs` runs have played."""
 
-    sheet: Sheet
+    sheet: CaseTable
     method: Method
     pool: int
     runs: int
     trial: subsets.Trial | None
 
 
-def worth_studying(ladder: Ladder, sheet: Sheet, count: int) -> Study:
+def worth_studying(ladder: Ladder, sheet: CaseTable, count: int) -> Study:
     """The run's cases with a chance of 20% to 80%, nearest 50% first, and shaky ones last."""
-    family = ladder.family
-    case = family.cases_of(sheet.run)[sheet.rows]
-    chance = ladder.chance(ladder.ratings.rating[family.runs.index(sheet.run)])[case]
+    problem_runs = ladder.problem_runs
+    case = problem_runs.cases_of(sheet.run)[sheet.rows]
+    chance = ladder.chance(ladder.ratings.rating[problem_runs.runs.index(sheet.run)])[case]
     distance = np.abs(chance - 0.5)
     order = np.lexsort((distance, ladder.curves.quality[case] != Quality.GOOD))
     rows = order[distance[order] <= NEAR_HALF][:count]
     return Study(sheet.take(rows), case[rows], chance[rows])
 
 
-def widest(ladder: Ladder, sheet: Sheet, size: int) -> Sheet:
+def widest(ladder: Ladder, sheet: CaseTable, size: int) -> CaseTable:
     """The run to choose `size` cases from: this one, unless it is itself about that short."""
-    return sheet if len(sheet) >= 2 * size else max([sheet, *ladder.family.sheets[::-1]], key=len)
+    return (
+        sheet
+        if len(sheet) >= 2 * size
+        else max([sheet, *ladder.problem_runs.sheets[::-1]], key=len)
+    )
 
 
-def shortlist(ladder: Ladder, sheet: Sheet, size: int, method: Method | None = None) -> Shortlist:
+def shortlist(
+    ladder: Ladder, sheet: CaseTable, size: int, method: Method | None = None
+) -> Shortlist:
     """`size` of the run's cases that rank runs as all of them do.
 
     Unless `method` says otherwise, the list is fitted to the stored runs only if that beats an
     even draw on runs that are held out.
     """
-    case, first = np.unique(ladder.family.cases_of(sheet.run)[sheet.rows], return_index=True)
+    case, first = np.unique(ladder.problem_runs.cases_of(sheet.run)[sheet.rows], return_index=True)
     sheet = sheet.take(first)
     size = min(size, len(sheet))
-    table = np.full((len(ladder.family.runs), len(case)), np.nan)
+    table = np.full((len(ladder.problem_runs.runs), len(case)), np.nan)
     ours = np.isin(ladder.case, case)
     table[ladder.run[ours], np.searchsorted(case, ladder.case[ours])] = ladder.relative[ours]
     runs, columns = _full_block(table, 2 * size)
@@ -73,7 +79,7 @@ def shortlist(ladder: Ladder, sheet: Sheet, size: int, method: Method | None = N
     return Shortlist(sheet.take(chosen), "even", len(sheet), len(runs), trial)
 
 
-def _order(sheet: Sheet) -> Ints:
+def _order(sheet: CaseTable) -> Ints:
     """By the main feature, and then by the others."""
     names = [main_feature([sheet]) or "", *sheet.run.problem.features]
     return np.lexsort([sheet.feature(name) for name in reversed(names)])

@@ -1,7 +1,4 @@
-"""Where a run breaks: the chance of a clean game against log S, or another problem's feature.
-
-A clean game is accepted and, in AHC022, has no wrong answer.
-"""
+"""Where a run breaks: the chance of a clean game against the main feature. See `Problem.clean`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import main_feature
-from ahc022.tester.analysis.sheet import Sheet
 from ahc022.tester.analysis.totals import mean
 from ahc022.tester.stats import Floats
 from ahc022.tester.stats.curves import FEWEST_TRIALS, Curves, Quality, fit_curves
@@ -48,7 +45,7 @@ class Breaking(NamedTuple):
         return NOTES[Quality(self.curves.quality[run])].format(usually=usually)
 
 
-def breaking_points(sheets: Sequence[Sheet]) -> Breaking:
+def breaking_points(sheets: Sequence[CaseTable]) -> Breaking:
     feature = main_feature(sheets) or ""
     values = np.concatenate([sheet.feature(feature) for sheet in sheets])
     known = np.isfinite(values) if feature else np.ones(len(values), dtype=bool)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import BAND, buckets
-from ahc022.tester.analysis.sheet import Sheet
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.paired import Interval, more_cases_needed, paired_difference
 
@@ -34,8 +34,8 @@ class Gap(NamedTuple):
 class Comparison:
     """`a` and `b` hold the shared cases, row for row, and `before` and `after` their scores."""
 
-    a: Sheet
-    b: Sheet
+    a: CaseTable
+    b: CaseTable
     before: Floats
     after: Floats
 
@@ -81,11 +81,11 @@ class Comparison:
         )
 
 
-def share_cases(a: Sheet, b: Sheet) -> bool:
+def share_cases(a: CaseTable, b: CaseTable) -> bool:
     return bool(np.isin(a["key"], b["key"]).any())
 
 
-def compare(a: Sheet, b: Sheet) -> Comparison:
+def compare(a: CaseTable, b: CaseTable) -> Comparison:
     """Pair the cases by content. One that a run played twice counts once, at its mean."""
     names = f"runs {a.run.name} and {b.run.name}"
     if a.run.problem.maximize != b.run.problem.maximize:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahc022.tester.analysis.sheet import Column, Sheet, is_text
-from ahc022.tester.contest import BANDS, band_of
-from ahc022.tester.plain import plain
+from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.core.conditions import Column, is_text
+from ahc022.tester.core.numbers import json_number
+from ahc022.tester.core.problem import Bands
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.stats.shrinkage import shrink_means, shrink_rates
@@ -15,6 +16,7 @@ from ahc022.tester.stats.shrinkage import shrink_means, shrink_rates
 BAND = "band"
 MOST_VALUES = 50
 BINS = 10
+BANDS = 5
 
 
 class Buckets(NamedTuple):
@@ -39,17 +41,17 @@ class Group(NamedTuple):
 
     label: str
     position: float
-    sheet: Sheet
+    sheet: CaseTable
     relative: Interval
     shrunk: float
     clean: float
     clean_shrunk: float
 
 
-def main_feature(sheets: Sequence[Sheet]) -> str | None:
-    """What bands are made of: S, or else the problem's first feature that varies."""
-    if sheets[-1].run.problem.builtin:
-        return "S"
+def main_feature(sheets: Sequence[CaseTable]) -> str | None:
+    """What bands are made of: the problem's choice, or else its first feature that varies."""
+    if bands := sheets[-1].run.problem.bands:
+        return bands.feature
     for name in sheets[-1].run.problem.features:
         values = np.concatenate([sheet.feature(name) for sheet in sheets])
         if len(np.unique(values)) > 1:
@@ -57,7 +59,7 @@ def main_feature(sheets: Sequence[Sheet]) -> str | None:
     return None
 
 
-def buckets(sheets: Sequence[Sheet], by: str = BAND) -> Buckets:
+def buckets(sheets: Sequence[CaseTable], by: str = BAND) -> Buckets:
     """Buckets for the cases of all the sheets, one after another.
 
     A column with more than 50 values, or a band's with more than 5, is cut at its quantiles.
@@ -69,16 +71,16 @@ def buckets(sheets: Sequence[Sheet], by: str = BAND) -> Buckets:
     if (feature := main_feature(sheets)) is None:
         return by_value("", np.full(sum(map(len, sheets)), "all"), 1, 1)
     values = np.concatenate([sheet.feature(feature) for sheet in sheets])
-    if sheets[-1].run.problem.builtin:
-        return _by_band(values)
-    return by_value(feature, values, len(BANDS), len(BANDS))
+    if bands := sheets[-1].run.problem.bands:
+        return _by_band(bands, values)
+    return by_value(feature, values, BANDS, BANDS)
 
 
-def groups(sheet: Sheet, by: str = BAND) -> list[Group]:
+def groups(sheet: CaseTable, by: str = BAND) -> list[Group]:
     if not len(sheet):
         return []
     found = buckets([sheet], by)
-    # The trend runs along the buckets' order, which suits square S and skewed columns alike.
+    # The trend runs along the buckets' order, which suits skewed columns too.
     along = np.arange(len(found.labels)) if np.isfinite(found.position).all() else None
     shrunk = shrink_means(sheet.relative, found.bucket, along).tolist()
     rates = shrink_rates(sheet.clean, found.bucket, along).tolist()
@@ -95,12 +97,14 @@ def groups(sheet: Sheet, by: str = BAND) -> list[Group]:
     ]
 
 
-def _by_band(S: Floats) -> Buckets:
-    band = band_of(S)
+def _by_band(bands: Bands, values: Floats) -> Buckets:
+    band = bands.of(values)
     used = np.flatnonzero(np.bincount(band))
-    labels = [_span(np.r_[S[band == k], BANDS[k]]) for k in used]  # S may lie between bands
+    labels = [
+        _span(np.r_[values[band == k], bands.spans[int(k)]]) for k in used
+    ]  # some lie between
     index = np.searchsorted(used, band)
-    return Buckets("S", labels, index, np.bincount(index, S) / np.bincount(index))
+    return Buckets(bands.feature, labels, index, np.bincount(index, values) / np.bincount(index))
 
 
 def by_value(name: str, values: Column, most: int, bins: int) -> Buckets:
@@ -123,7 +127,7 @@ def _span(values: Column) -> str:
     if np.isnan(values[0]):
         return "none"
     low, high = (
-        f"{end:.6g}" if isinstance(plain(end), float | None) else str(plain(end))
+        f"{end:.6g}" if isinstance(json_number(end), float | None) else str(json_number(end))
         for end in (values.min(), values.max())
     )
     return low if low == high else f"{low}..{high}" if low[0] == "-" else f"{low}-{high}"

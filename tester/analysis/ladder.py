@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ahc022.tester.analysis.library import Family
-from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.bradley_terry import AVERAGE, ELO, Ratings, rate
 from ahc022.tester.stats.curves import FEWEST_OF_EACH, FEWEST_TRIALS, Curves, Quality, fit_curves
@@ -25,34 +25,40 @@ CASE_NOTES = {
 
 
 class Ladder:
-    """Arrays about runs follow `family.runs`, and arrays about cases follow `family.keys`.
+    """Arrays follow `problem_runs.runs` or, if they are about cases, `problem_runs.keys`.
 
     A run solves a case when its relative score reaches `threshold`. Unless one is given, that is
     the median of all the runs' positive ones, which parts the runs best.
     """
 
-    def __init__(self, family: Family, threshold: float | None = None) -> None:
-        self.family = family
+    def __init__(self, problem_runs: ProblemRuns, threshold: float | None = None) -> None:
+        self.problem_runs = problem_runs
         # A run that played a case twice is not its own opponent: its first game counts.
-        self.entries = np.unique(family.case * len(family.runs) + family.run, return_index=True)[1]
-        self.run, self.case = family.run[self.entries], family.case[self.entries]
-        self.relative: Floats = np.concatenate([s.relative for s in family.sheets])[self.entries]
+        self.entries = np.unique(
+            problem_runs.case * len(problem_runs.runs) + problem_runs.run, return_index=True
+        )[1]
+        self.run, self.case = problem_runs.run[self.entries], problem_runs.case[self.entries]
+        self.relative: Floats = np.concatenate([s.relative for s in problem_runs.sheets])[
+            self.entries
+        ]
         self.threshold = _typical(self.relative) if threshold is None else threshold
         self.players = np.bincount(self.case)
         self.solvers = np.bincount(self.case, self.relative >= self.threshold).astype(int)
 
-    def at_level_of(self, sheet: Sheet) -> "Ladder":
+    def at_level_of(self, sheet: CaseTable) -> "Ladder":
         """The same ratings, where to solve a case is to reach this run's own typical score.
 
         The best run reaches the typical score of all runs nearly always, which tells it nothing.
         """
-        ladder = Ladder(self.family, _typical(sheet.relative))
+        ladder = Ladder(self.problem_runs, _typical(sheet.relative))
         ladder.ratings = self.ratings
         return ladder
 
     @cached_property
     def ratings(self) -> Ratings:
-        return rate(self.run, self.case, self.family.merit[self.entries], len(self.family.runs))
+        return rate(
+            self.run, self.case, self.problem_runs.merit[self.entries], len(self.problem_runs.runs)
+        )
 
     @cached_property
     def curves(self) -> Curves:
@@ -79,11 +85,11 @@ class Ladder:
         """Why a case's estimate is shaky or missing, or "" if it is sound."""
         return CASE_NOTES[Quality(self.curves.quality[case])]
 
-    def example(self, case: int) -> tuple[Sheet, int]:
+    def example(self, case: int) -> tuple[CaseTable, int]:
         """The last run that played a case and its row there, for the seed and the features."""
         entry = self.entries[self._last[case]]
-        run = self.family.run[entry]
-        return self.family.sheets[run], int(entry - self.family.starts[run])
+        run = self.problem_runs.run[entry]
+        return self.problem_runs.sheets[run], int(entry - self.problem_runs.starts[run])
 
     @cached_property
     def _last(self) -> Ints:

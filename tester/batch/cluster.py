@@ -5,32 +5,30 @@ import math
 import threading
 import time
 import uuid
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
-from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any, NamedTuple
 
+import zstandard
+
 from ahc022.solver.errors import UserError
-from ahc022.tester.batch import game
 from ahc022.tester.batch.scratch import scratch_folder
-from ahc022.tester.batch.setup import Job, Setup
-from ahc022.tester.batch.snapshot import Snapshot, digest, our_solver
-from ahc022.tester.batch.sources import read_all
-from ahc022.tester.batch.stage import Stage, stage_remotely
-from ahc022.tester.batch.tracing import is_installed
-from ahc022.tester.outcome import Outcome
-from ahc022.tester.process.family import solver_processes
+from ahc022.tester.batch.setup import Entrant, Job, Setup
+from ahc022.tester.batch.workspace import Workspace
+from ahc022.tester.core.game import Limits
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.process.tree import solver_processes
 
 PATIENCE = 20  # seconds to find the scheduler, and then a worker
-MAX_MENTIONED_BYTES = 16 * 2**20  # a larger data file travels only if it is listed under `data`
 
 
 class ClusterWorkers:
     """Dask plays a dead worker's job again elsewhere, and each job has one future."""
 
-    def __init__(self, setup: Setup, snapshot: Snapshot, keep_logs: bool) -> None:
+    def __init__(self, setup: Setup, entrants: Sequence[Entrant], keep_logs: bool) -> None:
         try:
             dask = import_module("distributed")
         except ImportError:
@@ -44,9 +42,9 @@ class ClusterWorkers:
         self.lost: tuple[type[BaseException], ...] = (dask.KilledWorker,)
         self._width, self._counted = 0, -math.inf
         self._name = uuid.uuid4().hex
-        parcel = Parcel(
-            self._name, setup, snapshot, _files_to_send(snapshot, setup.folder), keep_logs
-        )
+        digests = {file.digest for each in entrants for file in each.snapshot.files.values()}
+        files = {digest: zstandard.compress(setup.files.read(digest)) for digest in digests}
+        parcel = Parcel(self._name, setup.problem, setup.limits, entrants, files, keep_logs)
         # As a task's result it is fetched once by each worker, and remade if its holder dies.
         self._parcel = self._client.submit(Opaque(parcel).open, key=f"solver-{self._name}")
         self._executor = self._client.get_executor(pure=False)
@@ -70,9 +68,10 @@ class ClusterWorkers:
 
 class Parcel(NamedTuple):
     name: str
-    setup: Setup
-    snapshot: Snapshot
-    files: dict[Path, bytes]
+    problem: Problem
+    limits: Limits
+    entrants: Sequence[Entrant]
+    files: dict[str, bytes]
     keep_logs: bool
 
 
@@ -89,52 +88,37 @@ class Opaque:
         return _play(parcel.value, self.value)
 
 
-def _files_to_send(snapshot: Snapshot, folder: Path) -> dict[Path, bytes]:
-    mentioned = [
-        path
-        for path in snapshot.solver.mentioned | snapshot.tool.mentioned
-        if not is_installed(path, folder) and path.stat().st_size <= MAX_MENTIONED_BYTES
-    ]
-    return read_all(mentioned) | snapshot.tool.code | snapshot.solver.code | dict(snapshot.data)
-
-
 # What follows runs in a worker, which plays one case at a time however many threads it has.
 _turn = threading.Lock()
-_stages: dict[str, tuple[Stage, ExitStack] | None] = {}
+_workspaces: dict[str, tuple[Workspace, ExitStack] | None] = {}
 _playing = ""
 
 
 def _play(parcel: Parcel, job: Job) -> Outcome:
     global _playing
-    name, setup, snapshot, files, keep_logs = parcel
+    name, problem, limits, entrants, files, keep_logs = parcel
     with _turn:
-        if setup.warm and _installed_version() != snapshot.version:
-            raise UserError("a worker has another version of our solver: install this one there")
-        if name not in _stages:
+        if name not in _workspaces:
             with ExitStack() as stack:
-                root = stack.enter_context(scratch_folder())
-                stage = stage_remotely(setup, snapshot, files, root, keep_logs)
-                if name not in _stages:  # it may have been dismissed meanwhile
-                    _stages[name] = stage, stack.pop_all()
-        if (staged := _stages[name]) is None:
+                folder = stack.enter_context(scratch_folder())
+                workspace = Workspace(problem, limits, entrants, folder, keep_logs)
+                workspace.unpack(lambda digest: zstandard.decompress(files[digest]))
+                if name not in _workspaces:  # it may have been dismissed meanwhile
+                    _workspaces[name] = workspace, stack.pop_all()
+        if (ready := _workspaces[name]) is None:
             return Outcome("RE", message="the batch was stopped")
         _playing = name
         try:
-            return game.play(staged[0], job)
+            return ready[0].play(job)
         finally:
             _playing = ""
 
 
 def _dismiss(name: str) -> None:
     """End a batch: its solver is killed, its files go, and its queued jobs play nothing."""
-    staged, _stages[name] = _stages.get(name), None
+    ready, _workspaces[name] = _workspaces.get(name), None
     if _playing == name:
         for process in solver_processes():
             process.kill()
-    if staged:
-        staged[1].close()
-
-
-@cache
-def _installed_version() -> str:
-    return digest(our_solver().items())
+    if ready:
+        ready[1].close()

@@ -1,42 +1,46 @@
-"""One case in the foreground, with live stderr and no limits, saved for a debugger."""
+"""One game in the foreground, with live stderr and no limits, saved for a debugger."""
 
 import os
 import shlex
-import sys
-from dataclasses import replace
 from pathlib import Path
 
-from ahc022.tester.batch import game, snapshot
+from ahc022.solver.table import values_for
 from ahc022.tester.batch.scratch import scratch_folder
-from ahc022.tester.batch.setup import Job, Setup
-from ahc022.tester.batch.stage import Stage, stage_here
-from ahc022.tester.outcome import Outcome
-from ahc022.tester.process.supervisor import Limits
+from ahc022.tester.batch.setup import Entrant, Job, Setup
+from ahc022.tester.batch.workspace import Workspace
+from ahc022.tester.core.game import Limits, Program
+from ahc022.tester.core.outcome import Outcome
+
+IN_PLACE = Path("/")  # the solver runs in the real project, as it will under a debugger
 
 
-def debug_case(setup: Setup, job: Job, folder: Path) -> Outcome:
-    """Write in.txt, out.txt and stdin.txt to the folder. The last is saved even after Ctrl-C."""
-    folder.mkdir(parents=True, exist_ok=True)
-    given, written, read = (folder / f"{name}.txt" for name in ("in", "out", "stdin"))
-    setup = replace(setup, limits=Limits(), debug=read.absolute(), warm=False)
-    with scratch_folder() as root:
-        stage = stage_here(setup, snapshot.take(setup), root, keep_logs=True)
-        given.write_bytes(job.instance.text().encode())
-        written.unlink(missing_ok=True)
-        try:
-            outcome = game.play(stage, job)
-        finally:
-            replay = f"{_as_typed(stage, job)} < {shlex.quote(str(read))}"
-            print(f"Replay it, alone or under a debugger: {replay}", file=sys.stderr)
-    written.write_bytes(outcome.output)
-    if setup.problem.builtin:
-        print(f"Draw it: ahc022 vis {shlex.join([str(given), str(written)])}", file=sys.stderr)
-    return outcome
+class DebugGame:
+    """Writes `given`, `written` and `read`. The last is saved even after Ctrl-C."""
 
+    def __init__(self, setup: Setup, entrant: Entrant, job: Job, folder: Path) -> None:
+        self.setup, self.entrant, self.case = setup, entrant, job.case
+        self.given, self.written, self.read = (folder / f"{n}.txt" for n in ("in", "out", "stdin"))
+        values = values_for(job.table, job.case.features)
+        self.program: Program = entrant.solver.program(IN_PLACE, job.case, values, entrant.unset)
 
-def _as_typed(stage: Stage, job: Job) -> str:
-    typed = stage._replace(solver=stage.setup.command or ("ahc022", "solve"), env={})
-    program = game.program_for(typed, job)
-    added = sorted((program.env or {}).items() - os.environ.items())
-    settings = [f"{name}={shlex.quote(value)}" for name, value in added]
-    return " ".join([*settings, shlex.join(program.words)])
+    def play(self) -> Outcome:
+        problem = self.setup.problem
+        self.given.parent.mkdir(parents=True, exist_ok=True)
+        self.given.write_bytes(problem.input_of(self.case))
+        self.written.unlink(missing_ok=True)
+        with scratch_folder() as folder:
+            workspace = Workspace(problem, Limits(), [self.entrant], folder)
+            workspace.unpack(self.setup.files.read)
+            game = workspace.game(self.case)._replace(debug=self.read.absolute())
+            outcome = problem.play(game, self.program)
+        self.written.write_bytes(outcome.output)
+        return outcome
+
+    @property
+    def replay_command(self) -> str:
+        added = sorted((self.program.env or {}).items() - os.environ.items())
+        settings = [f"{name}={shlex.quote(value)}" for name, value in added if name != "PWD"]
+        command = " ".join([*settings, shlex.join(self.program.words)])
+        if Path(self.program.cwd or ".").resolve() != Path.cwd():
+            command = f"(cd {shlex.quote(str(self.program.cwd))} && {command})"
+        return f"{command} < {shlex.quote(str(self.read))}"

@@ -1,46 +1,72 @@
-"""What a batch is asked to do."""
+"""What a batch is asked to do, and with which versions of which solvers."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
+import sys
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from ahc022.solver.rules import MEMORY_LIMIT, TIME_LIMIT
 from ahc022.solver.table import Table
-from ahc022.tester.instances import Instance
-from ahc022.tester.problem import AHC022, Problem
-from ahc022.tester.process.supervisor import Limits
-
-CONTEST_LIMITS = Limits(TIME_LIMIT, MEMORY_LIMIT)
-
-
-class Job(NamedTuple):
-    """One game: a case, and the parameters to play it with."""
-
-    instance: Instance
-    table: Table = ()
+from ahc022.tester.batch import snapshot
+from ahc022.tester.batch.build import build
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.game import Limits
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.solver import Solver
+from ahc022.tester.store.files import FileStore
+from ahc022.tester.store.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
 class Setup:
-    """An empty `command` is our solver, and `warm` plays it inside the workers.
+    """`cluster` is a Dask scheduler's address, in place of `jobs` workers here."""
 
-    folder: where the solver runs. home: where the build and the contest's tools were named.
-    sources, data: glob patterns of more files to keep with a run, and of files the solver reads.
-    optional: parameters that a job may leave unset, whose `{NAME}` then drops out of the command.
-    cluster: a Dask scheduler's address, in place of `jobs` workers here.
-    debug: the file in which to save what the solver reads; its stderr is then shown, not kept.
-    """
-
-    problem: Problem = AHC022
-    command: tuple[str, ...] = ()
-    warm: bool = False
-    build: str = ""
-    folder: Path = field(default_factory=Path.cwd)
-    home: Path = field(default_factory=Path.cwd)
-    sources: tuple[str, ...] = ()
-    data: tuple[str, ...] = ()
-    limits: Limits = CONTEST_LIMITS
-    optional: tuple[str, ...] = ()
+    problem: Problem
+    limits: Limits
+    files: FileStore
     jobs: int = 1
     cluster: str = ""
-    debug: Path | None = None
+
+
+class Entrant(NamedTuple):
+    """One version of a solver.
+
+    unset: parameters that a game has only if its job gives them. They are taken out of the
+        environment, and their `{NAME}` drops out of the command.
+    """
+
+    solver: Solver
+    snapshot: Snapshot
+    unset: tuple[str, ...] = ()
+
+
+class Job(NamedTuple):
+    """One game: a case, the parameters, and the position of the entrant that plays it."""
+
+    case: Case
+    table: Table = ()
+    entrant: int = 0
+
+
+def current(
+    solver: Solver,
+    setup: Setup,
+    table: Table = (),
+    known: Collection[str] = (),
+    varied: Collection[str] = (),
+) -> Entrant:
+    """Build the solver, and record it as it is now.
+
+    known: parameters that it has, besides those in `table`. varied: those that jobs will change.
+    """
+    unset = tuple(sorted({*known, *varied, *(name for rule in table for name in rule.values)}))
+    if solver.project.build:
+        build(solver.project, table, unset, varied)
+    taken, too_large = snapshot.take(solver, setup.problem, setup.files)
+    if too_large:
+        more = f" and {len(too_large) - 1:,} more" if len(too_large) > 1 else ""
+        print(
+            f"The project is too large to copy whole, so {too_large[0]}{more} will be read in "
+            "place. Name what the solver reads under `data` to have it copied.",
+            file=sys.stderr,
+        )
+    return Entrant(solver, taken, unset)

@@ -1,88 +1,84 @@
-"""One version of a solver, as bytes, from which it can be set up on any machine."""
+"""Recording one version of a solver and its project, from which it can be played anywhere."""
 
-import hashlib
 import os
-import subprocess
-import sys
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-import ahc022.solver
-import ahc022.tester
-from ahc022.solver.errors import UserError
-from ahc022.tester.batch import sources
-from ahc022.tester.batch.setup import Setup
-from ahc022.tester.batch.tracing import NATIVE_MAGIC, Trace, trace
+from ahc022.tester.batch.project_files import (
+    ProjectFiles,
+    is_code,
+    is_source,
+    named_code,
+)
+from ahc022.tester.core.files import digest
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.solver import Solver
+from ahc022.tester.store.files import FileStore
+from ahc022.tester.store.snapshot import BYTE_CODE, File, Snapshot
+
+MAX_SOURCE_BYTES = 2 * 2**20  # of one file that is shown as source
+NOT_SOURCE = {BYTE_CODE, "build", "obj", "target"}
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    """`source` is what a run keeps for its user, and `version` a digest of what is executed.
+def take(solver: Solver, problem: Problem, store: FileStore) -> tuple[Snapshot, list[Path]]:
+    """The snapshot, and what was too large to copy."""
+    project = solver.project
+    found = ProjectFiles(project, store.folder.parent)
+    program = named_code(solver.command, project.folder)
+    judge = named_code(problem.judge_command, project.home)
+    sources, data = (found.matching(project.home, p) for p in (project.sources, project.data))
+    data = [path for path in data if BYTE_CODE not in path.parts]
+    beside = [other for path in program for other in _source_beside(path.resolve(), found)]
+    found.add([*program, *judge, *sources, *data, *beside])
+    files, texts = _stored(found.files, store)
 
-    solver, tool: the files of the user's command, and of the contest's tester or scorer.
-    package: for our solver, the files of this package, by their installed paths.
-    """
+    def name(path: Path) -> str:
+        return os.path.relpath(path, project.home)
 
-    version: str
-    source: Mapping[str, bytes]
-    solver: Trace
-    tool: Trace
-    data: Mapping[Path, bytes]
-    package: Mapping[str, bytes]
+    def kept(paths: Iterable[Path]) -> set[Path]:
+        return {path.resolve() for path in paths} & files.keys()
 
+    kits = [path.parents[1] for path in files if path.match("src/bin/gen.rs")]
+    kits = [kit for kit in kits if not project.folder.is_relative_to(kit)]
+    code = {p for p in files if is_code(p) and not any(map(p.is_relative_to, kits))}
+    played = (code - kept(judge)) | kept([*program, *data])
+    version = digest([solver.command, sorted((name(p), files[p].digest) for p in played)])
 
-def take(setup: Setup) -> Snapshot:
-    """Build the solver, and record it."""
-    if not setup.command:
-        solver = our_solver()
-        package = _files(Path(ahc022.__file__).parent, "*.py", "") | solver
-        package |= _files(Path(ahc022.tester.__file__).parent, "**/*.py", "tester/")
-        return Snapshot(digest(solver.items()), solver, Trace(), Trace(), {}, package)
-    folder = setup.folder.absolute()
-    named = sources.matching(setup.home, setup.sources)
-    source = sources.read_all([*sources.source_files(folder), *named])  # as the compiler sees it
-    _build(setup)
-    tool_command = setup.problem.tester or setup.problem.scorer
-    program, tool = trace(setup.command, folder), trace(tool_command, setup.home)
-    data = sources.read_all(sources.matching(setup.home, setup.data))
-    for path, content in (program.code | data).items():
-        if not content.startswith(NATIVE_MAGIC):
-            if len(content) <= sources.MAX_FILE_BYTES:
-                source[path] = content
-        elif not path.is_relative_to(folder):
-            source |= sources.read_all(sources.source_files(path.parent))
-    executed = [(_label(path, folder), content) for path, content in (program.code | data).items()]
-    version = digest([*executed, ("", repr(setup.command).encode())])
-    kept = {_label(path, folder): content for path, content in source.items()}
-    return Snapshot(version, kept, program, tool, data, {})
-
-
-def our_solver() -> dict[str, bytes]:
-    return _files(Path(ahc022.solver.__file__).parent, "**/*", "solver/")
-
-
-def digest(files: Iterable[tuple[str, bytes]]) -> str:
-    hashes = sorted((name, hashlib.sha256(content).digest()) for name, content in files)
-    return hashlib.sha256(repr(hashes).encode()).hexdigest()[:16]
-
-
-def _files(folder: Path, pattern: str, prefix: str) -> dict[str, bytes]:
-    paths = (path for path in sorted(folder.glob(pattern)) if "__pycache__" not in path.parts)
-    contents = sources.read_all(path for path in paths if not path.name.startswith("."))
-    return {prefix + str(path.relative_to(folder)): content for path, content in contents.items()}
-
-
-def _label(path: Path, folder: Path) -> str:
-    """A relative path that stays below the folder it is restored into."""
-    return "/".join(
-        "_up" if part == ".." else part for part in Path(os.path.relpath(path, folder)).parts
+    written = {p for p in files if is_source(p) and NOT_SOURCE.isdisjoint(Path(name(p)).parts)}
+    shown = kept(sources) | ((written | kept([*program, *data])) & texts)
+    snapshot = Snapshot(
+        version,
+        files={name(path): file for path, file in files.items()},
+        folders=tuple(map(name, found.folders)),
+        links={name(path): name(target) for path, target in found.links.items()},
+        in_place=tuple(map(name, found.in_place)),
+        source={project.prefix + label(p, project.folder): name(p) for p in sorted(shown)},
     )
+    return snapshot, found.too_large
 
 
-def _build(setup: Setup) -> None:
-    if setup.build:
-        print(f"Building: {setup.build}", file=sys.stderr, flush=True)
-        code = subprocess.call(setup.build, shell=True, cwd=setup.home, stdout=2)
-        if code:
-            raise UserError(f"the build failed with exit code {code}, so nothing was run")
+def label(path: Path, folder: Path) -> str:
+    """A relative path that stays below the folder it is restored into."""
+    parts = Path(os.path.relpath(path, folder)).parts
+    return "/".join("_up" if part == ".." else part for part in parts)
+
+
+def _stored(paths: Iterable[Path], store: FileStore) -> tuple[dict[Path, File], set[Path]]:
+    """The files that are still there, and those of them that are text of a readable size."""
+    files, texts = {}, set()
+    for path in paths:
+        with suppress(FileNotFoundError), path.open("rb") as file:  # an editor may be at work
+            status, content = os.fstat(file.fileno()), file.read()
+            mode = status.st_mode & 0o777
+            files[path] = File(store.add(content), len(content), mode, status.st_mtime_ns)
+            if len(content) <= MAX_SOURCE_BYTES and (is_source(path) or b"\0" not in content):
+                texts.add(path)
+    return files, texts
+
+
+def _source_beside(program: Path, found: ProjectFiles) -> list[Path]:
+    """For a program outside the project: its modules, or what it was built from."""
+    if program.parent in found.folders:
+        return []
+    return [path for path in program.parent.glob("[!.]*") if is_source(path) and path.is_file()]

@@ -1,7 +1,6 @@
 """Worker processes on this machine, from joblib's loky. None outlives the tester."""
 
 import os
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -10,11 +9,10 @@ from contextlib import contextmanager
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from ahc022.tester.batch import game
 from ahc022.tester.batch.setup import Job
-from ahc022.tester.batch.stage import Stage
-from ahc022.tester.outcome import Outcome
-from ahc022.tester.process.family import kill_strays
+from ahc022.tester.batch.workspace import Workspace
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.process.tree import kill_strays
 
 SAFE_PATH = "PYTHONSAFEPATH"
 
@@ -22,9 +20,8 @@ SAFE_PATH = "PYTHONSAFEPATH"
 class LocalWorkers:
     """Each worker has an executor to itself, so that its death costs no other worker's case."""
 
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
-        self.width = stage.setup.jobs
+    def __init__(self, workspace: Workspace, jobs: int) -> None:
+        self.workspace, self.width = workspace, jobs
         self.lost: tuple[type[BaseException], ...] = (BrokenExecutor,)
         self._latest: dict[ProcessPoolExecutor, Future[Outcome]] = {}
 
@@ -35,8 +32,8 @@ class LocalWorkers:
                 return self._latest[executor]
             except BrokenExecutor:
                 del self._latest[executor]
-        with _spawning(self.stage) as own_safe_path:
-            setting = (self.stage, os.getpid(), own_safe_path)
+        with _spawning() as own_safe_path:
+            setting = (self.workspace, os.getpid(), own_safe_path)
             executor = ProcessPoolExecutor(1, initializer=_start, initargs=setting)
             self._latest[executor] = executor.submit(_play, job)
         return self._latest[executor]
@@ -47,16 +44,13 @@ class LocalWorkers:
 
 
 @contextmanager
-def _spawning(stage: Stage) -> Iterator[str | None]:
-    """A new worker imports the staged package, if any, and nothing from the user's folder."""
-    own, path = os.environ.get(SAFE_PATH), sys.path[:]
+def _spawning() -> Iterator[str | None]:
+    """A new worker imports nothing from the user's folder."""
+    own = os.environ.get(SAFE_PATH)
     os.environ[SAFE_PATH] = "1"
-    if not stage.setup.command:
-        sys.path.insert(0, str(stage.root))
     try:
         yield own
     finally:
-        sys.path[:] = path
         _restore_safe_path(own)
 
 
@@ -67,19 +61,19 @@ def _restore_safe_path(value: str | None) -> None:
         os.environ[SAFE_PATH] = value
 
 
-_stage: Stage  # in a worker
+_workspace: Workspace  # in a worker
 
 
-def _start(stage: Stage, tester: int, safe_path: str | None) -> None:
-    global _stage
-    _stage = stage
+def _start(workspace: Workspace, tester: int, safe_path: str | None) -> None:
+    global _workspace
+    _workspace = workspace
     os.setsid()  # so that a signal to the tester's whole group leaves us to clean up
     _restore_safe_path(safe_path)  # the user's Python must find its own modules
     threading.Thread(target=_outlive_nothing, args=(tester,), daemon=True).start()
 
 
 def _play(job: Job) -> Outcome:
-    return game.play(_stage, job)
+    return _workspace.play(job)
 
 
 def _outlive_nothing(tester: int) -> None:

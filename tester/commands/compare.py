@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.comparison import Comparison, Gap, compare
 from ahc022.tester.analysis.filters import filtered
 from ahc022.tester.analysis.groups import BAND, buckets
-from ahc022.tester.analysis.library import Library
-from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.commands.options.reading import add_index_options, add_where_option, index_from
 from ahc022.tester.views.cases import label_table
-from ahc022.tester.views.options import add_library_options, add_where_option, library_from
 from ahc022.tester.views.summary import command_text, decimals_for, difference_text, params_text
 from ahc022.tester.views.table import Row, clipped, table
 from ahc022.tester.views.text import WIDTH, Line, amount, counted, fixed, prose, show, show_json
@@ -35,11 +35,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("b", nargs="?", metavar="B", default="latest", help="the challenger (default: latest)")
     add("--by", default=BAND, metavar="FEATURE", help="group by this feature, such as L or N")
     add_where_option(parser)
-    add_library_options(parser)
+    add_index_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
-    a, b = _sheets(library_from(args), args.a, args.b)
+    a, b = _sheets(index_from(args), args.a, args.b)
     b = filtered(b, args.where, not_outcome=True)
     by = args.by if args.by.strip().lower() == BAND else b.resolve(args.by, not_outcome=True)
     comparison = compare(a, b)
@@ -57,13 +57,13 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _sheets(library: Library, a: str | None, b: str) -> tuple[Sheet, Sheet]:
-    second = library.sheet(b)
+def _sheets(run_index: RunIndex, a: str | None, b: str) -> tuple[CaseTable, CaseTable]:
+    second = run_index.sheet(b)
     if a is not None:
-        return library.sheet(a), second
-    if (before := library.before(second.run)) is None:
+        return run_index.sheet(a), second
+    if (before := run_index.before(second.run)) is None:
         raise UserError(f"there is no earlier run to compare {second.run.name} with")
-    return library.sheet(before.name), second
+    return run_index.sheet(before.name), second
 
 
 def _document(comparison: Comparison, gaps: list[Gap]) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def _document(comparison: Comparison, gaps: list[Gap]) -> dict[str, Any]:
     )
 
 
-def _introduction(a: Sheet, b: Sheet, comparison: Comparison) -> list[Line]:
+def _introduction(a: CaseTable, b: CaseTable, comparison: Comparison) -> list[Line]:
     lines = []
     for letter, whole, shared in (("A", a, comparison.a), ("B", b, comparison.b)):
         run = whole.run

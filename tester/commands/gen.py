@@ -8,10 +8,11 @@ name of a list (quick, tuning, validation, system), may stand in place of the fi
 import argparse
 from pathlib import Path
 
-from ahc022.tester.cases import format_case
-from ahc022.tester.generator import generate
-from ahc022.tester.options import read_text
-from ahc022.tester.seed_lists import parse_list, parse_spec
+from ahc022.solver.errors import UserError
+from ahc022.tester.commands.options.common import add_config_option
+from ahc022.tester.commands.options.contest import Contest
+from ahc022.tester.core.seeds import parse_list, parse_spec
+from ahc022.tester.core.text import read_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,12 +20,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-d", "--dir", type=Path, default=Path("in"), help="where to write (default: in)"
     )
+    add_config_option(parser)
 
 
 def main(args: argparse.Namespace) -> int:
-    path = Path(args.seeds)
-    seeds = parse_list(read_text(path), args.seeds) if path.is_file() else parse_spec(args.seeds)
+    problem, path = Contest(args.config).problem, Path(args.seeds)
+    if not (generator := problem.generator):
+        raise UserError(f"{problem.name} has no generator here")
+    if path.is_file():
+        seeds = parse_list(read_text(path), args.seeds, generator)
+    else:
+        seeds = parse_spec(args.seeds, generator)
     args.dir.mkdir(parents=True, exist_ok=True)
-    for number, seed in enumerate(seeds):
-        (args.dir / f"{number:04}.txt").write_bytes(format_case(generate(*seed)).encode())
+    for number, case in enumerate(generator.cases(seeds)):
+        (args.dir / f"{number:04}.txt").write_bytes(problem.input_of(case))
     return 0

@@ -13,8 +13,8 @@ from string import Template
 import tomli_w
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.config import FILE
-from ahc022.tester.options import read_text
+from ahc022.tester.core.text import read_text
+from ahc022.tester.settings import FILE
 
 # suffix: (build, command), where {} is the source file
 LANGUAGES = {

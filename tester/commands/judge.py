@@ -11,11 +11,12 @@ import argparse
 import sys
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.cases import parse_case
-from ahc022.tester.options import MAX_FILE_BYTES, decode
-from ahc022.tester.process.supervisor import Limits, Program, supervise
+from ahc022.tester.core.game import Limits, Program
+from ahc022.tester.core.text import MAX_FILE_BYTES, decode, within_limit
+from ahc022.tester.problems.ahc022.inputs import parse_input
+from ahc022.tester.problems.ahc022.protocol import Dialogue
+from ahc022.tester.process.supervisor import supervise
 from ahc022.tester.process.verdict import verdict
-from ahc022.tester.protocol import Dialogue
 
 LABELS = (
     "Score",
@@ -34,12 +35,12 @@ def main(args: argparse.Namespace) -> int:
     words = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not words or sys.stdin.isatty():
         raise UserError("usage: ahc022 judge CMD... < in.txt > out.txt")
-    text = decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "stdin")
-    dialogue = Dialogue(parse_case(text, "stdin"))
-    ending = supervise(Program(words), dialogue, Limits(), live_stderr=True)
-    status, message = verdict(ending, Limits(), dialogue)
+    text = decode(within_limit(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "stdin"))
+    dialogue = Dialogue(parse_input(text, "stdin"))
+    result = supervise(Program(words), dialogue, Limits(), live_stderr=True)
+    status, message = verdict(result, Limits(), dialogue)
     dialogue.close()
-    judged = ending.output.split(b"\n")[: dialogue.lines]
+    judged = result.output.split(b"\n")[: dialogue.lines]
     sys.stdout.buffer.write(b"".join(line + b"\n" for line in judged if line.strip()))
     sys.stdout.flush()
     if status != "AC":

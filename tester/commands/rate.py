@@ -15,11 +15,15 @@ import numpy as np
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.breaking import Breaking, breaking_points
 from ahc022.tester.analysis.ladder import Ladder
-from ahc022.tester.analysis.library import Family, Library
+from ahc022.tester.analysis.run_index import ProblemRuns, RunIndex
+from ahc022.tester.commands.options.reading import (
+    add_index_options,
+    add_threshold_option,
+    index_from,
+)
 from ahc022.tester.stats import Ints
 from ahc022.tester.stats.curves import Curves, Quality
 from ahc022.tester.views.cases import label, label_table
-from ahc022.tester.views.options import add_library_options, add_threshold_option, library_from
 from ahc022.tester.views.table import Cell, Row, table
 from ahc022.tester.views.text import Line, amount, counted, fixed, percent, prose, show, show_json
 
@@ -33,30 +37,32 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--problem", metavar="NAME", help="whose runs to rate (default: the latest run's problem)"
     )
     add_threshold_option(parser, "the median of the stored ones")
-    add_library_options(parser)
+    add_index_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
-    library = library_from(args)
-    family = _family(library, args.problem)
-    ladder, breaking = Ladder(family, args.threshold), breaking_points(family.sheets)
+    run_index = index_from(args)
+    problem_runs = _problem_runs(run_index, args.problem)
+    ladder, breaking = Ladder(problem_runs, args.threshold), breaking_points(problem_runs.sheets)
     order = np.lexsort((-ladder.ratings.rating, ladder.ratings.group))
     if args.json:
         show_json(_document(ladder, breaking, order))
         return 0
-    others = len(library.runs) - len(family.runs)
+    others = len(run_index.runs) - len(problem_runs.runs)
     aside = f"Left out: {counted(others, 'run')} of other problems; see --problem." * bool(others)
     show(_run_table(ladder, breaking, order), prose(aside), *_case_blocks(ladder, args.cases))
     return 0
 
 
-def _family(library: Library, problem: str | None) -> Family:
+def _problem_runs(run_index: RunIndex, problem: str | None) -> ProblemRuns:
     if problem is None:
-        return library.family()
-    families = {family.problem.name: family for family in library.families()}
-    if problem not in families:
-        raise UserError(f"no run is of {problem!r}; there are: {', '.join(families) or 'none'}")
-    return families[problem]
+        return run_index.problem_runs()
+    by_problem = {
+        problem_runs.problem.name: problem_runs for problem_runs in run_index.by_problem()
+    }
+    if problem not in by_problem:
+        raise UserError(f"no run is of {problem!r}; there are: {', '.join(by_problem) or 'none'}")
+    return by_problem[problem]
 
 
 def _run_note(ladder: Ladder, run: int) -> str:
@@ -75,7 +81,7 @@ def _run_table(ladder: Ladder, breaking: Breaking, order: Ints) -> list[Line]:
         if np.isfinite(point):
             side = "above" if breaking.curves.b[k] < 0 else "below"
             where = f"{side} {float(f'{point:.3g}'):,g}"
-        cells: list[Cell] = [ladder.family.runs[k].name]
+        cells: list[Cell] = [ladder.problem_runs.runs[k].name]
         cells += [fixed(column[k], 0) for column in (ratings.rating, ratings.low, ratings.high)]
         cells += [amount(ratings.shared[k]), percent(ratings.won[k])]
         cells += [str(ratings.group[k] + 1) if ratings.shared[k] else "-"] * (groups > 1)
@@ -94,7 +100,10 @@ def _run_table(ladder: Ladder, breaking: Breaking, order: Ints) -> list[Line]:
 def _case_blocks(ladder: Ladder, everything: bool) -> list[list[Line]]:
     quality = ladder.curves.quality
     sound, rated = quality == Quality.GOOD, quality < Quality.FEW
-    measure, asymmetric = ladder.family.sheets[-1].measure, np.sum(ladder.curves.c[rated] != 1)
+    measure, asymmetric = (
+        ladder.problem_runs.sheets[-1].measure,
+        np.sum(ladder.curves.c[rated] != 1),
+    )
     lines = prose(f"A run solves a case when it reaches {ladder.threshold:.4g} of {measure}.")
     lines.append(Line(f"{len(quality):8,} cases"))
     lines.append(Line(f"{sound.sum():8,} with a sound difficulty"))
@@ -126,7 +135,7 @@ def _case_table(ladder: Ladder, cases: Ints) -> list[Line]:
 def _document(ladder: Ladder, breaking: Breaking, order: Ints) -> dict[str, Any]:
     ratings, difficulty = ladder.ratings, ladder.difficulty
     runs = [
-        {"name": ladder.family.runs[k].name}
+        {"name": ladder.problem_runs.runs[k].name}
         | {name: column[k] for name, column in ratings._asdict().items()}
         | {"group": ratings.group[k] + 1, "note": _run_note(ladder, k)}
         | {"breaking": {"point": breaking.points[k]} | _curve(breaking.curves, k, breaking.note(k))}
@@ -143,7 +152,7 @@ def _document(ladder: Ladder, breaking: Breaking, order: Ints) -> dict[str, Any]
         "runs": runs,
         "comparable": not ratings.group.any(),
         "breaking": {"feature": breaking.feature, "logarithmic": breaking.logarithmic},
-        "against": ladder.family.against,
+        "against": ladder.problem_runs.against,
         "threshold": ladder.threshold,
         "cases": sorted(cases, key=lambda case: case["seed"]),
     }

@@ -18,15 +18,16 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.advice import Shortlist, Study, shortlist, widest, worth_studying
 from ahc022.tester.analysis.filters import filtered
 from ahc022.tester.analysis.ladder import Ladder
+from ahc022.tester.commands.options import reading as options
+from ahc022.tester.commands.options.common import positive_integer
 from ahc022.tester.stats.subsets import FEWEST_RUNS
-from ahc022.tester.views import options
 from ahc022.tester.views.cases import label, label_table
 from ahc022.tester.views.table import Row, table
 from ahc022.tester.views.text import Line, counted, fixed, percent, prose, show, show_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add, count = parser.add_argument, options.positive_integer
+    add, count = parser.add_argument, positive_integer
     add("run", nargs="?", default="latest", help="a run's name, best, or latest (the default)")
     add("-o", "--output", type=Path, metavar="FILE", help="write the short list to this file")
     add("-n", "--size", type=count, default=30, metavar="N", help="its length (default: 30)")
@@ -34,15 +35,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--study", type=count, default=10, metavar="N", help="cases to study (default: 10)")
     options.add_where_option(parser)
     options.add_threshold_option(parser, "the run's own median")
-    options.add_library_options(parser)
+    options.add_index_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
-    library = options.library_from(args)
-    sheet = library.sheet(args.run)
+    run_index = options.index_from(args)
+    sheet = run_index.sheet(args.run)
     if not len(sheet):
         raise UserError(f"run {sheet.run.name} has no finished case")
-    ladder = Ladder(library.family(sheet.run), args.threshold)
+    ladder = Ladder(run_index.problem_runs(sheet.run), args.threshold)
     if args.threshold is None:
         ladder = ladder.at_level_of(sheet)
     study = worth_studying(ladder, filtered(sheet, args.where), args.study)
@@ -66,7 +67,7 @@ def _requirement(short: Shortlist) -> str:
 def _study_table(ladder: Ladder, study: Study) -> list[Line]:
     sheet, name = study.sheet, study.sheet.run.name
     if not len(sheet):
-        rated = np.isfinite(ladder.difficulty[ladder.family.cases_of(sheet.run)]).any()
+        rated = np.isfinite(ladder.difficulty[ladder.problem_runs.cases_of(sheet.run)]).any()
         reason = "none is near a 50% chance" if rated else "none has a difficulty yet"
         return prose(f"No case stands out for {name}: {reason}. `ahc022 rate` has the details.")
     columns = {
@@ -76,7 +77,7 @@ def _study_table(ladder: Ladder, study: Study) -> list[Line]:
         "solved": ["yes" if x >= ladder.threshold else "no" for x in sheet.relative],
     }
     examples = [(sheet, row) for row in range(len(sheet))]
-    rating = ladder.ratings.rating[ladder.family.runs.index(sheet.run)]
+    rating = ladder.ratings.rating[ladder.problem_runs.runs.index(sheet.run)]
     title = f"Cases where a run like {name} (rating {rating:.0f}) may or may not reach "
     notes = list(map(ladder.note, study.case.tolist()))
     return prose(f"{title}{ladder.threshold:.4g}:") + label_table(examples, columns, notes)

@@ -2,8 +2,9 @@
 
 import argparse
 
-from ahc022.tester.analysis.library import Library
-from ahc022.tester.config import add_results_options, results_from
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.commands.options.common import add_results_options
+from ahc022.tester.commands.options.contest import contest_from
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,9 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    library = Library(results_from(args))
-    stored = library.store.names()  # a run too damaged to open can still be removed
-    names = [name if name in stored else library.find(name).name for name in args.runs]
-    library.store.remove(names)
+    run_index = RunIndex(contest_from(args).store)
+    stored = run_index.store.names()  # a run too damaged to open can still be removed
+    names = [name if name in stored else run_index.find(name).name for name in args.runs]
+    run_index.store.remove(names)
     print(f"Removed {', '.join(dict.fromkeys(names))}")
     return 0

@@ -13,30 +13,30 @@ The exit code is 1 if any case failed.
 import argparse
 import shlex
 import sys
-from pathlib import Path
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import values_for
-from ahc022.tester import config as settings
-from ahc022.tester.analysis.library import Library
-from ahc022.tester.batch import progress, recording
-from ahc022.tester.batch.debug import debug_case
-from ahc022.tester.batch.options import (
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.batch import recording
+from ahc022.tester.batch.debug import DebugGame
+from ahc022.tester.batch.runner import BatchRunner
+from ahc022.tester.batch.setup import Job, current
+from ahc022.tester.commands.options.batch import (
     add_batch_options,
-    instances_from,
-    jobs_from,
+    cases_from,
+    setup_for,
     setup_from,
+    solver_from,
     start_table,
 )
-from ahc022.tester.batch.player import Player
-from ahc022.tester.batch.setup import Job, Setup
-from ahc022.tester.config import Config
-from ahc022.tester.options import add_table_options
+from ahc022.tester.commands.options.common import add_table_options, results_words
+from ahc022.tester.commands.options.contest import Contest, contest_from
+from ahc022.tester.core.solver import Solver
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import DEBUG
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.writer import RunWriter
-from ahc022.tester.views import text
+from ahc022.tester.views import progress, text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,48 +55,58 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    config = settings.load(args.config)
-    store = Store(args.results or config.results)
+    contest = contest_from(args)
     if args.debug:
-        return _debug(args, config, store)
-    if args.resume:
-        with RunWriter(Library(store.root).find(args.resume).path) as writer:
-            _check_same_request(args, config, writer.run)
-            if len(writer.run.cases) < writer.run.info.planned:
-                with recording.same_player(
-                    writer.run, jobs_from(args, config), args.cluster
-                ) as player:
-                    _play(player, writer, args)
-    else:
-        if args.name is not None:
-            store.check_free(args.name)
-        setup, plan = setup_from(args, config), instances_from(args, config)
-        table = start_table(args, config, setup)
-        values_for(table, plan[0].features)  # refuses a rule for a feature that cases lack
-        with (
-            Player(setup) as player,
-            recording.start(store, args.name, player, plan, table, args.comment) as writer,
-        ):
-            _play(player, writer, args)
-    run = store.open(writer.run.name)
-    _report(store.root, run.name, args.json)
+        return _debug(args, contest)
+    name = _resume(args, contest) if args.resume else _start(args, contest)
+    run = contest.store.open(name)
+    _report(contest.store, name, args.json)
     failed = run.cases["seed"][run.cases["status"] != "AC"]
     if failed.size and not args.json:
         _suggest(run, failed[0], args)
     return int(failed.size > 0)
 
 
-def _play(player: Player, writer: RunWriter, args: argparse.Namespace) -> None:
+def _start(args: argparse.Namespace, contest: Contest) -> str:
+    if args.name is not None:
+        contest.store.check_free(args.name)
+    setup, solver = setup_from(args, contest), solver_from(args, contest)
+    plan, table = cases_from(args, contest), start_table(args, contest.settings, solver)
+    values_for(table, plan[0].features)  # refuses a rule for a feature that cases lack
+    entrant = current(solver, setup, table, contest.settings.keys.params)
+    with (
+        BatchRunner(setup, [entrant]) as runner,
+        recording.start(
+            contest.store, args.name, setup, entrant, plan, table, args.comment
+        ) as writer,
+    ):
+        _play(runner, writer, contest.store, args)
+    return writer.run.name
+
+
+def _resume(args: argparse.Namespace, contest: Contest) -> str:
+    with RunWriter(RunIndex(contest.store).find(args.resume).path, contest.as_stored) as writer:
+        run = writer.run
+        setup = setup_for(args, contest, run.problem, recording.limits_of(run))
+        solver = recording.solver_of(run, setup.problem, contest.home_of(run))
+        _check_same_request(args, contest, run, solver)
+        if len(run.cases) < run.info.planned:
+            with BatchRunner(setup, [recording.stored_entrant(run, solver, setup)]) as runner:
+                _play(runner, writer, contest.store, args)
+    return run.name
+
+
+def _play(runner: BatchRunner, writer: RunWriter, store: Store, args: argparse.Namespace) -> None:
     run = writer.run
     out = sys.stderr if args.json else sys.stdout
-    best = Library(run.path.parent).best_scores(run.problem)
+    best = RunIndex(store).best_scores(run.problem)
     table = progress.Table(run.problem, run.plan, best, text.width_of(out))
     try:
         progress.follow(
-            recording.play_rest(player, writer), table, len(run.cases), len(run.plan), out
+            recording.play_rest(runner, writer), table, len(run.cases), len(run.plan), out
         )
     except BaseException:
-        resume = shlex.join(["ahc022", "run", "--resume", run.name, *settings.results_words(args)])
+        resume = shlex.join(["ahc022", "run", "--resume", run.name, *results_words(args)])
         saved = len(Run(run.path).cases)
         print(
             f"Stopped with {saved} of {len(run.plan)} cases saved. To go on: {resume}",
@@ -105,19 +115,32 @@ def _play(player: Player, writer: RunWriter, args: argparse.Namespace) -> None:
         raise
 
 
-def _debug(args: argparse.Namespace, config: Config, store: Store) -> int:
-    setup, plan = setup_from(args, config), instances_from(args, config)
+def _debug(args: argparse.Namespace, contest: Contest) -> int:
+    setup, solver = setup_from(args, contest), solver_from(args, contest)
+    plan, start = cases_from(args, contest), start_table(args, contest.settings, solver)
     if args.json:
         raise UserError("--debug stores no run, so it has no --json")
     if len(plan) != 1:
         raise UserError(f"--debug plays one case, not {len(plan)}: name it, as in --seeds 7")
-    outcome = debug_case(setup, Job(plan[0], start_table(args, config, setup)), store.root / DEBUG)
+    entrant = current(solver, setup, start, contest.settings.keys.params)
+    game = DebugGame(setup, entrant, Job(plan[0], start), contest.store.root / DEBUG)
+    try:
+        outcome = game.play()
+    finally:
+        print(f"Replay it, alone or under a debugger: {game.replay_command}", file=sys.stderr)
+    if setup.problem.has_picture:
+        print(
+            f"Draw it: ahc022 vis {shlex.join(map(str, [game.given, game.written]))}",
+            file=sys.stderr,
+        )
     table = progress.Table(setup.problem, plan, {}, text.WIDTH)
     progress.follow([(plan[0], outcome)], table, 0, 1, sys.stdout)
     return int(outcome.status != "AC")
 
 
-def _check_same_request(args: argparse.Namespace, config: Config, run: Run) -> None:
+def _check_same_request(
+    args: argparse.Namespace, contest: Contest, run: Run, solver: Solver
+) -> None:
     """The first command line may be repeated beside --resume, but not changed."""
     info = run.info
     differs = {
@@ -128,31 +151,31 @@ def _check_same_request(args: argparse.Namespace, config: Config, run: Run) -> N
         "memory limit": args.memory_limit and args.memory_limit * 2**20 != info.memory_limit,
     }
     if args.set or args.params:
-        table = start_table(args, config, Setup(command=info.command))
+        table = start_table(args, contest.settings, solver)
         differs["parameters"] = tuple(table) != info.params
     if args.seeds or args.inputs or args.only or args.fix:
-        asked = [instance.identity for instance in instances_from(args, config)]
-        differs["cases"] = asked != [instance.identity for instance in run.plan]
+        asked = [case.identity for case in cases_from(args, contest)]
+        differs["cases"] = asked != [case.identity for case in run.plan]
     for what, different in differs.items():
         if different:
             raise UserError(f"--resume cannot change the {what} of run {run.name}")
 
 
 def _suggest(run: Run, seed: int, args: argparse.Namespace) -> None:
-    case = shlex.join([run.name, "--seed", str(seed), *settings.results_words(args)])
+    case = shlex.join([run.name, "--seed", str(seed), *results_words(args)])
     print(f"\nTo read a failed case's output and stderr: ahc022 show {case}")
-    if run.problem.builtin:
+    if run.problem.has_picture:
         print(f"To draw it up to the fault: ahc022 vis --run {case}")
 
 
-def _report(results: Path, name: str, as_json: bool) -> None:
+def _report(store: Store, name: str, as_json: bool) -> None:
     from ahc022.tester.views import cases, summary
 
     if not as_json:
         print()
-        summary.print_summary(results, name)
+        summary.print_summary(store, name)
         return
-    sheet = Library(results).sheet(name)
+    sheet = RunIndex(store).sheet(name)
     info = sheet.run.info.to_json()
     told = {
         key: info[key] for key in ("started", "command", "params", "comment", "commit", "version")

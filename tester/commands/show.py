@@ -15,17 +15,13 @@ import sys
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.filters import filtered
 from ahc022.tester.analysis.groups import BAND
-from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.commands.options.common import positive_integer
+from ahc022.tester.commands.options.reading import add_index_options, add_where_option, index_from
 from ahc022.tester.views import export, summary
 from ahc022.tester.views.cases import case_rows, case_table, one_case
-from ahc022.tester.views.options import (
-    add_library_options,
-    add_where_option,
-    library_from,
-    positive_integer,
-)
 from ahc022.tester.views.text import counted, show, show_json
 
 
@@ -53,12 +49,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name in ("input", "output", "stderr"):
         text = f"with --seed: print the case's {name}, byte for byte"
         view(f"--{name}", dest="raw", action="store_const", const=name, help=text)
-    add_library_options(parser)
+    add_index_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
     sheet = _chosen(args)
-    by = args.by or ("S" if sheet.run.problem.builtin else BAND)
+    by = args.by or (bands.feature if (bands := sheet.run.problem.bands) else BAND)
     if args.json and (args.raw or args.csv or args.export):
         raise UserError("--json does not go with another format")
     if args.raw:
@@ -79,8 +75,8 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _chosen(args: argparse.Namespace) -> Sheet:
-    sheet = library_from(args).sheet(args.run)
+def _chosen(args: argparse.Namespace) -> CaseTable:
+    sheet = index_from(args).sheet(args.run)
     if args.seed is not None:
         sheet.run.row_of(args.seed)  # It says if there is none.
         sheet = sheet.take(sheet["seed"] == args.seed)
@@ -92,26 +88,26 @@ def _chosen(args: argparse.Namespace) -> Sheet:
     return sheet
 
 
-def _print_raw(sheet: Sheet, args: argparse.Namespace) -> None:
+def _print_raw(sheet: CaseTable, args: argparse.Namespace) -> None:
     if len(sheet) != 1:
         hint = "--seed K" if args.seed is None else "--where as well"
         raise UserError(f"--{args.raw} prints one case, not {len(sheet):,}: choose it with {hint}")
     run, row = sheet.run, int(sheet.rows[0])
     if args.raw == "input":
-        sys.stdout.write(run.instance(row).text())
+        sys.stdout.buffer.write(run.input(row))
     else:
         sys.stdout.buffer.write(run.output(row) if args.raw == "output" else run.stderr(row))
 
 
-def _print_tables(sheet: Sheet, by: str, args: argparse.Namespace) -> None:
-    builtin = sheet.run.problem.builtin
+def _print_tables(sheet: CaseTable, by: str, args: argparse.Namespace) -> None:
+    breakdown = sheet.run.problem.costs
     top = summary.headline(sheet), summary.about(sheet.run)
     if not len(sheet):
         show(*top)
     elif args.costs:
-        if not builtin:
-            raise UserError(f"only AHC022 has a cost table, and this is {sheet.run.problem.name}")
-        show(summary.cost_table(sheet, by))
+        if not breakdown:
+            raise UserError(f"{sheet.run.problem.name} has no cost table")
+        show(summary.cost_table(sheet, breakdown, by))
     elif args.cases or args.sort or args.reverse:
         show(case_table(sheet, list(sheet.data_names)))
     elif args.worst:
@@ -119,5 +115,5 @@ def _print_tables(sheet: Sheet, by: str, args: argparse.Namespace) -> None:
     elif args.seed is not None:
         show(*(block for k in range(len(sheet)) for block in one_case(sheet.take([k]))))
     else:
-        costs = summary.cost_table(sheet, by) if builtin and not args.by else []
+        costs = summary.cost_table(sheet, breakdown, by) if breakdown and not args.by else []
         show(*top, summary.group_table(sheet, by), costs, summary.worst_cases(sheet))

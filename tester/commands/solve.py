@@ -10,7 +10,7 @@ import textwrap
 
 from ahc022.solver.pipe import solve
 from ahc022.solver.settings import PARAMS, checked
-from ahc022.tester.options import add_table_options, table_from
+from ahc022.tester.commands.options.common import add_table_options, table_from
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

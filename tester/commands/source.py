@@ -14,8 +14,9 @@ from difflib import diff_bytes, unified_diff
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.library import Library
-from ahc022.tester.config import add_results_options, results_from
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.commands.options.common import add_results_options
+from ahc022.tester.commands.options.contest import contest_from
 
 Files = Mapping[str, bytes]
 
@@ -29,11 +30,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    library = Library(results_from(args))
-    run = library.find(args.run)
+    run_index = RunIndex(contest_from(args).store)
+    run = run_index.find(args.run)
     files = run.source()
     if args.other:
-        lines = list(_diff(files, library.find(args.other).source()))
+        lines = list(_diff(files, run_index.find(args.other).source()))
         sys.stdout.buffer.writelines(lines)
         if not lines:
             print("The two runs have the same source.", file=sys.stderr)

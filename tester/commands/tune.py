@@ -16,16 +16,20 @@ from pathlib import Path
 from typing import Any
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.batch.options import add_batch_options
-from ahc022.tester.config import load
-from ahc022.tester.options import add_table_options
+from ahc022.tester.commands.options.batch import add_batch_options
+from ahc022.tester.commands.options.common import (
+    add_table_options,
+    positive_integer,
+    positive_number,
+)
+from ahc022.tester.commands.options.contest import contest_from
+from ahc022.tester.commands.options.study import make_plan
+from ahc022.tester.core.files import write_whole
 from ahc022.tester.store.folder import check_name
 from ahc022.tester.tuning import storage, summary
 from ahc022.tester.tuning.params_file import format_table
-from ahc022.tester.tuning.plan import make_plan
 from ahc022.tester.tuning.progress import Progress
 from ahc022.tester.tuning.study import Budget, conduct
-from ahc022.tester.views.options import positive_integer, positive_number
 from ahc022.tester.views.text import show
 
 TRIALS = 100
@@ -66,9 +70,9 @@ def whole_number(text: str) -> int:
 
 
 def main(args: argparse.Namespace) -> int:
-    config = load(args.config)
-    results = args.results or config.results
-    plan = make_plan(args, config)
+    contest = contest_from(args)
+    results = contest.store.root
+    plan = make_plan(args, contest)
     if args.output and (args.output.is_dir() or not args.output.parent.is_dir()):
         raise UserError(f"cannot write {args.output}: name a file in a folder that exists")
     name = None if args.name is None else check_name(args.name)
@@ -77,7 +81,7 @@ def main(args: argparse.Namespace) -> int:
         raise UserError(f"there is no study {args.earlier!r} in {results}")
     trials = (math.inf if args.minutes else TRIALS) if args.trials is None else args.trials
     budget, progress = Budget(trials, 60 * (args.minutes or math.inf)), Progress()
-    folder, verdict = conduct(plan, results, name, budget, earlier, progress)
+    folder, verdict = conduct(plan, contest.store, name, budget, earlier, progress)
 
     table = format_table(verdict.table(plan.start))
     params = args.output or folder / storage.PARAMS
@@ -88,8 +92,8 @@ def main(args: argparse.Namespace) -> int:
         "trials": progress.trials,
         "games": progress.games,
     }
-    storage.write_whole(folder / storage.PARAMS, table)
-    storage.write_whole(folder / storage.VERDICT, json.dumps(report) + "\n")
+    write_whole(folder / storage.PARAMS, table)
+    write_whole(folder / storage.VERDICT, json.dumps(report) + "\n")
     if args.output:
         args.output.write_text(table, "utf-8")
     if args.json:

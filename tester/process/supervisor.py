@@ -5,13 +5,12 @@ import os
 import select
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
-from ahc022.tester.process.family import Family
-from ahc022.tester.protocol import Dialogue
+from ahc022.tester.core.game import Limits, Program
+from ahc022.tester.process.tree import ProcessTree
 
 MAX_OUTPUT = 64 * 2**20
 KEPT_STDERR = 4 * 2**20  # of each end, while the program runs
@@ -24,24 +23,29 @@ LAST_WORDS = 0.15  # how long a doomed program gets to react
 Stop = Literal["", "time", "memory", "flood", "fault"]
 
 
-class Limits(NamedTuple):
-    seconds: float = math.inf
-    memory: float = math.inf
+class Dialogue(Protocol):
+    """The judge's side of an interactive game.
 
-
-class Program(NamedTuple):
-    """With `solver_stderr`, it is a contest's tester, whose solver writes its stderr to that FIFO.
-
-    A tester's own CPU time is not charged.
+    opening: what the solver reads first. fault: why its output is illegal, if it is.
+    over: the judge wants nothing more.
     """
 
-    words: Sequence[str]
-    cwd: str | None = None
-    env: Mapping[str, str] | None = None
-    solver_stderr: Path | None = None
+    opening: bytes
+    fault: str
+    over: bool
+
+    @property
+    def awaited(self) -> str:
+        """In words, what the judge expects next."""
+
+    def feed(self, chunk: bytes) -> bytes:
+        """Take any piece of the output, and give what the judge says to it."""
+
+    def close(self) -> None:
+        """The output has ended."""
 
 
-class Ending(NamedTuple):
+class ProcessResult(NamedTuple):
     """`stop` is why we ended the program, if we did. The last three describe a stop for time.
 
     asleep: it was doing nothing. starved: it was at work, but had been kept off the CPU.
@@ -61,18 +65,28 @@ class Ending(NamedTuple):
 
 
 def supervise(
-    program: Program, stdin: Dialogue | Path, limits: Limits, live_stderr: bool = False
-) -> Ending:
-    """Run a program against a dialogue, or on a file, until nothing of it is left."""
-    stderr = None if live_stderr and not program.solver_stderr else subprocess.PIPE
+    program: Program,
+    stdin: Dialogue | Path,
+    limits: Limits,
+    live_stderr: bool = False,
+    solver_stderr: Path | None = None,
+) -> ProcessResult:
+    """Run a program against a dialogue, or on a file, until nothing of it is left.
+
+    With `solver_stderr`, it is a contest's tester, whose solver writes its stderr to that FIFO.
+    A tester's own CPU time is not charged.
+    """
+    stderr = None if live_stderr and not solver_stderr else subprocess.PIPE
     with ExitStack() as files:
         source = files.enter_context(stdin.open("rb")) if isinstance(stdin, Path) else None
         hosted = -1
-        if program.solver_stderr:
-            hosted = files.enter_context(program.solver_stderr.open("r+b", buffering=0)).fileno()
-        family = Family(program.words, program.cwd, program.env, source or subprocess.PIPE, stderr)
-        files.enter_context(family.popen)
-        watch = _Watch(family, stdin if isinstance(stdin, Dialogue) else None, hosted)
+        if solver_stderr:
+            hosted = files.enter_context(solver_stderr.open("r+b", buffering=0)).fileno()
+        tree = ProcessTree(
+            program.words, program.cwd, program.env, source or subprocess.PIPE, stderr
+        )
+        files.enter_context(tree.popen)
+        watch = _Watch(tree, None if isinstance(stdin, Path) else stdin, hosted)
         watch.echo = live_stderr
         try:
             stop = watch.follow(limits)
@@ -81,20 +95,22 @@ def supervise(
             if stop == "fault":
                 watch.linger()
         finally:
-            family.end()
+            tree.end()
         watch.drain(judging=not stop)
-    assert family.code is not None
+    assert tree.code is not None
     output, log, hosted_log = (
         b"".join(watch.output),
         bytes(watch.stderr),
         bytes(watch.hosted_stderr),
     )
-    return Ending(stop, family.code, seconds, family.peak_memory, output, log, hosted_log, **signs)
+    return ProcessResult(
+        stop, tree.code, seconds, tree.peak_memory, output, log, hosted_log, **signs
+    )
 
 
 class _Watch:
-    def __init__(self, family: Family, dialogue: Dialogue | None, hosted_fd: int) -> None:
-        self.family, self.dialogue, self.hosts_solver = family, dialogue, hosted_fd >= 0
+    def __init__(self, tree: ProcessTree, dialogue: Dialogue | None, hosted_fd: int) -> None:
+        self.tree, self.dialogue, self.hosts_solver = tree, dialogue, hosted_fd >= 0
         self.start = self.last_heard = time.monotonic()
         self.judge_seconds = 0.0
         self.output: list[bytes] = []
@@ -102,7 +118,7 @@ class _Watch:
         self.stderr, self.hosted_stderr = bytearray(), bytearray()
         self.unsent = b""
         self.echo = False
-        popen = family.popen
+        popen = tree.popen
         self.stdin_fd, self.stdout_fd, self.stderr_fd = (
             pipe.fileno() if pipe else -1 for pipe in (popen.stdin, popen.stdout, popen.stderr)
         )
@@ -116,7 +132,7 @@ class _Watch:
 
     def follow(self, limits: Limits) -> Stop:
         """Serve the program until it exits or must be stopped."""
-        family, dialogue = self.family, self.dialogue
+        tree, dialogue = self.tree, self.dialogue
         allowance = limits.seconds if self.hosts_solver else JUDGE_ALLOWANCE
         next_look = self.start + TICK
         while True:
@@ -125,15 +141,15 @@ class _Watch:
                 return "fault"
             if self.output_size > MAX_OUTPUT:
                 return "flood"
-            if family.exited():
+            if tree.exited():
                 return ""
             if now < next_look:  # its output has just closed, so its exit is probably near
                 time.sleep(min((now - self.last_heard) / 4 + 1e-4, TICK))
                 continue
             next_look = now + TICK
             if self.hosts_solver:
-                self.judge_seconds = max(self.judge_seconds, family.leader_cpu())
-            if limits.memory < math.inf and family.memory() > limits.memory:
+                self.judge_seconds = max(self.judge_seconds, tree.leader_cpu())
+            if limits.memory < math.inf and tree.memory() > limits.memory:
                 return "memory"
             if now - self.start - min(self.judge_seconds, allowance) > limits.seconds + OVERTIME:
                 return "time"
@@ -198,23 +214,23 @@ class _Watch:
     def close_stdin(self) -> None:
         if self.unsent:
             self.poll.unregister(self.stdin_fd)
-        if pipe := self.family.popen.stdin:
+        if pipe := self.tree.popen.stdin:
             pipe.close()
         self.stdin_fd, self.unsent = -1, b""
 
     def seconds(self) -> float:
         """Wall time without the judge's share, though never less than the program's CPU time."""
         wall = time.monotonic() - self.start
-        cpu = 0 if self.hosts_solver else self.family.cpu
+        cpu = 0 if self.hosts_solver else self.tree.cpu
         return max(wall - self.judge_seconds, min(cpu, wall))
 
     def diagnose(self, limits: Limits) -> dict[str, bool]:
-        """The signs of an `Ending` that tell one kind of timeout from another."""
-        family = self.family
-        waiting = family.running() or bool(self.poll.poll(0))  # for a core, or for us
-        cpu = family.cpu_so_far()
+        """The signs of an `ProcessResult` that tell one kind of timeout from another."""
+        tree = self.tree
+        waiting = tree.running() or bool(self.poll.poll(0))  # for a core, or for us
+        cpu = tree.cpu_so_far()
         time.sleep(2 * TICK)
-        busy = waiting or family.cpu_so_far() > cpu
+        busy = waiting or tree.cpu_so_far() > cpu
         asleep = not busy and time.monotonic() - self.last_heard > OVERTIME / 2
         flooding = max(self.output_size, len(self.stderr), len(self.hosted_stderr)) > KEPT_STDERR
         signs = {"asleep": asleep, "starved": busy and not flooding and cpu < limits.seconds}
@@ -222,13 +238,13 @@ class _Watch:
             heard = self.output_size
             self.close_stdin()
             self.linger()
-            signs["reading"] = family.exited() or self.output_size > heard or family.running()
+            signs["reading"] = tree.exited() or self.output_size > heard or tree.running()
         return signs
 
     def linger(self) -> None:
         self.dialogue = None
         end = time.monotonic() + LAST_WORDS
-        while not self.family.exited() and self.serve(end) < end:
+        while not self.tree.exited() and self.serve(end) < end:
             time.sleep(0.001)
 
     def drain(self, judging: bool) -> None:

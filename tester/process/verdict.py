@@ -2,38 +2,38 @@
 
 import signal
 
-from ahc022.tester.outcome import Status
-from ahc022.tester.process.supervisor import MAX_OUTPUT, OVERTIME, Ending, Limits
-from ahc022.tester.protocol import Dialogue
+from ahc022.tester.core.game import Limits
+from ahc022.tester.core.outcome import Status
+from ahc022.tester.process.supervisor import MAX_OUTPUT, OVERTIME, Dialogue, ProcessResult
 
 Verdict = tuple[Status, str]
 
 
-def verdict(ending: Ending, limits: Limits, dialogue: Dialogue | None = None) -> Verdict:
+def verdict(result: ProcessResult, limits: Limits, dialogue: Dialogue | None = None) -> Verdict:
     """The first thing that went wrong. With no dialogue, the output is still to be scored."""
     if dialogue and dialogue.fault:
         return "WA", dialogue.fault
-    if ending.stop == "flood":
+    if result.stop == "flood":
         return "WA", f"printed more than {MAX_OUTPUT // 2**20} MiB on stdout"
-    if ending.memory > limits.memory:
-        used, limit = ending.memory / 2**20, limits.memory / 2**20
+    if result.memory > limits.memory:
+        used, limit = result.memory / 2**20, limits.memory / 2**20
         return "MLE", f"used at least {used:.0f} MiB, over the limit of {limit:.0f} MiB"
-    if ending.stop == "time":
-        return "TLE", _timeout(ending, limits, dialogue)
-    if ending.code:
-        return "RE", _crash(ending.code) + last_words(ending.stderr)
+    if result.stop == "time":
+        return "TLE", _timeout(result, limits, dialogue)
+    if result.code:
+        return "RE", _crash(result.code) + last_words(result.stderr)
     if dialogue:
         dialogue.close()
         if dialogue.fault:
-            return "WA", f"{dialogue.fault} (the solver exited){last_words(ending.stderr)}"
-    if ending.seconds > limits.seconds:
-        return "TLE", f"took {ending.seconds:.2f} s, over the limit of {limits.seconds:g} s"
+            return "WA", f"{dialogue.fault} (the solver exited){last_words(result.stderr)}"
+    if result.seconds > limits.seconds:
+        return "TLE", f"took {result.seconds:.2f} s, over the limit of {limits.seconds:g} s"
     return "AC", ""
 
 
-def crowded(ending: Ending, limits: Limits) -> bool:
+def crowded(result: ProcessResult, limits: Limits) -> bool:
     """Whether a program that ran out of time might make it with the machine to itself."""
-    return ending.starved or (not ending.stop and ending.seconds <= limits.seconds + OVERTIME)
+    return result.starved or (not result.stop and result.seconds <= limits.seconds + OVERTIME)
 
 
 def last_words(log: bytes, lines: int = 1) -> str:
@@ -50,15 +50,15 @@ def _crash(code: int) -> str:
     return f"killed by {name} ({signal.strsignal(-code)})"
 
 
-def _timeout(ending: Ending, limits: Limits, dialogue: Dialogue | None) -> str:
-    late = f"still {'idle' if ending.asleep else 'running'} after {limits.seconds:g} s"
-    if (printed := len(ending.output) // 2**20) > 1:
+def _timeout(result: ProcessResult, limits: Limits, dialogue: Dialogue | None) -> str:
+    late = f"still {'idle' if result.asleep else 'running'} after {limits.seconds:g} s"
+    if (printed := len(result.output) // 2**20) > 1:
         late += f" and {printed} MiB of output"
     if dialogue is None:
-        return late + ("; if it is interactive, did it flush its output?" if ending.asleep else "")
+        return late + ("; if it is interactive, did it flush its output?" if result.asleep else "")
     if dialogue.over:
         return f"{late}: it gave its answer, but did not exit"
-    if ending.reading:
+    if result.reading:
         return (
             f"waiting for input, while the judge waited for {dialogue.awaited}: "
             "did it forget to flush its output, or to end the line?"

@@ -2,20 +2,24 @@
 
 import fcntl
 import json
+import os
 import shutil
-import time
+import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
-from itertools import count
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.instances import Instance
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.files import dated_names, write_whole
+from ahc022.tester.core.text import decode
 from ahc022.tester.store import layout
+from ahc022.tester.store.files import FileStore, digest_of
 from ahc022.tester.store.layout import RunInfo
-from ahc022.tester.store.run import Run
+from ahc022.tester.store.run import ProblemOf, Run
+from ahc022.tester.store.snapshot import SNAPSHOT, Snapshot, load_snapshot
 from ahc022.tester.store.writer import RunWriter
 
 RESERVED = ("latest", "best", layout.DEBUG, layout.STUDIES, "reference")
@@ -25,7 +29,11 @@ def check_name(name: str) -> str:
     """A run's or study's name, which must be usable as a folder and on a command line."""
     if name.lower() in RESERVED:
         raise UserError(f"the name {name!r} is reserved")
-    if not (name.isprintable() and 0 < len(name.encode()) <= 120) or "/" in name or name[0] in ".-":
+    if (
+        not (name.isprintable() and 0 < len(os.fsencode(name)) <= 120)
+        or "/" in name
+        or name[0] in ".-"
+    ):
         raise UserError(
             f"bad name {name!r}: use up to 120 printable characters, "
             "with no / and no leading dot or dash"
@@ -34,20 +42,25 @@ def check_name(name: str) -> str:
 
 
 class Store:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, problem_of: ProblemOf = layout.problem_from) -> None:
+        self.root, self.problem_of = root, problem_of
 
     def names(self) -> list[str]:
         found = (path.parent.name for path in self.root.glob(f"*/{layout.INFO}"))
         return sorted(name for name in found if not name.startswith("."))
 
     def runs(self) -> list[Run]:
-        """Every run, oldest first. Only the small `run.json` is read until more is asked for."""
-        runs = (Run(self.root / name) for name in self.names())
+        """Every run that opens, oldest first. Only the small `run.json` is read for now."""
+        runs = []
+        for name in self.names():
+            try:
+                runs.append(Run(self.root / name, self.problem_of))
+            except (UserError, OSError) as error:
+                print(f"ahc022: skipping run {name}: {error}", file=sys.stderr)
         return sorted(runs, key=lambda run: run.info.started)
 
     def open(self, name: str) -> Run:
-        return Run(self._path(name))
+        return Run(self._path(name), self.problem_of)
 
     def check_free(self, name: str) -> None:
         if (self.root / check_name(name)).exists():
@@ -56,23 +69,26 @@ class Store:
             )
 
     def create(
-        self, name: str | None, info: RunInfo, plan: Sequence[Instance], source: Mapping[str, bytes]
+        self,
+        name: str | None,
+        info: RunInfo,
+        plan: Sequence[Case],
+        source: Mapping[str, bytes],
+        snapshot: Snapshot | None = None,
     ) -> RunWriter:
         """Start a run. It appears whole or not at all. With no name, it is named by the time."""
         with self._locked() as scratch:
-            name = self._free_name() if name is None else name
+            if name is None:
+                name = next(name for name in dated_names() if not (self.root / name).exists())
             self.check_free(name)
-            for instance in plan:
-                stored = self.root / layout.INPUTS / instance.identity
-                if instance.file and not stored.exists():
-                    stored.parent.mkdir(exist_ok=True)
-                    (scratch / "input").write_bytes(instance.packed)
-                    (scratch / "input").rename(stored)
-            _write_header(scratch, info, plan, source)
-            return RunWriter(scratch.rename(self.root / name))
+            inputs = [self._add_input(case.packed) if case.file else "" for case in plan]
+            _write_header(scratch, info, plan, inputs, source)
+            if snapshot:
+                snapshot.save(scratch)
+            return RunWriter(scratch.rename(self.root / name), self.problem_of)
 
     def remove(self, names: Sequence[str]) -> None:
-        """Delete runs, and the input files that no other run needs."""
+        """Delete runs, and the inputs and programs that nothing else needs."""
         paths = [self._path(name) for name in dict.fromkeys(names)]
         with self._locked() as scratch:
             for path in paths:
@@ -83,18 +99,32 @@ class Store:
                         raise UserError(f"run {path.name} is still being played") from None
             for path in paths:
                 path.rename(scratch / path.name)
-            self._drop_unused_inputs()
+            with suppress(UserError, OSError):  # a run that cannot be read may need any of them
+                self._drop_unused_inputs()
+            with suppress(UserError, OSError):
+                FileStore(self.root).drop_others(self._needed_files)
+
+    def _add_input(self, packed: bytes) -> str:
+        path = self.root / layout.INPUTS / digest_of(packed)[:32]
+        if not (path.exists() and path.read_bytes() == packed):
+            path.parent.mkdir(exist_ok=True)
+            write_whole(path, packed)
+        return path.name
 
     def _drop_unused_inputs(self) -> None:
-        if not (stored := list(self.root.glob(f"{layout.INPUTS}/*"))):
-            return
-        try:
-            needed = {instance.identity for run in self.runs() for instance in run.plan}
-        except (UserError, OSError, ValueError):  # a run that cannot be read may need any of them
-            return
-        for path in stored:
-            if path.name not in needed:
-                path.unlink()
+        if stored := list(self.root.glob(f"{layout.INPUTS}/*")):
+            needed = {each for name in self.names() for each in Run(self.root / name).input_names}
+            for path in stored:
+                if path.name not in needed:
+                    path.unlink()
+
+    def _needed_files(self) -> set[str]:
+        lists = [
+            *self.root.glob(f"[!.]*/{SNAPSHOT}"),
+            *self.root.glob(f"{layout.STUDIES}/*/{SNAPSHOT}"),
+        ]
+        snapshots = filter(None, (load_snapshot(path.parent) for path in lists))
+        return {file.digest for snapshot in snapshots for file in snapshot.files.values()}
 
     def _path(self, name: str) -> Path:
         if name not in (names := self.names()):
@@ -106,11 +136,6 @@ class Store:
             hint = "".join(f" (did you mean {near}?)" for near in get_close_matches(name, names, 1))
             raise UserError(f"there is no run {name!r} in {self.root}{hint}")
         return self.root / name
-
-    def _free_name(self) -> str:
-        stamp = time.strftime("%Y%m%d-%H%M%S")
-        names = (f"{stamp}-{k}" if k > 1 else stamp for k in count(1))
-        return next(name for name in names if not (self.root / name).exists())
 
     @contextmanager
     def _locked(self) -> Iterator[Path]:
@@ -128,11 +153,16 @@ class Store:
 
 
 def _write_header(
-    path: Path, info: RunInfo, plan: Sequence[Instance], source: Mapping[str, bytes]
+    path: Path,
+    info: RunInfo,
+    plan: Sequence[Case],
+    inputs: Sequence[str],
+    source: Mapping[str, bytes],
 ) -> None:
     entries = [
-        {"seed": seed, "features": features, "fixed": fixed, "file": file, "key": f"{key:x}"}
-        for seed, features, fixed, file, key, _ in plan
+        {"seed": seed, "features": features, "fixed": fixed, "file": file}
+        | {"key": f"{key:x}", "input": stored}
+        for (seed, features, fixed, file, key, _), stored in zip(plan, inputs, strict=True)
     ]
     (path / layout.INFO).write_text(json.dumps(info.to_json(), indent=1) + "\n", "utf-8")
     (path / layout.PLAN).write_text(json.dumps(entries), "utf-8")
@@ -140,4 +170,4 @@ def _write_header(
     (path / layout.LOGS).touch()
     with ZipFile(path / layout.SOURCE, "w", ZIP_DEFLATED) as archive:
         for name, content in source.items():
-            archive.writestr(name, content)
+            archive.writestr(decode(os.fsencode(name)), content)

@@ -1,20 +1,19 @@
 """The files of a run, shared by their reader and their writer."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
 from ahc022.solver.table import Rule
-from ahc022.tester.problem import Problem
+from ahc022.tester.core.problem import Problem
 
-FORMAT = 1
+FORMAT = 2
 INFO, PLAN, RECORDS, LOGS, SOURCE = "run.json", "plan.json", "cases.bin", "logs.bin", "source.zip"
-DATA = "data.json"
-INPUTS = ".inputs"  # beside the runs: input files by content key, shared between them
-STUDIES, DEBUG = "studies", "debug"  # also beside the runs
+INPUTS = ".inputs"  # beside the runs: input files by their digests, shared between them
+STUDIES, DEBUG, WRITTEN = "studies", "debug", ".written"  # also beside the runs
 
 # A record is these fields, then a float for each of the problem's features and metrics.
 FIELDS = {
@@ -27,22 +26,39 @@ FIELDS = {
     "log_offset": "<u8",
     "log_sizes": "(3,)<u4",
 }
+MEMORY = "memory"  # in MiB; a last float since format 2
+
+ProblemRecord = Mapping[str, Any]
+"""A problem's `kind` and fields, as JSON."""
 
 
-def record_type(problem: Problem) -> np.dtype[np.void]:
-    numbers = [(name, "<f8") for name in (*problem.features, *problem.metrics)]
-    return np.dtype([*FIELDS.items(), *numbers])
+def record_type(features: Sequence[str], metrics: Sequence[str], format: int) -> np.dtype[np.void]:
+    numbers = dict.fromkeys([*features, *metrics, *([MEMORY] if format > 1 else [])], "<f8")
+    return np.dtype(list((FIELDS | numbers).items()))
+
+
+def record_of(problem: Problem) -> ProblemRecord:
+    entries = {field.name: getattr(problem, field.name) for field in fields(problem)}
+    entries["features"] = entries.pop("input_features")
+    return _with_tuples(json.loads(json.dumps({"kind": problem.kind} | entries, default=str)))
+
+
+def problem_from(record: ProblemRecord, kind: type[Problem] = Problem) -> Problem:
+    """A plain `Problem` is enough to read a run, though not to play it."""
+    entries = {**record, "input_features": record["features"]}
+    return kind(**{f.name: entries[f.name] for f in fields(kind) if f.name in entries})
 
 
 @dataclass(frozen=True)
 class RunInfo:
-    """What was run. An empty `command` is our solver, and `version` a digest of the solver's files.
+    """What was run. An empty `command` is the built-in solver.
 
     started: ISO 8601, in UTC. planned: how many cases the run has when it is complete.
-    The rest is the batch's `Setup`, from which the run can be resumed.
+    version: see `Snapshot`. unset: parameters that a case has only if `params` gives them.
+    The rest is the batch's limits and `Project`, from which the run can be resumed.
     """
 
-    problem: Problem
+    problem: ProblemRecord
     started: str
     planned: int
     command: tuple[str, ...] = ()
@@ -57,17 +73,22 @@ class RunInfo:
     home: str = ""
     build: str = ""
     data: tuple[str, ...] = ()
+    inputs: str = ""
+    unset: tuple[str, ...] = ()
+    format: int = FORMAT
 
     def to_json(self) -> dict[str, Any]:
         params = [{"values": dict(r.values), "ranges": dict(r.ranges)} for r in self.params]
-        return {"format": FORMAT} | asdict(self) | {"params": params}
+        return {"format": self.format} | vars(self) | {"params": params}
 
     @staticmethod
     def parse(text: str) -> "RunInfo":
         entries = _with_tuples(json.loads(text))
-        if (version := entries.pop("format")) > FORMAT:
+        if (version := entries["format"]) > FORMAT:
             raise ValueError(f"it has format {version}, and needs a later release of ahc022")
-        entries["problem"] = Problem(**_with_tuples(entries["problem"]))
+        problem = entries["problem"] = _with_tuples(entries["problem"])
+        if version == 1:
+            problem["kind"] = "external" if problem["tester"] or problem["scorer"] else "ahc022"
         entries["params"] = tuple(
             Rule(rule["values"], _with_tuples(rule["ranges"])) for rule in entries["params"]
         )

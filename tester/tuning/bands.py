@@ -7,30 +7,28 @@ from itertools import pairwise, product
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.solver.rules import LIMITS
-from ahc022.tester.contest import band_of
-from ahc022.tester.instances import Instance
-from ahc022.tester.problem import Problem
-from ahc022.tester.selection import Ranges, parse_ranges
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.conditions import Ranges, feature_named
+from ahc022.tester.core.problem import Problem
 
 MOST_BANDS = 1000
 THIRDS = (1 / 3, 2 / 3)
 
 
 def bands(
-    by: Sequence[str], scope: Ranges, problem: Problem, sample: Sequence[Instance]
+    by: Sequence[str], scope: Ranges, problem: Problem, sample: Sequence[Case]
 ) -> list[Ranges]:
     """Bands that tile `scope`. Each word is `S`, or `S=16,100` with where later bands start.
 
-    Left to us, AHC022's S is cut into its five usual bands, and any other feature into thirds.
+    Left to us, a feature is cut into the problem's own bands, or else into thirds.
     """
     pieces = {name: [span] for name, span in scope.items()}
     for word in by:
         typed, _, given = word.partition("=")
-        [name] = parse_ranges([f"{typed}=0"], problem)
+        name = feature_named(typed.strip(), problem.features)
         values = np.array([case.features[name] for case in sample])
         whole = not np.any(values % 1)
-        low, high = scope.get(name, LIMITS[name] if problem.builtin else (-math.inf, math.inf))
+        low, high = scope.get(name, _limits(problem).get(name, (-math.inf, math.inf)))
         cuts = _parse_cuts(word, given) if given else _usual_cuts(name, values, problem)
         starts = sorted({math.ceil(cut) if whole else cut for cut in cuts if low < cut <= high})
         pieces[name] = [
@@ -63,10 +61,15 @@ def _parse_cuts(word: str, given: str) -> list[float]:
     return cuts
 
 
+def _limits(problem: Problem) -> Ranges:
+    return problem.generator.fixable if problem.generator else {}
+
+
 def _usual_cuts(name: str, values: np.ndarray, problem: Problem) -> list[float]:
-    if problem.builtin:
-        values = np.arange(LIMITS[name][0], LIMITS[name][1] + 1)
-        if name == "S":
-            return values[1:][np.diff(band_of(values)) > 0].tolist()
+    if limits := _limits(problem).get(name):
+        values = np.arange(limits[0], limits[1] + 1)
+    if problem.bands and problem.bands.feature == name:
+        values = np.unique(values)
+        return values[1:][np.diff(problem.bands.of(values)) > 0].tolist()
     cuts = np.quantile(values, THIRDS, method="higher")
     return cuts[cuts > values.min()].tolist()

@@ -1,49 +1,47 @@
-"""Arenas that play real games, through the tester's workers."""
+"""Evaluators that play real games, through the tester's workers."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
-from ahc022.solver.rules import LIMITS
 from ahc022.solver.table import Rule, Table
-from ahc022.tester.analysis.library import Library
-from ahc022.tester.batch.player import Player
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Job
-from ahc022.tester.contest import contest_best
-from ahc022.tester.instances import Instance
-from ahc022.tester.outcome import Outcome
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.stats import Floats
+from ahc022.tester.store.folder import Store
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.arena import Arena
+from ahc022.tester.tuning.evaluator import Evaluator
 
 
-class Arenas:
+class Evaluators:
     """`watch` is told of each game as it ends."""
 
     def __init__(
-        self, player: Player, start: Table, results: Path, watch: Callable[[Outcome], None]
+        self, runner: BatchRunner, start: Table, store: Store, watch: Callable[[Outcome], None]
     ) -> None:
-        self.player, self.start, self.results, self.watch = player, start, results, watch
-        self.problem = player.setup.problem
+        self.runner, self.start, self.store, self.watch = runner, start, store, watch
+        self.problem = runner.setup.problem
 
-    def __call__(self, cases: Sequence[Instance]) -> Arena:
+    def __call__(self, cases: Sequence[Case]) -> Evaluator:
         def play(values: Values, indices: Sequence[int]) -> Floats:
             table = [*self.start, Rule(values)]
             scores = np.full(len(indices), np.nan)
-            for k, outcome in self.player.play(Job(cases[index], table) for index in indices):
+            for k, outcome in self.runner.play(Job(cases[index], table) for index in indices):
                 if outcome.status == "AC":
                     scores[k] = outcome.score
                 self.watch(outcome)
             return scores
 
-        if self.problem.builtin:
-            best = contest_best(*([case.features[name] for case in cases] for name in LIMITS))
+        if reference := self.problem.reference:
+            best = reference.scores(lambda name: np.array([case.features[name] for case in cases]))
         else:
             best = np.array([self._stored_best.get(case.key, np.nan) for case in cases])
-        return Arena(play, best, self.problem.builtin, self.problem.maximize, self.player.width)
+        return Evaluator(play, best, bool(reference), self.problem.maximize, self.runner.width)
 
     @cached_property
     def _stored_best(self) -> dict[int, float]:
-        return Library(self.results).best_scores(self.problem)
+        return RunIndex(self.store).best_scores(self.problem)

@@ -7,7 +7,7 @@ from typing import Self
 from rich import progress as bars
 from rich.console import Console
 
-from ahc022.tester.outcome import Outcome
+from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.standings import Entry, Standings
 from ahc022.tester.views.text import counted, fixed, printable

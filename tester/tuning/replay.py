@@ -7,12 +7,12 @@ import numpy as np
 from ahc022.tester.stats import Floats
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.arena import Arena
+from ahc022.tester.tuning.evaluator import Evaluator
 
 GAMES_PER_WORKER = 10
 
 
-def replay(winner: Values, fresh: Arena) -> Floats:
+def replay(winner: Values, fresh: Evaluator) -> Floats:
     """Scores: a row for the baseline and one for the winner.
 
     The two take turns, so that a change in the machine's load falls on both.
@@ -25,7 +25,7 @@ def replay(winner: Values, fresh: Arena) -> Floats:
     return scores
 
 
-def gains(scores: Floats, fresh: Arena) -> Floats:
+def gains(scores: Floats, fresh: Evaluator) -> Floats:
     """The winner's gain in relative score on each case of a replay."""
     baseline, winner = fresh.relative(scores)
     return winner - baseline

@@ -11,9 +11,9 @@ from optuna.exceptions import UpdateFinishedTrialError
 from optuna.samplers import PartialFixedSampler, RandomSampler
 from optuna.trial import FrozenTrial, TrialState
 
-from ahc022.tester.plain import plain
+from ahc022.tester.core.numbers import json_number
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.arena import Arena
+from ahc022.tester.tuning.evaluator import Evaluator
 from ahc022.tester.tuning.race import race
 from ahc022.tester.tuning.sampler import propose
 from ahc022.tester.tuning.space import Dimension, Space, suggest
@@ -25,12 +25,12 @@ class Search:
         self,
         study: optuna.Study,
         space: Space,
-        arena: Arena,
+        evaluator: Evaluator,
         first: Sequence[Values] = (),
         seed: int | None = None,
     ) -> None:
         """`first` are values to try straight after the baseline."""
-        self.study, self.space, self.arena = study, space, arena
+        self.study, self.space, self.evaluator = study, space, evaluator
         self.first = [point for values in first if (point := space.nearest(values))]
         self.first += space.alternatives()
         self._rng = np.random.default_rng(seed)
@@ -46,7 +46,7 @@ class Search:
         entries = [self._entry(t) for t in self._trials if t.state == TrialState.COMPLETE]
         baseline = [entry for entry in entries if not entry.values][:1]
         others = [entry for entry in entries if entry.values and self.space.holds(entry.values)]
-        return Standings(baseline + others, self.arena) if baseline else None
+        return Standings(baseline + others, self.evaluator) if baseline else None
 
     def step(self) -> Entry | None:
         """Play one more trial and return it, or None if the space is used up."""
@@ -54,7 +54,7 @@ class Search:
         values = self._choose(standings) if standings else {}
         if values is None:
             return None
-        size = self.arena.size
+        size = self.evaluator.size
         entry = Entry(-1, values, np.full(size, np.nan), np.zeros(size, bool))
         point = values or self.space.baseline()
         keys = {name: self._key(name) for name in point}
@@ -65,7 +65,7 @@ class Search:
             trial.set_user_attr("values", values)
             for name, key in keys.items():
                 suggest(trial, key, self.space.dimensions[name])
-            race(entry, self.arena, standings, self._rng)
+            race(entry, self.evaluator, standings, self._rng)
             trial.set_user_attr("scores", _stored_scores(entry))
             trial.set_user_attr("kind", entry.kind)
             return self._value(entry, standings)
@@ -90,8 +90,8 @@ class Search:
         TrialPruned would have it ranked by its last case alone.
         """
         if standings is None:
-            return float(self.arena.relative(entry.scores[None]).mean())
-        means = Standings([*standings.entries, entry], self.arena).means
+            return float(self.evaluator.relative(entry.scores[None]).mean())
+        means = Standings([*standings.entries, entry], self.evaluator).means
         baseline = next(t for t in self._trials if t.number == standings.entries[0].number)
         return float(baseline.value + means[-1] - means[0])
 
@@ -104,7 +104,10 @@ class Search:
         if trial.number not in self._parsed:
             stored = trial.user_attrs["scores"]
             cases = [int(case) for case in stored]
-            scores, played = np.full(self.arena.size, np.nan), np.zeros(self.arena.size, bool)
+            scores, played = (
+                np.full(self.evaluator.size, np.nan),
+                np.zeros(self.evaluator.size, bool),
+            )
             scores[cases], played[cases] = np.array([*stored.values()], float), True
             values = trial.user_attrs["values"]
             self._parsed[trial.number] = Entry(trial.number, values, scores, played)
@@ -112,7 +115,9 @@ class Search:
 
 
 def _stored_scores(entry: Entry) -> dict[str, float | None]:
-    return {str(case): plain(float(entry.scores[case])) for case in np.flatnonzero(entry.played)}
+    return {
+        str(case): json_number(float(entry.scores[case])) for case in np.flatnonzero(entry.played)
+    }
 
 
 def _free(key: str, dimension: Dimension, trials: Sequence[FrozenTrial]) -> bool:

@@ -9,7 +9,7 @@ from optuna.distributions import CategoricalDistribution, FloatDistribution, Int
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table, Value, values_for
-from ahc022.tester.instances import Instance
+from ahc022.tester.core.case import Case
 from ahc022.tester.tuning.space import Dimension, Space
 
 FORMS = "LOW:HIGH, LOW:HIGH:log or choices such as A,B,C"
@@ -68,7 +68,7 @@ def typed(value: Value) -> Value:
     return value
 
 
-def external_space(specs: Mapping[str, str], start: Table, cases: Sequence[Instance]) -> Space:
+def external_space(specs: Mapping[str, str], start: Table, cases: Sequence[Case]) -> Space:
     if not specs:
         raise UserError("say what to tune: --param NAME=LOW:HIGH, or [params] in ahc022.toml")
     given = common([values_for(start, case.features) for case in cases])

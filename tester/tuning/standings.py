@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ahc022.tester.stats import Floats
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.arena import Arena
+from ahc022.tester.tuning.evaluator import Evaluator
 
 LEADERS = 3
 
@@ -35,11 +35,11 @@ class Standings:
     mean, and has less noise and less luck in it than the single best trial.
     """
 
-    def __init__(self, entries: Sequence[Entry], arena: Arena) -> None:
+    def __init__(self, entries: Sequence[Entry], evaluator: Evaluator) -> None:
         self.entries = entries
-        self.arena = arena
+        self.evaluator = evaluator
         self.scores = np.array([entry.scores for entry in entries])
-        self.relative = arena.relative(self.scores)
+        self.relative = evaluator.relative(self.scores)
         self.played = np.array([entry.played for entry in entries])
         full = np.flatnonzero(self.played.all(axis=1))
         self.ranked = full[np.argsort(-self.relative[full].mean(axis=1), kind="stable")]
@@ -54,7 +54,7 @@ class Standings:
 
     def lead(self, entry: Entry) -> Floats:
         """How far a new trial is ahead of par, on each case that it has played."""
-        relative = self.arena.relative(np.vstack([self.scores, entry.scores]))
+        relative = self.evaluator.relative(np.vstack([self.scores, entry.scores]))
         return (relative[-1] - relative[self.ranked[:LEADERS]].mean(axis=0))[entry.played]
 
     def variances(self) -> Floats:

@@ -2,10 +2,8 @@
 
 import fcntl
 import json
-import os
 import shlex
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
@@ -19,12 +17,13 @@ from optuna.trial import TrialState
 from sqlalchemy.exc import DBAPIError
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.core.files import dated_names, read_json, write_whole
 from ahc022.tester.store.layout import STUDIES
 from ahc022.tester.tuning import Values
 
 FORMAT = 1
 MANIFEST, DATABASE, VERDICT, PARAMS = "study.json", "study.db", "verdict.json", "params.toml"
-DATA, REPLAYS = "data.json", "replays"
+REPLAYS = "replays"
 HANDED_ON = 5
 HEARTBEAT_SECONDS, GRACE_SECONDS = 1, 4
 
@@ -59,9 +58,7 @@ def study_names(results: Path) -> list[str]:
 
 def reserve_name(results: Path) -> str:
     """Make a folder that is named by the time."""
-    stamp = time.strftime("tune-%Y%m%d-%H%M%S")
-    for k in count(1):
-        name = stamp if k == 1 else f"{stamp}-{k}"
+    for name in dated_names("tune-"):
         try:
             folder_of(results, name).mkdir(parents=True)
             break
@@ -106,32 +103,9 @@ def joined(folder: Path, identity: Mapping[str, Any]) -> Iterator[dict[str, optu
         yield _searches(storage or _connect(folder), stored)
 
 
-def note_data(folder: Path, digests: Mapping[Path, str]) -> None:
-    """Remember the files that the solver reads. Only a first game tells them from its logs."""
-    if digests and not (folder / DATA).exists():
-        write_whole(folder / DATA, json.dumps({str(path): digests[path] for path in digests}))
-
-
-def noted_data(folder: Path) -> dict[Path, str]:
-    digests = read_json(folder / DATA) if (folder / DATA).exists() else {}
-    return {Path(path): digests[path] for path in digests}
-
-
-def read_json(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes())
-    except ValueError as error:
-        raise UserError(f"{path} is damaged: {error}") from None
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Replace a file at one stroke, so that no reader or crash sees half of it."""
-    scratch = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        scratch.write_text(text, "utf-8")
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+def stored_version(folder: Path) -> str | None:
+    """Of the study's solver, if the study has begun."""
+    return _manifest(folder)["solver"] if (folder / MANIFEST).exists() else None
 
 
 def changed(folder: Path, what: list[str]) -> UserError:

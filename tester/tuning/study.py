@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.batch.guard import SolverChanged
-from ahc022.tester.batch.player import Player
-from ahc022.tester.outcome import Outcome
+from ahc022.tester.batch.format_1 import is_same_version
+from ahc022.tester.batch.runner import BatchRunner
+from ahc022.tester.batch.setup import Entrant, current
+from ahc022.tester.store.folder import Store
+from ahc022.tester.store.snapshot import load_snapshot
 from ahc022.tester.tuning import storage
-from ahc022.tester.tuning.games import Arenas
+from ahc022.tester.tuning.games import Evaluators
 from ahc022.tester.tuning.plan import Plan
 from ahc022.tester.tuning.progress import Progress
 from ahc022.tester.tuning.search import Search
@@ -32,34 +34,25 @@ class Budget(NamedTuple):
 
 def conduct(
     plan: Plan,
-    results: Path,
+    store: Store,
     name: str | None,
     budget: Budget,
     earlier: storage.Stored | None,
     progress: Progress,
 ) -> tuple[Path, Verdict]:
     """Create or resume a study, and give its folder and verdict."""
-    player = Player(plan.setup, keep_logs=False)
-    folder = storage.folder_of(results, name or storage.reserve_name(results))
-
-    def watch(outcome: Outcome) -> None:
-        if not progress.games:
-            storage.note_data(folder, player.guard.data)
-        progress.game(outcome)
-
-    with storage.joined(folder, plan.identity(player.version)) as studies:
-        try:
-            player.guard.expect(storage.noted_data(folder))
-        except SolverChanged:
-            raise storage.changed(folder, ["files that the solver reads"]) from None
+    entrant = current(plan.solver, plan.setup, plan.start, varied=plan.varied)
+    folder = storage.folder_of(store.root, name or storage.reserve_name(store.root))
+    with storage.joined(folder, plan.identity(_version(entrant, folder))) as studies:
+        runner = BatchRunner(plan.setup, [_kept(entrant, folder, progress)], keep_logs=False)
         _introduce(plan, folder, sum(len(s.get_trials(False)) for s in studies.values()), progress)
-        with player, progress:
-            arenas = Arenas(player, plan.start, results, watch)
+        with runner, progress:
+            evaluators = Evaluators(runner, plan.start, store, progress.game)
             searches = {
                 band.label: Search(
                     studies[band.label],
                     band.space,
-                    arenas(band.cases),
+                    evaluators(band.cases),
                     earlier.best_values(band.label) if earlier else [],
                 )
                 for band in plan.bands
@@ -67,11 +60,34 @@ def conduct(
             try:
                 _spend(budget, searches, progress)
                 _require_a_score(searches)
-                return folder, Replays(plan, arenas, folder, progress).verdict([*searches.values()])
+                return folder, Replays(plan, evaluators, folder, progress).verdict(
+                    [*searches.values()]
+                )
             except (KeyboardInterrupt, SystemExit):  # the second is SIGTERM
                 resume = f"--name {shlex.quote(folder.name)}"
                 progress.say(f"Stopped. Add {resume} to go on, and --trials 0 for the verdict.")
                 raise
+
+
+def _version(entrant: Entrant, folder: Path) -> str:
+    """The solver's version, by the name that the study has for it if it is the same one."""
+    stored, snapshot = storage.stored_version(folder), load_snapshot(folder)
+    if snapshot:
+        same = snapshot.version == entrant.snapshot.version
+    else:
+        same = stored is not None and is_same_version(entrant, stored, folder)
+    return stored if stored and same else entrant.snapshot.version
+
+
+def _kept(entrant: Entrant, folder: Path, progress: Progress) -> Entrant:
+    """A study plays the copy that it began with, whatever has become of other files."""
+    if not (snapshot := load_snapshot(folder)):
+        entrant.snapshot.save(folder)
+        return entrant
+    now = entrant.snapshot
+    if changed := [name for name in snapshot.differences(now) if name in snapshot.files]:
+        progress.say(f"The study goes on with its own copy of {', '.join(changed[:5])}.")
+    return entrant._replace(snapshot=snapshot)
 
 
 def _introduce(plan: Plan, folder: Path, trials: int, progress: Progress) -> None:

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from ahc022.tester.plain import plain
+from ahc022.tester.core.numbers import json_number
 from ahc022.tester.stats.paired import Interval, more_cases_needed
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.progress import assignments
@@ -42,7 +42,9 @@ def document(verdict: Verdict) -> dict[str, Any]:
         "bands": [
             {
                 "label": finding.band.label,
-                "ranges": {k: list(map(plain, span)) for k, span in finding.band.ranges.items()},
+                "ranges": {
+                    k: list(map(json_number, span)) for k, span in finding.band.ranges.items()
+                },
                 "best": dict(best),
                 "winner": dict(finding.winner),
                 "searched_gain": finding.searched,
@@ -99,4 +101,4 @@ def _best(verdict: Verdict, finding: Finding) -> Values:
 
 def _figures(gain: Interval) -> dict[str, Any]:
     figures = {"gain": gain.mean, "low": gain.low, "high": gain.high, "cases": gain.cases}
-    return {name: plain(figure) for name, figure in figures.items()}
+    return {name: json_number(figure) for name, figure in figures.items()}

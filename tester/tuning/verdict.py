@@ -8,17 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ahc022.solver.table import Rule, Table
-from ahc022.tester.plain import plain
+from ahc022.tester.core.files import digest, read_json, write_whole
+from ahc022.tester.core.numbers import json_number
 from ahc022.tester.stats import Floats
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.games import Arenas
+from ahc022.tester.tuning.case_source import within
+from ahc022.tester.tuning.games import Evaluators
 from ahc022.tester.tuning.plan import Band, Plan
 from ahc022.tester.tuning.progress import Progress
 from ahc022.tester.tuning.replay import gains, overall, replay
 from ahc022.tester.tuning.search import Search
-from ahc022.tester.tuning.storage import REPLAYS, read_json, write_whole
-from ahc022.tester.tuning.supply import digest, within
+from ahc022.tester.tuning.storage import REPLAYS
 from ahc022.tester.tuning.winner import pick
 
 NO_GAIN = Interval(0.0, 0.0, 0.0, 0, 0.0)
@@ -55,8 +56,10 @@ class Verdict(NamedTuple):
 class Replays:
     """A replay is stored, so that resuming a study never gives one winner a second throw."""
 
-    def __init__(self, plan: Plan, arenas: Arenas, folder: Path, progress: Progress) -> None:
-        self.plan, self.arenas, self.progress = plan, arenas, progress
+    def __init__(
+        self, plan: Plan, evaluators: Evaluators, folder: Path, progress: Progress
+    ) -> None:
+        self.plan, self.evaluators, self.progress = plan, evaluators, progress
         self.folder = folder / REPLAYS
 
     def verdict(self, searches: Sequence[Search]) -> Verdict:
@@ -67,7 +70,7 @@ class Replays:
         findings = [self._finding(*pair) for pair in zip(self.plan.bands, searches, strict=True)]
         if len(findings) == 1 and not self.plan.skipped:
             return Verdict(findings, findings[0].gain)
-        sample = self.plan.supply.sample
+        sample = self.plan.source.sample
         held = [
             (len(within(sample, band.ranges)) / len(sample), self._play(band, winner, turn=1)[0])
             for band, winner, _, gain, _ in findings
@@ -87,15 +90,15 @@ class Replays:
     def _play(self, band: Band, winner: Values, turn: int) -> tuple[Floats, tuple[int, int]]:
         turns = min(2, len(self.plan.bands) + len(self.plan.skipped))
         salt = digest([band.label, winner])
-        cases = self.plan.supply.fresh(band.ranges, band.replay, salt, turn, turns)
-        arena = self.arenas(cases)
+        cases = self.plan.source.fresh(band.ranges, band.replay, salt, turn, turns)
+        evaluator = self.evaluators(cases)
         path = self.folder / f"{digest([salt, [case.identity for case in cases]])}.json"
         if path.exists():
             scores = np.array(read_json(path), float)
         else:
             self.progress.replaying(band.label, winner, len(cases))
-            scores = replay(winner, arena)
+            scores = replay(winner, evaluator)
             self.folder.mkdir(exist_ok=True)
-            write_whole(path, json.dumps([list(map(plain, row)) for row in scores.tolist()]))
+            write_whole(path, json.dumps([list(map(json_number, row)) for row in scores.tolist()]))
         baseline_failed, winner_failed = np.isnan(scores).sum(axis=1).tolist()
-        return gains(scores, arena), (baseline_failed, winner_failed)
+        return gains(scores, evaluator), (baseline_failed, winner_failed)

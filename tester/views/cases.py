@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ahc022.tester.analysis.sheet import Column, Sheet, is_text
-from ahc022.tester.plain import plain
-from ahc022.tester.problem import Problem
+from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.core.conditions import Column, is_text
+from ahc022.tester.core.numbers import json_number
+from ahc022.tester.core.problem import Problem
 from ahc022.tester.views.table import Cell, Row, clipped, table
 from ahc022.tester.views.text import WIDTH, Line, amount, counted, fixed, printable
 
@@ -13,18 +14,17 @@ EXCERPT_LINES = 12
 
 
 def title(problem: Problem, column: str) -> str:
-    """AHC022's `count` keeps the official tester's word in JSON and CSV only."""
-    return "readings" if problem.builtin and column == "count" else column
+    return problem.titles.get(column, column)
 
 
-def column_names(sheet: Sheet) -> list[str]:
+def column_names(sheet: CaseTable) -> list[str]:
     """The columns of a table of cases, without the `[DATA]` ones."""
     names = sheet.stored_names
     names.insert(names.index("score"), "relative")
     return names
 
 
-def case_table(sheet: Sheet, data: Sequence[str] = ()) -> list[Line]:
+def case_table(sheet: CaseTable, data: Sequence[str] = ()) -> list[Line]:
     """A row for each case, with the `[DATA]` columns in `data`."""
     columns = {name: sheet.column(name) for name in [*column_names(sheet), *data]}
     cells = zip(*(_cells(sheet, name, column) for name, column in columns.items()), strict=True)
@@ -37,7 +37,7 @@ def case_table(sheet: Sheet, data: Sequence[str] = ()) -> list[Line]:
 
 
 def label_table(
-    examples: Sequence[tuple[Sheet, int]],
+    examples: Sequence[tuple[CaseTable, int]],
     columns: Mapping[str, Sequence[Cell]],
     notes: Sequence[str],
 ) -> list[Line]:
@@ -51,12 +51,12 @@ def label_table(
     return table([*names, *columns], rows, left=())
 
 
-def label(sheet: Sheet, row: int) -> dict[str, Any]:
+def label(sheet: CaseTable, row: int) -> dict[str, Any]:
     case = sheet.run.cases[sheet.rows[row]]
-    return {name: plain(case[name]) for name in ("seed", *sheet.run.problem.features)}
+    return {name: json_number(case[name]) for name in ("seed", *sheet.run.problem.features)}
 
 
-def one_case(sheet: Sheet) -> list[list[Line]]:
+def one_case(sheet: CaseTable) -> list[list[Line]]:
     """Blocks about the only case in `sheet`."""
     run, row = sheet.run, int(sheet.rows[0])
     return [
@@ -66,11 +66,11 @@ def one_case(sheet: Sheet) -> list[list[Line]]:
     ]
 
 
-def case_rows(sheet: Sheet) -> list[dict[str, Any]]:
+def case_rows(sheet: CaseTable) -> list[dict[str, Any]]:
     """The store's fields, the relative score, the message and the `[DATA]` values."""
     stored = sheet.run.case_dicts()
     return [
-        stored[row] | {"relative": relative, "best": plain(best)}
+        stored[row] | {"relative": relative, "best": json_number(best)}
         for row, relative, best in zip(
             sheet.rows, sheet.relative.tolist(), sheet.versus_best.tolist(), strict=True
         )
@@ -86,12 +86,12 @@ def _excerpt(name: str, content: bytes, width: int) -> list[Line]:
     return [Line(heading, "bold"), *(Line(clipped(text, width)) for text in texts)]
 
 
-def _cells(sheet: Sheet, name: str, column: Column) -> list[Cell]:
+def _cells(sheet: CaseTable, name: str, column: Column) -> list[Cell]:
     values = column.tolist()
     if is_text(column):
         return values
     if name == "seed" or name in sheet.run.problem.features:
-        return [_exact(plain(value)) for value in values]
+        return [_exact(json_number(value)) for value in values]
     if name in ("relative", "seconds"):
         return [fixed(value, 3 if name == "relative" else 2) for value in values]
     return list(map(amount, values))

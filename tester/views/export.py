@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TextIO
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.sheet import Sheet
-from ahc022.tester.plain import plain
+from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.core.numbers import json_number
 from ahc022.tester.views.cases import case_rows
 
 
-def write_csv(sheet: Sheet, file: TextIO) -> None:
+def write_csv(sheet: CaseTable, file: TextIO) -> None:
     names, data = [*sheet.stored_names, "relative", "best", "message"], sheet.data_names
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(_inert, [*names, *data]))
@@ -19,7 +19,7 @@ def write_csv(sheet: Sheet, file: TextIO) -> None:
         writer.writerow(map(_inert, values))
 
 
-def write_files(sheet: Sheet, folder: Path) -> None:
+def write_files(sheet: CaseTable, folder: Path) -> None:
     """`in/0000.txt`, `out/0000.txt` and `err/0000.txt`, as the official tools name them."""
     folders = [folder / name for name in ("in", "out", "err")]
     if used := [path for path in folders if path.exists() and any(path.iterdir())]:
@@ -30,7 +30,7 @@ def write_files(sheet: Sheet, folder: Path) -> None:
     # A seed may come more than once, with different fixed sizes.
     numbers = seeds if len(set(seeds)) == len(seeds) else sheet["index"].tolist()
     for number, row in zip(numbers, sheet.rows.tolist(), strict=True):
-        contents = run.instance(row).text().encode(), run.output(row), run.stderr(row)
+        contents = run.input(row), run.output(row), run.stderr(row)
         for path, content in zip(folders, contents, strict=True):
             (path / f"{number:04}.txt").write_bytes(content)
 
@@ -39,4 +39,4 @@ def _inert(value: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
-    return plain(value)
+    return json_number(value)

@@ -4,19 +4,20 @@ import shlex
 from collections import Counter
 from datetime import datetime
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ahc022.solver.table import Table
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.comparison import compare, share_cases
 from ahc022.tester.analysis.groups import BAND, Group, buckets, groups
-from ahc022.tester.analysis.library import Library
-from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.analysis.totals import costs, totals
-from ahc022.tester.plain import plain
+from ahc022.tester.core.numbers import json_number
+from ahc022.tester.core.problem import Cost, Costs
 from ahc022.tester.stats.paired import Interval, mean_interval
+from ahc022.tester.store.folder import Store
 from ahc022.tester.store.run import Run
 from ahc022.tester.views.cases import case_table
 from ahc022.tester.views.table import Cell, Row, table
@@ -25,21 +26,21 @@ from ahc022.tester.views.text import Line, amount, counted, fixed, percent, pros
 WORST = 5
 
 
-def print_summary(results: Path, name: str) -> None:
+def print_summary(store: Store, name: str) -> None:
     """What a user wants to know when a run ends, or is cut short."""
-    library = Library(results)
-    sheet = library.sheet(name)
+    run_index = RunIndex(store)
+    sheet = run_index.sheet(name)
     if not len(sheet):
         show(headline(sheet))
         return
     show(
         summary_table(sheet),
         worst_cases(sheet),
-        headline(sheet) + _since_last(library, sheet),
+        headline(sheet) + _since_last(run_index, sheet),
     )
 
 
-def summary_json(sheet: Sheet, by: str = BAND) -> dict[str, Any]:
+def summary_json(sheet: CaseTable, by: str = BAND) -> dict[str, Any]:
     """The means of a run, overall and by group. Pass it through `show_json`."""
     return {
         "against": sheet.against,
@@ -53,7 +54,7 @@ def summary_json(sheet: Sheet, by: str = BAND) -> dict[str, Any]:
     }
 
 
-def headline(sheet: Sheet) -> list[Line]:
+def headline(sheet: CaseTable) -> list[Line]:
     run = sheet.run
     statuses = Counter(sheet["status"].tolist())
     text = f"{run.name}: {counted(len(sheet), 'case')}"
@@ -75,7 +76,7 @@ def headline(sheet: Sheet) -> list[Line]:
 def about(run: Run) -> list[Line]:
     info = run.info
     facts = {
-        "problem": "" if run.problem.builtin else run.problem.name,
+        "problem": run.problem.name,
         "started": local_time(run),
         "command": command_text(run),
         "params": params_text(info.params),
@@ -87,27 +88,24 @@ def about(run: Run) -> list[Line]:
     ]
 
 
-def summary_table(sheet: Sheet) -> list[Line]:
+def summary_table(sheet: CaseTable) -> list[Line]:
     """Scores, costs and time by band."""
-    builtin = sheet.run.problem.builtin
+    problem = sheet.run.problem
+    against = ["contest", "best"] if problem.reference else ["best"]
+    brief = [cost for cost in problem.costs.figures if cost.brief] if problem.costs else []
     name, parts = _parts(sheet, BAND)
     rows = []
     for label, part in parts:
         means = totals(part)
         cells: list[Cell] = [label, amount(len(part)), amount(part.failed), amount(means["score"])]
-        cells += [fixed(means["contest"])] * builtin + [fixed(means["best"])]
-        if builtin:
-            cost = costs(part)
-            cells += [amount(np.round(cost[key])) for key in ("placement", "measurement")]
-            cells += [fixed(cost["wrong"], 2), amount(np.round(cost["readings"]))]
+        cells += [fixed(means[key]) for key in against]
+        cells += _cost_cells(part, brief)
         rows.append(Row([*cells, fixed(means["slowest"], 2) + " s"], style=_style(sheet, part)))
-    titles = ["contest", "best", "placement", "measurement", "wrong", "readings"]
-    return table(
-        [name, "cases", "fail", "score", *(titles if builtin else ["best"]), "slowest"], rows
-    )
+    titles = [*against, *(cost.title for cost in brief)]
+    return table([name, "cases", "fail", "score", *titles, "slowest"], rows)
 
 
-def group_table(sheet: Sheet, by: str) -> list[Line]:
+def group_table(sheet: CaseTable, by: str) -> list[Line]:
     """Raw means beside their James–Stein estimates."""
 
     def row(group: Group) -> Row:
@@ -126,40 +124,21 @@ def group_table(sheet: Sheet, by: str) -> list[Line]:
     whole = mean_interval(sheet.relative)
     found.append(Group("all", np.nan, sheet, whole, np.nan, float(sheet.clean.mean()), np.nan))
     header = ["cases", "fail", "score", "relative", "± 95%", "shrunk", "clean", "shrunk", "slowest"]
-    clean = "no wrong answer" if sheet.run.problem.builtin else "accepted"
+    clean = sheet.run.problem.clean_words
     legend = f"shrunk: the James-Stein estimate of the figure to its left. clean: {clean}."
     return table([buckets([sheet], by).name, *header], list(map(row, found))) + prose(legend, "dim")
 
 
-def cost_table(sheet: Sheet, by: str) -> list[Line]:
+def cost_table(sheet: CaseTable, breakdown: Costs, by: str) -> list[Line]:
     name, parts = _parts(sheet, by)
-    rows = []
-    for label, part in parts:
-        cost = costs(part)
-        cells: list[Cell] = [label]
-        cells += [amount(np.round(cost[key])) for key in ("placement", "measurement")]
-        cells += [percent(cost["placement_share"]), amount(np.round(cost["travel"]))]
-        cells += [amount(np.round(cost["readings"])), fixed(cost["readings_per_wormhole"], 1)]
-        cells += [fixed(cost["wrong"], 2), percent(cost["lost_to_wrong"], 1)]
-        rows.append(Row(cells, style=_style(sheet, part)))
-    header = [
-        "placement",
-        "measurement",
-        "share",
-        "travel",
-        "readings",
-        "per exit",
-        "wrong",
-        "lost",
+    shown = [cost for cost in breakdown.figures if cost.title]
+    rows = [
+        Row([label, *_cost_cells(part, shown)], style=_style(sheet, part)) for label, part in parts
     ]
-    legend = (
-        "Means of the accepted games. share: placement's part of the whole cost. travel: the part "
-        "of measurement that is paid for distance. lost: the score that wrong answers took."
-    )
-    return table([name, *header], rows) + prose(legend, "dim")
+    return table([name, *(cost.title for cost in shown)], rows) + prose(breakdown.legend, "dim")
 
 
-def worst_cases(sheet: Sheet) -> list[Line]:
+def worst_cases(sheet: CaseTable) -> list[Line]:
     if sheet.against == "best" and (sheet.relative == 1).all():
         return prose("No stored run does better on any of these cases.")
     title = [Line("Worst cases")] if len(sheet) > 1 else []
@@ -194,16 +173,18 @@ def params_text(params: Table) -> str:
     texts = []
     for ranges, rules in groupby(params, lambda rule: rule.ranges):
         values = {name: value for rule in rules for name, value in rule.values.items()}
-        where = " and ".join(f"{name}={plain(a)}-{plain(b)}" for name, (a, b) in ranges.items())
+        where = " and ".join(
+            f"{name}={json_number(a)}-{json_number(b)}" for name, (a, b) in ranges.items()
+        )
         if text := " ".join(f"{name}={value}" for name, value in values.items()):
             texts.append(f"{text} where {where}" if where else text)
     return "; ".join(texts)
 
 
-def _since_last(library: Library, sheet: Sheet) -> list[Line]:
-    if (run := library.before(sheet.run)) is None:
+def _since_last(run_index: RunIndex, sheet: CaseTable) -> list[Line]:
+    if (run := run_index.before(sheet.run)) is None:
         return []
-    if not share_cases(last := library.sheet(run.name), sheet):
+    if not share_cases(last := run_index.sheet(run.name), sheet):
         return []
     gap = compare(last, sheet).overall
     cases = counted(gap.difference.cases, "shared case")
@@ -212,18 +193,29 @@ def _since_last(library: Library, sheet: Sheet) -> list[Line]:
     )
 
 
-def _parts(sheet: Sheet, by: str) -> tuple[str, list[tuple[str, Sheet]]]:
+def _parts(sheet: CaseTable, by: str) -> tuple[str, list[tuple[str, CaseTable]]]:
     """The column's name, and the cases of each bucket and then of them all."""
     found = buckets([sheet], by)
     parts = list(zip(found.labels, map(sheet.take, found.members()), strict=True))
     return found.name, (parts if found.name else []) + [("all", sheet)]
 
 
-def _style(whole: Sheet, part: Sheet) -> str:
+def _cost_cells(sheet: CaseTable, shown: list[Cost]) -> list[Cell]:
+    means, cells = costs(sheet), list[Cell]()
+    for cost in shown:
+        if cost.form == "amount":
+            cells.append(amount(np.round(means[cost.name], cost.decimals)))
+        else:
+            cells.append(
+                (fixed if cost.form == "fixed" else percent)(means[cost.name], cost.decimals)
+            )
+    return cells
+
+
+def _style(whole: CaseTable, part: CaseTable) -> str:
     return "bold" if part is whole else ""
 
 
-def _means(sheet: Sheet) -> dict[str, float]:
+def _means(sheet: CaseTable) -> dict[str, float]:
     interval = mean_interval(sheet.relative)
-    extra = costs(sheet) if sheet.run.problem.builtin else {}
-    return totals(sheet) | {"low": interval.low, "high": interval.high} | extra
+    return totals(sheet) | {"low": interval.low, "high": interval.high} | costs(sheet)

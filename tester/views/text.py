@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TextIO
 
-from ahc022.tester.plain import plain
+from ahc022.tester.core.numbers import json_number
 
 NARROWEST, WIDEST = 60, 100
 MISSING = "-"
@@ -39,7 +39,7 @@ class Figure(NamedTuple):
 
 def amount(value: float, decimals: int = 0) -> Figure:
     """A number of any size, with at least four digits unless it is whole."""
-    value = plain(value)
+    value = json_number(value)
     if value is None:
         return Figure(MISSING, MISSING)
     size = abs(value)
@@ -99,4 +99,4 @@ def show_json(document: Mapping[str, Any]) -> None:
 def _plain_tree(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _plain_tree(item) for key, item in value.items()}
-    return list(map(_plain_tree, value)) if isinstance(value, list | tuple) else plain(value)
+    return list(map(_plain_tree, value)) if isinstance(value, list | tuple) else json_number(value)

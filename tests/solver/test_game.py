@@ -12,9 +12,9 @@ from ahc022.solver.params import Settings
 from ahc022.solver.patterns import learnt, ripples
 from ahc022.solver.rules import Layout, placement_cost
 from ahc022.solver.table import Rule
-from ahc022.tester.contest import contest_best
-from ahc022.tester.generator import generate
-from ahc022.tester.referee import Referee
+from ahc022.tester.problems.ahc022.estimate import contest_best
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.referee import Referee
 
 FEW_GAMES = [Rule({"games": 40})]
 

@@ -7,9 +7,9 @@ from ahc022.solver.decoders import DECODERS
 from ahc022.solver.game import play
 from ahc022.solver.patterns import PATTERNS
 from ahc022.solver.table import Rule
-from ahc022.tester.contest import contest_best
-from ahc022.tester.generator import generate
-from ahc022.tester.referee import Referee
+from ahc022.tester.problems.ahc022.estimate import contest_best
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.referee import Referee
 
 
 def played(case, **values):

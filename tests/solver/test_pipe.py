@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ahc022.tester.generator import generate
+from ahc022.tester.problems.ahc022.generator import generate
 
 SOLVE = [sys.executable, "-P", "-m", "ahc022", "solve"]
 LAYOUT = generate(0, 10, 60, 400).layout

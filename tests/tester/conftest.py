@@ -8,7 +8,17 @@ from pathlib import Path
 import psutil
 import pytest
 
+from ahc022.cli import main
+from ahc022.tester.batch.command_solver import CommandSolver
+from ahc022.tester.batch.runner import BatchRunner
+from ahc022.tester.batch.setup import Setup, current
+from ahc022.tester.core.game import Limits
+from ahc022.tester.core.solver import Project
+from ahc022.tester.problems.ahc022.problem import AHC022
+from ahc022.tester.store.files import FileStore
+
 ROGUE = Path(__file__).parent / "fixtures" / "rogue.py"
+PATIENT = Limits(seconds=100)
 
 
 class Desk:
@@ -68,3 +78,27 @@ def desk(tmp_path, monkeypatch):
     for process in desk.started:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def here(desk, monkeypatch, capfd):
+    """Runs a command in this process, from the desk, which spares a start-up."""
+    monkeypatch.chdir(desk.folder)
+
+    def call(*words):
+        code = main(list(map(str, words)))
+        return code, *capfd.readouterr()
+
+    return call
+
+
+@pytest.fixture
+def runner_of(desk):
+    """A `BatchRunner` for AHC022, with a command in the desk's folder or else a given solver."""
+
+    def make(*command, solver=None, limits=PATIENT, jobs=1, unset=()):
+        setup = Setup(AHC022(), limits, FileStore(desk.folder / "results"), jobs)
+        solver = solver or CommandSolver(command, Project(desk.folder, desk.folder))
+        return BatchRunner(setup, [current(solver, setup, known=unset)])
+
+    return make

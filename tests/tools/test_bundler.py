@@ -11,9 +11,9 @@ from ahc022.cli import main
 from ahc022.solver import machine
 from ahc022.solver.game import play
 from ahc022.solver.table import parse_assignments
-from ahc022.tester.cases import format_case
-from ahc022.tester.generator import generate
-from ahc022.tester.referee import Referee
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.inputs import format_input
+from ahc022.tester.problems.ahc022.referee import Referee
 
 JUDGES = {
     (3, 11): ["numpy==1.24.1", "scipy==1.10.1", "numba==0.57.0"],
@@ -39,7 +39,7 @@ def judged(python, path, case):
     command = [sys.executable, "-P", "-m", "ahc022", "judge", python, path.name]
     environment = os.environ | {"XDG_CACHE_HOME": str(path.parent / "cache")}
     done = subprocess.run(
-        command, input=format_case(case), capture_output=True, text=True, cwd=path.parent,
+        command, input=format_input(case), capture_output=True, text=True, cwd=path.parent,
         env=environment, check=True,
     )  # fmt: skip
     return int(done.stderr.split("Score = ")[1].split()[0])

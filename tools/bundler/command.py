@@ -16,7 +16,7 @@ from ahc022.solver import machine
 from ahc022.solver.errors import UserError
 from ahc022.solver.settings import checked
 from ahc022.solver.table import Table
-from ahc022.tester.options import add_table_options, table_from
+from ahc022.tester.commands.options.common import add_table_options, table_from
 
 SIZE_LIMIT = 512 * 1024
 

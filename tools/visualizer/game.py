@@ -7,9 +7,9 @@ import numpy as np
 
 from ahc022.solver import rules
 from ahc022.solver.board import Board, Floats, Ints
-from ahc022.tester.cases import Case
-from ahc022.tester.contest import contest_best
-from ahc022.tester.protocol import replay
+from ahc022.tester.problems.ahc022.estimate import contest_best
+from ahc022.tester.problems.ahc022.inputs import Input
+from ahc022.tester.problems.ahc022.protocol import replay
 from ahc022.visualizer.history import History, trace
 
 
@@ -18,7 +18,7 @@ class Game:
     """failure: why a stored case failed, which its output alone may not show, as with a TLE."""
 
     name: str
-    case: Case
+    case: Input
     output: bytes
     stderr: str = ""
     failure: str = ""

@@ -18,7 +18,7 @@ from ahc022.solver import likelihood, machine
 from ahc022.solver.board import Board, Floats, Ints
 from ahc022.solver.decoders.joint import Decoder
 from ahc022.solver.settings import resolve
-from ahc022.tester.waiting import compile_note
+from ahc022.tester.problems.ahc022.compile_notice import compile_notice
 
 KEY_STEPS = 1000
 IDLE_BITS = 0.001
@@ -41,7 +41,7 @@ class History(NamedTuple):
 
 def trace(board: Board, readings: Ints) -> History:
     """Replay readings, each a row (wormhole, y, x, value)."""
-    with compile_note():
+    with compile_notice():
         machine.load()
     (L, N, S, _), count = board.layout, len(readings)
     index_of = np.empty((L, L), int)

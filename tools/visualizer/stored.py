@@ -1,6 +1,7 @@
 """Games from stored runs."""
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.problems.ahc022.inputs import Input, parse_input
 from ahc022.tester.store.run import Run
 from ahc022.visualizer.game import Game
 
@@ -17,10 +18,14 @@ def failure(run: Run, row: int) -> str:
 def drawable(run: Run, row: int) -> bool:
     """Whether the case is one of AHC022's, whichever tester judged it."""
     try:
-        run.instance(row).case()
+        _input(run, row)
     except UserError:
         return False
     return True
+
+
+def _input(run: Run, row: int) -> Input:
+    return parse_input(run.input(row).decode(errors="replace"), case_label(run, row))
 
 
 def stored_game(run: Run, row: int) -> Game:
@@ -30,4 +35,4 @@ def stored_game(run: Run, row: int) -> Game:
             "`ahc022 show` gives a case's output"
         )
     stderr = run.stderr(row).decode(errors="replace")
-    return Game(run.name, run.instance(row).case(), run.output(row), stderr, failure(run, row))
+    return Game(run.name, _input(run, row), run.output(row), stderr, failure(run, row))

@@ -12,8 +12,8 @@ from ahc022.solver.decoders.halving import RULES
 from ahc022.solver.game import play
 from ahc022.solver.params import Settings
 from ahc022.solver.table import Rule
-from ahc022.tester.generator import generate
-from ahc022.tester.referee import Referee
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.referee import Referee
 
 CLASSIC = ["independent", "exit-first", "halving"]
 

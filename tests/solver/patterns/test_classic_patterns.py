@@ -9,7 +9,7 @@ from ahc022.solver.patterns._classic import hill
 from ahc022.solver.patterns.code import write_words
 from ahc022.solver.rules import placement_cost
 from ahc022.solver.settings import PARAMS
-from ahc022.tester.generator import generate
+from ahc022.tester.problems.ahc022.generator import generate
 
 
 def field_of(pattern, layout, **values):

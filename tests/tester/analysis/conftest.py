@@ -5,14 +5,15 @@ import numpy as np
 import pytest
 
 from ahc022.cli import main
-from ahc022.tester.contest import contest_best
-from ahc022.tester.instances import Instance
-from ahc022.tester.outcome import Outcome
-from ahc022.tester.problem import AHC022, Problem
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.problems.ahc022.estimate import contest_best
+from ahc022.tester.problems.ahc022.problem import AHC022
+from ahc022.tester.problems.external.problem import External
 from ahc022.tester.store.folder import Store
-from ahc022.tester.store.layout import RunInfo
+from ahc022.tester.store.layout import RunInfo, record_of
 
-TOURS = Problem("tours", ("M", "N"), maximize=False, scorer=("score",))
+TOURS = External("tours", ("M", "N"), maximize=False, scorer=("score",))
 
 
 class Results:
@@ -32,7 +33,7 @@ class Results:
             None if x is None else round(x * contest_best(**size))
             for x, size in zip(relative, sizes, strict=True)
         ]
-        self._write(AHC022, name, scores, cases, seeds or cases, sizes, notes, info)
+        self._write(AHC022(), name, scores, cases, seeds or cases, sizes, notes, info)
 
     def add_tours(self, name, scores, cases=None, notes=None):
         """A run of another problem, which is minimised. M never varies."""
@@ -58,8 +59,8 @@ class Results:
 
     def _write(self, problem, name, scores, cases, seeds, sizes, notes, info):
         started = f"2030-01-01T00:00:00.{next(self.clock):06}+00:00"
-        info = RunInfo(problem, started, **{"planned": len(cases)} | info)
-        plan = [Instance(int(seed), size) for seed, size in zip(seeds, sizes, strict=True)]
+        info = RunInfo(record_of(problem), started, **{"planned": len(cases)} | info)
+        plan = [Case(int(seed), size) for seed, size in zip(seeds, sizes, strict=True)]
         metrics = {"wrong": 0, "placement": 300_000, "measurement": 600_000, "count": 400}
         with Store(self.root).create(name, info, plan, {}) as writer:
             for index, (score, k) in enumerate(zip(scores, cases, strict=True)):

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from ahc022.tester.seed_lists import parse_spec
+from ahc022.tester.core.seeds import parse_spec
+from ahc022.tester.problems.ahc022.problem import AHC022
 
 
 def test_a_ladder_of_runs_and_of_cases_is_recovered(results):
@@ -92,7 +93,7 @@ def test_a_fitted_list_is_chosen_where_it_wins_and_can_be_run(results):
     assert (found["method"], len(found["seeds"])) == ("fitted", 30)
     assert sum(seed < 30 for seed in found["seeds"]) >= 25
     assert found["trial"]["fitted"] > found["trial"]["even"]
-    assert [seed.seed for seed in parse_spec("short.txt")] == found["seeds"]
+    assert [seed.seed for seed in parse_spec("short.txt", AHC022().generator)] == found["seeds"]
     assert f"--seeds {','.join(map(str, found['seeds']))}\n" in results.text("recommend")
 
 

@@ -4,9 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ahc022.tester.cases import format_case
-from ahc022.tester.generator import generate
-from ahc022.tester.seed_lists import parse_spec
+from ahc022.tester.commands.options.contest import Contest
+from ahc022.tester.core.seeds import parse_spec
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.inputs import format_input
+from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.views.summary import print_summary
 
 
@@ -61,7 +63,7 @@ def test_filters(run, condition, expected):
     [
         (["b"], "no run 'b'"),
         (["--by", "Z"], "only seed, L, N, S"),
-        (["--where", "S"], "such as S=1-9"),
+        (["--where", "S"], "such as NAME=1-9"),
         (["--where", "S=big"], "expected a number"),
         (["--where", "mode>3"], "numbers"),
         (["--where", "S=2"], "no case"),
@@ -87,7 +89,7 @@ def test_data_columns_sort_and_group(run):
 
 def test_the_worst_seeds_can_be_run_again(run):
     Path("worst.txt").write_text(run.text("show", "--worst", 3))
-    assert [seed.seed for seed in parse_spec("worst.txt")] == [7, 59, 58]
+    assert [seed.seed for seed in parse_spec("worst.txt", AHC022().generator)] == [7, 59, 58]
 
 
 def test_one_case_shows_its_logs_as_text(run):
@@ -98,7 +100,7 @@ def test_one_case_shows_its_logs_as_text(run):
 
 def test_files_for_the_official_visualizer_overwrite_nothing(run):
     run.text("show", "--worst", 1, "--export", "kit")
-    assert Path("kit/in/0007.txt").read_text() == format_case(generate(7))
+    assert Path("kit/in/0007.txt").read_text() == format_input(generate(7))
     assert Path("kit/err/0007.txt").read_bytes() == b"\xff\x1b[2Jerr 7\n"
     assert "already has files" in run.error("show", "--export", "kit")
     assert [path.name for path in Path("kit/out").iterdir()] == ["0007.txt"]
@@ -115,7 +117,7 @@ def test_csv_is_exact_and_holds_no_formula(results):
 
 def test_the_summary_of_a_run(run, capsys):
     run.add("[bold]b", [1.0] * 59 + [None], planned=90)
-    print_summary(run.root, "[bold]b")
+    print_summary(Contest(results=run.root).store, "[bold]b")
     text = capsys.readouterr().out
     total = next(line for line in text.splitlines() if line.startswith("all")).split()
     assert total[1:3] + total[4:] == [

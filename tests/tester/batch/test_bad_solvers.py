@@ -4,13 +4,16 @@ import sys
 import pytest
 
 from ahc022.solver.table import Rule
-from ahc022.tester.batch.player import Player
-from ahc022.tester.batch.setup import Job, Setup
+from ahc022.tester.batch.command_solver import CommandSolver
+from ahc022.tester.batch.runner import BatchRunner
+from ahc022.tester.batch.setup import Job, Setup, current
+from ahc022.tester.core.seeds import Seed
+from ahc022.tester.core.solver import Project
+from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.process.supervisor import Limits
-from ahc022.tester.seed_lists import Seed
-from ahc022.tester.selection import from_seed
+from ahc022.tester.store.files import FileStore
 
-CASE = from_seed(Seed(0, 10, 60, 1))
+CASE = AHC022().generator.cases([Seed(0, {"L": 10, "N": 60, "S": 1})])[0]
 PROMPT = {
     "good": ("AC", ""),
     "deaf": ("AC", ""),
@@ -36,8 +39,9 @@ HANGING = {
 
 def outcomes(desk, modes, seconds, jobs):
     limits = Limits(seconds, 200 * 2**20)
-    setup = Setup(command=desk.solver("{mode}"), folder=desk.folder, limits=limits, jobs=jobs)
-    with Player(setup) as player:
+    setup = Setup(AHC022(), limits, FileStore(desk.folder / "results"), jobs)
+    solver = CommandSolver(desk.solver("{mode}"), Project(desk.folder, desk.folder))
+    with BatchRunner(setup, [current(solver, setup)]) as player:
         results = list(player.play(Job(CASE, [Rule({"mode": mode})]) for mode in modes))
         desk.until(lambda: not any(map(desk.alive, desk.pids())))  # while the workers still live
     assert sorted(index for index, _ in results) == list(range(len(modes)))
@@ -75,8 +79,8 @@ def test_a_busy_hang_is_tle(desk):
 def test_a_solver_dies_with_a_supervisor_that_has_no_stdin(desk):
     supervisor = (
         "import os; from subprocess import PIPE, DEVNULL\n"
-        "from ahc022.tester.process.family import Family; os.close(0)\n"
-        "print(Family(['sleep', '150'], None, None, PIPE, DEVNULL).popen.pid, flush=True)\n"
+        "from ahc022.tester.process.tree import ProcessTree; os.close(0)\n"
+        "print(ProcessTree(['sleep', '150'], None, None, PIPE, DEVNULL).popen.pid, flush=True)\n"
         "os._exit(0)"
     )
     pid = int(subprocess.check_output([sys.executable, "-c", supervisor]))

@@ -35,10 +35,10 @@ def test_a_killed_worker_loses_and_repeats_no_case(desk, cluster):
     address, workers = cluster
     words = ["--seeds", "0-11", "--time-limit", 100, "--set", "STEP=9"]
     expected = desk.run(*words, "-j", 1, "--", *desk.solver())["cases"]
-    shut = desk.folder / "shut"
+    shut = desk.folder / ".shut"
     shut.touch()
     script = desk.folder / "rogue.py"
-    script.write_text(script.read_text().replace('"shut"', f"{str(shut)[::-1]!r}[::-1]"))
+    script.write_text(script.read_text().replace('".shut"', f"{str(shut)[::-1]!r}[::-1]"))
     tester = desk.start("run", "--json", "--cluster", address, *words, "--", *desk.solver("waits"))
 
     def solvers(worker):

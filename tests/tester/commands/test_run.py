@@ -15,23 +15,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from ahc022.cli import main
 from ahc022.tester.store.folder import Store
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "tour"
 PATIENT = ("--time-limit", "100", "-j", "1")
-
-
-@pytest.fixture
-def here(desk, monkeypatch, capfd):
-    """Runs a command in this process, from the desk, which spares a start-up."""
-    monkeypatch.chdir(desk.folder)
-
-    def call(*words):
-        code = main(list(map(str, words)))
-        return code, *capfd.readouterr()
-
-    return call
 
 
 def stored(desk, name):
@@ -67,7 +54,7 @@ def test_json_and_what_a_run_records(desk, here):
 def test_a_stopped_run_leaves_no_process_and_resumes_with_the_rest(desk, here, number):
     if number == signal.SIGKILL and sys.platform != "linux":
         pytest.skip("promised on Linux only")
-    (desk.folder / "shut").touch()
+    (desk.folder / ".shut").touch()
     tester = desk.start(
         "run", "--seeds", "0-3", "--name", "a", *PATIENT, "--", *desk.solver("gated")
     )
@@ -80,13 +67,10 @@ def test_a_stopped_run_leaves_no_process_and_resumes_with_the_rest(desk, here, n
     assert "Traceback" not in err
     desk.until(lambda: not any(map(desk.alive, family)))
 
-    (desk.folder / "shut").unlink()
+    (desk.folder / ".shut").unlink()
     script = desk.folder / "rogue.py"
-    script.write_text(script.read_text() + "# edited\n")
-    assert "the solver has changed" in here("run", "--resume", "a")[2]
     assert "cannot change the cases" in here("run", "--resume", "a", "--seeds", "0-9")[2]
     script.unlink()
-    assert here("source", "a", "--restore", ".")[0] == 0
     assert here("run", "--resume", "a", "-j", "1")[0] == 0
     assert (stored(desk, "a").cases["seed"].tolist(), len(desk.pids())) == ([0, 1, 2, 3], 7)
 
@@ -132,7 +116,7 @@ def test_a_case_that_just_ran_over_is_played_again_alone(desk):
     (desk.folder / "late.py").write_text(
         "import os, time\n"
         "if os.environ.get('LATE') and not os.path.exists('was-late'):\n"
-        "    os.mkdir('was-late')\n"
+        "    open('was-late', 'w')\n"
         "    end = time.monotonic() + 2.05\n"
         "    while time.monotonic() < end:\n"
         "        time.sleep(0.002), sum(range(300_000))\n"

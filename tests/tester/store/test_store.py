@@ -6,18 +6,21 @@ import pytest
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
-from ahc022.tester.instances import Instance
-from ahc022.tester.outcome import Outcome
-from ahc022.tester.problem import Problem
-from ahc022.tester.protocol import replay
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.problems.ahc022.cases import input_of
+from ahc022.tester.problems.ahc022.protocol import replay
 from ahc022.tester.store.folder import Store
-from ahc022.tester.store.layout import RunInfo
+from ahc022.tester.store.layout import RunInfo, record_of
 from ahc022.tester.store.writer import RunWriter
 
-PROBLEM = Problem("toy", ("N",), scorer=("score",))
-INFO = RunInfo(PROBLEM, "2027-01-01", 3, ("./a.out",), (Rule({"T": 1.5}, {"N": (1, 2)}),))
+PROBLEM = Problem("toy", ("N",))
+INFO = RunInfo(
+    record_of(PROBLEM), "2027-01-01", 3, ("./a.out",), (Rule({"T": 1.5}, {"N": (1, 2)}),)
+)
 PLAN = [
-    Instance(2**64 - 1 - n, {"N": n}, file=f"{n}.txt", key=n, packed=zlib.compress(b"%d\n" % n))
+    Case(2**64 - 1 - n, {"N": n}, file=f"{n}.txt", key=n, packed=zlib.compress(b"%d\n" % n))
     for n in range(3)
 ]
 
@@ -38,7 +41,7 @@ def test_a_run_gives_back_what_it_was_given_in_the_planned_order(tmp_path):
     assert (run.info, run.source()) == (INFO, {"src/main.c": b"int"})
     assert (run.cases["score"].tolist(), run.data) == ([10, 11, 12], {"x": [0, 1, 2]})
     row = run.row_of(2**64 - 2)
-    assert (run.instance(row).text(), run.output(row), run.stderr(row)) == ("1\n", b"out1", b"\xff")
+    assert (run.input(row), run.output(row), run.stderr(row)) == (b"1\n", b"out1", b"\xff")
 
 
 @pytest.mark.parametrize("torn", [1, 40])
@@ -81,7 +84,7 @@ def test_inputs_stay_as_long_as_a_run_needs_them(tmp_path):
     stored(tmp_path, "a")
     kept = stored(tmp_path, "b")
     Store(tmp_path).remove(["a"])
-    assert kept.instance(2).text() == "2\n"
+    assert kept.input(2) == b"2\n"
     Store(tmp_path).remove(["b"])
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == [".lock"]
 
@@ -111,6 +114,6 @@ def test_format_1_opens():
     assert run.cases[["seed", "S", "status"]].tolist() == [(3, 4, "AC"), (1, 289, "RE")]
     assert run.info.params[0].values["STEP"] == "9"
     assert run.messages[1] == "exited with code 1: ValueError: my own bug"
-    result = replay(run.instance(0).case(), run.output(0)).referee.result()
+    result = replay(input_of(run.case(0)), run.output(0)).referee.result()
     assert (result.score, result.placement) == (run.cases["score"][0], run.cases["placement"][0])
     assert list(run.source()) == ["rogue.py"]

@@ -7,7 +7,7 @@ import optuna
 import pytest
 
 from ahc022.cli import main
-from ahc022.tester.tuning.arena import Arena
+from ahc022.tester.tuning.evaluator import Evaluator
 from ahc022.tester.tuning.search import Search
 
 # The score peaks where X is 2 on cases below 30, and where it is 8 on the others.
@@ -61,9 +61,13 @@ def command():
 def searched():
     """Search in memory, on `score(values, cases)`."""
 
-    def run(space, score, trials, size=30, study=None, seed=0, **arena):
-        arena = Arena(lambda v, c: score(v, np.array(c)), np.ones(size))._replace(**arena)
-        search = Search(study or optuna.create_study(direction="maximize"), space, arena, seed=seed)
+    def run(space, score, trials, size=30, study=None, seed=0, **evaluator):
+        evaluator = Evaluator(lambda v, c: score(v, np.array(c)), np.ones(size))._replace(
+            **evaluator
+        )
+        search = Search(
+            study or optuna.create_study(direction="maximize"), space, evaluator, seed=seed
+        )
         for _ in range(trials):
             search.step()
         return search

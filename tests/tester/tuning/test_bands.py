@@ -7,31 +7,32 @@ import pytest
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, parse_table, values_for
-from ahc022.tester.instances import Instance
-from ahc022.tester.problem import AHC022, Problem
-from ahc022.tester.selection import inside
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.conditions import inside
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.tuning.bands import bands, label
+from ahc022.tester.tuning.case_source import Files, Generated
 from ahc022.tester.tuning.params_file import format_table, tidy
-from ahc022.tester.tuning.supply import Files, Generated
 
-SAMPLE = [Instance(0, {"L": 10, "N": 60, "S": 1})]
+SAMPLE = [Case(0, {"L": 10, "N": 60, "S": 1})]
 
 
 def test_bands_tile_every_legal_case_once():
-    cut = bands(["s", "L", "N=80"], {}, AHC022, SAMPLE)
+    cut = bands(["s", "L", "N=80"], {}, AHC022(), SAMPLE)
     assert len(cut) == 5 * 3 * 2
     for S, L, N in product(range(1, 901, 3), (10, 22, 23, 24, 37, 50), (60, 79, 80, 100)):
         assert sum(inside({"S": S, "L": L, "N": N}, band) for band in cut) == 1
 
 
 def test_bands_stay_inside_the_scope():
-    cut = bands(["S=4,50,500"], {"S": (9.0, 100.0), "L": (10.0, 10.0)}, AHC022, SAMPLE)
+    cut = bands(["S=4,50,500"], {"S": (9.0, 100.0), "L": (10.0, 10.0)}, AHC022(), SAMPLE)
     assert list(map(label, cut)) == ["S 9-49, L 10", "S 50-100, L 10"]
 
 
 def test_another_contests_bands_leave_no_gap_between_floats():
-    sample = [Instance(k, {"p": k / 10}) for k in range(10)]
-    cut = bands(["p"], {}, Problem("other", ("p",), scorer=("cat",)), sample)
+    sample = [Case(k, {"p": k / 10}) for k in range(10)]
+    cut = bands(["p"], {}, Problem("other", ("p",)), sample)
     for p in (-1e9, 0.29999999999, 0.3, 0.65, 1e9):
         assert sum(inside({"p": p}, band) for band in cut) == 1
 
@@ -39,14 +40,14 @@ def test_another_contests_bands_leave_no_gap_between_floats():
 @pytest.mark.parametrize("word", ["Q", "S=a", "S=1-9", "S=inf"])
 def test_bad_bands(word):
     with pytest.raises(UserError):
-        bands([word], {}, AHC022, SAMPLE)
+        bands([word], {}, AHC022(), SAMPLE)
 
 
 def test_generated_cases_are_even_over_S_and_each_replay_is_fresh():
-    supply, band = Generated({}, 60, None), {"S": (1, 9), "L": (10, 20)}
-    assert set(Counter(case.features["S"] for case in supply.search({})).values()) == {2}
-    sets = [supply.search(band)]
-    sets += [supply.fresh(band, 30, salt, turn, 2) for salt in "ab" for turn in (0, 1)]
+    source, band = Generated({}, 60, None), {"S": (1, 9), "L": (10, 20)}
+    assert set(Counter(case.features["S"] for case in source.search({})).values()) == {2}
+    sets = [source.search(band)]
+    sets += [source.fresh(band, 30, salt, turn, 2) for salt in "ab" for turn in (0, 1)]
     cases = [case for each in sets for case in each]
     assert len({case.seed for case in cases}) == 180
     assert all(inside(case.features, band) for case in cases)
@@ -54,9 +55,9 @@ def test_generated_cases_are_even_over_S_and_each_replay_is_fresh():
 
 @pytest.mark.parametrize(("chosen", "searched"), [(0, 20), (5, 5), (40, 20)])
 def test_a_folder_holds_cases_back_even_from_copies(chosen, searched):
-    files = [Instance(k, {"n": k % 40}, file=f"{k}.txt", key=k % 40) for k in range(80)]
-    supply = Files(files, 60, files[:chosen] or None)
-    sets = [supply.search({}), *(supply.fresh({}, 99, "", turn, 2) for turn in (0, 1))]
+    files = [Case(k, {"n": k % 40}, file=f"{k}.txt", key=k % 40) for k in range(80)]
+    source = Files(files, 60, files[:chosen] or None)
+    sets = [source.search({}), *(source.fresh({}, 99, "", turn, 2) for turn in (0, 1))]
     assert len(sets[0]) == searched
     assert sorted(case.key for each in sets for case in each) == list(range(40))
 

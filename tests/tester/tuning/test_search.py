@@ -3,7 +3,7 @@ import pytest
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from ahc022.tester.stats.paired import mean_interval
-from ahc022.tester.tuning.arena import Arena
+from ahc022.tester.tuning.evaluator import Evaluator
 from ahc022.tester.tuning.replay import gains, overall, replay
 from ahc022.tester.tuning.space import Space
 from ahc022.tester.tuning.winner import pick, smooth
@@ -113,7 +113,7 @@ def test_smoothing_beats_the_raw_means_and_leaves_exact_ones_alone():
 
 def test_the_replay_is_unbiased_and_calibrated_against_a_moving_best():
     rng = np.random.default_rng(0)
-    fresh = Arena(lambda _, c: rng.lognormal(0, 0.5, len(c)), np.full(45, np.nan), fixed=False)
+    fresh = Evaluator(lambda _, c: rng.lognormal(0, 0.5, len(c)), np.full(45, np.nan), fixed=False)
     intervals = [mean_interval(gains(replay({"x": 1}, fresh), fresh)) for _ in range(1000)]
     assert abs(np.mean([interval.mean for interval in intervals])) < 0.01
     assert 10 <= sum(interval.low > 0 for interval in intervals) <= 40

@@ -6,11 +6,12 @@ from optuna.distributions import IntDistribution as Ints
 from ahc022.solver.errors import UserError
 from ahc022.solver.settings import PARAMS, checked
 from ahc022.solver.table import Rule
-from ahc022.tester.instances import Instance
-from ahc022.tester.tuning.own_space import default_specs, own_space
+from ahc022.tester.core.case import Case
+from ahc022.tester.problems.ahc022.space import default_specs
+from ahc022.tester.problems.ahc022.space import space as own_space
 from ahc022.tester.tuning.specs import external_space, gather, parse
 
-CASES = [Instance(0, {"L": 20, "N": 70, "S": S}) for S in (1, 900)]
+CASES = [Case(0, {"L": 20, "N": 70, "S": S}) for S in (1, 900)]
 CODE = checked([Rule({"pattern": "code", "decoder": "independent"})])
 
 

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from ahc022.cli import main
-from ahc022.tester.cases import format_case
-from ahc022.tester.generator import generate
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.inputs import format_input
 
 PATIENCE_MS = 120_000
 
@@ -65,7 +65,7 @@ def ahc022(capsys):
 def case():
     """A small case, saved as `in.txt`."""
     case = generate(1, 12, 60, 25)
-    Path("in.txt").write_text(format_case(case))
+    Path("in.txt").write_text(format_input(case))
     return case
 
 

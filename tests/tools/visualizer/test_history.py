@@ -7,7 +7,7 @@ from scipy.stats import entropy, norm
 from ahc022.solver.board import Board
 from ahc022.solver.decoders.joint import Decoder
 from ahc022.solver.settings import resolve
-from ahc022.tester.generator import generate
+from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.visualizer import history
 from ahc022.visualizer.game import Game
 

@@ -10,36 +10,39 @@ import plotly.graph_objects as go
 import pytest
 from scipy import stats
 
-from ahc022.tester.contest import contest_best
-from ahc022.tester.instances import Instance, content_key
-from ahc022.tester.outcome import Outcome
-from ahc022.tester.problem import AHC022, Problem
-from ahc022.tester.protocol import replay
+from ahc022.tester.core.case import Case, content_key
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.problems.ahc022.cases import input_of
+from ahc022.tester.problems.ahc022.estimate import contest_best
+from ahc022.tester.problems.ahc022.problem import AHC022
+from ahc022.tester.problems.ahc022.protocol import replay
 from ahc022.tester.store.folder import Store
-from ahc022.tester.store.layout import RunInfo
+from ahc022.tester.store.layout import RunInfo, record_of
 
 HOSTILE = "<img src=x onerror=alert(1)><b>&amp;"
 PLAN = [
-    Instance(
-        seed, {"L": 10 + seed % 7, "N": 60 + seed % 5, "S": S}, (10 + seed % 7, 60 + seed % 5, S)
-    )
+    Case(seed, {"L": 10 + seed % 7, "N": 60 + seed % 5, "S": S}, (10 + seed % 7, 60 + seed % 5, S))
     for seed, S in enumerate([1, 100, 900] * 8)
 ]
 BEST = np.array([contest_best(*instance.fixed) for instance in PLAN])
-OTHER = Problem("other", scorer=("x",))
+OTHER = Problem("other")
+OURS = AHC022()
 METRICS = {"wrong": 0, "placement": 1000, "measurement": 3000, "count": 1}
 
 
-def store(name, outcomes, problem=AHC022, plan=PLAN, first_key=0):
+def store(name, outcomes, problem=OURS, plan=PLAN, first_key=0):
     started = f"2030-01-01T00:00:{len(Store(Path('results')).names()):02}+00:00"
-    info = RunInfo(problem, started, len(plan), comment=HOSTILE, time_limit=4)
+    info = RunInfo(record_of(problem), started, len(plan), comment=HOSTILE, time_limit=4)
     with Store(Path("results")).create(name, info, plan, {}) as writer:
         for index, outcome in enumerate(outcomes):
             writer.add(index, outcome._replace(key=first_key + index))
 
 
 def from_text(text):
-    return Instance(0, {}, file="0.txt", key=content_key(text), packed=zlib.compress(text.encode()))
+    return Case(
+        0, {}, file="0.txt", key=content_key(text.encode()), packed=zlib.compress(text.encode())
+    )
 
 
 def scoring(relative):
@@ -125,7 +128,7 @@ def test_a_game_is_drawn_whichever_tester_judged_it(ahc022, case, output_of):
     output = output_of(case, np.eye(12, dtype=int), [(0, 1, 1)]).encode()
     score = replay(case, output).referee.result().score
     plan = [from_text(Path("in.txt").read_text())]
-    store("hosted", [Outcome("AC", score, output=output)], Problem("x", tester=("t",)), plan)
+    store("hosted", [Outcome("AC", score, output=output)], Problem("x"), plan)
     assert f"hosted: Score = {score}" in ahc022("vis", "--seed", 0)
     ahc022("report")
     assert "opens its game" in Path("report.html").read_text("utf-8")
@@ -138,7 +141,7 @@ def test_vis_alone_draws_the_latest_worst_game(ahc022):
 
 
 def test_the_worst_games_open_with_a_click(ahc022, output_of, visit):
-    case, outcomes = PLAN[4].case(), scoring(1)
+    case, outcomes = input_of(PLAN[4]), scoring(1)
     output = output_of(case, np.eye(14, dtype=int), [(0, 1, 1)], wrong=40).encode()
     score = replay(case, output).referee.result().score
     outcomes[4] = Outcome("AC", score, metrics=METRICS, output=output, data={HOSTILE: HOSTILE})

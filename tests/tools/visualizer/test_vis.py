@@ -5,8 +5,8 @@ import pytest
 from matplotlib.image import imread
 
 from ahc022.solver.rules import placement_cost
-from ahc022.tester.cases import format_case
-from ahc022.tester.generator import generate
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.inputs import format_input
 from ahc022.visualizer.game import Game
 
 FIELD = np.random.default_rng(0).integers(1001, size=(12, 12))
@@ -55,7 +55,7 @@ def test_the_largest_game_takes_under_2_mb(ahc022, output_of):
     """Random readings at the highest noise keep every belief moving."""
     case, rng = generate(0, 50, 100, 900), np.random.default_rng(0)
     moves = rng.integers([0, -49, -49], [100, 50, 50], (10_000, 3))
-    Path("in.txt").write_text(format_case(case))
+    Path("in.txt").write_text(format_input(case))
     Path("out.txt").write_text(output_of(case, rng.integers(1001, size=(50, 50)), moves))
     ahc022("vis", "in.txt", "out.txt")
     assert Path("vis.html").stat().st_size < 2e6

@@ -10,9 +10,13 @@ The ratings in the page come from every stored run of the same problem.
 import argparse
 import textwrap
 
-from ahc022.tester.config import add_results_options, results_words
+from ahc022.tester.commands.options.common import (
+    add_results_options,
+    positive_integer,
+    results_words,
+)
+from ahc022.tester.commands.options.reading import add_against_option, index_from
 from ahc022.tester.store.folder import RESERVED
-from ahc022.tester.views.options import add_against_option, library_from, positive_integer
 from ahc022.visualizer.output import add_output_option, write_page
 from ahc022.visualizer.report.page import report_page
 from ahc022.visualizer.report.runs import run_sections
@@ -40,8 +44,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    library = library_from(args)
-    root, runs = library.store.root, library.store.names()
+    run_index = index_from(args)
+    root, runs = run_index.store.root, run_index.store.names()
     names, titles, sections = [], [], []
     for name in dict.fromkeys(args.names):
         if name not in runs and name.lower() not in RESERVED:
@@ -51,10 +55,10 @@ def main(args: argparse.Namespace) -> int:
                 sections += found
                 titles.append(name.removeprefix(STUDY))
                 continue
-        names.append(library.find(name).name)
+        names.append(run_index.find(name).name)
     if names := list(dict.fromkeys(names)):
         games = args.games or (5 if len(names) <= 3 else 2)
-        sections = run_sections(library, names, games, results_words(args)) + sections
+        sections = run_sections(run_index, names, games, results_words(args)) + sections
     title = textwrap.shorten(", ".join(names + titles), 130, placeholder=" …")
     write_page(args.output, report_page(title, sections))
     print(f"Wrote {args.output}")

@@ -16,10 +16,11 @@ from pathlib import Path
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.library import Library
-from ahc022.tester.cases import parse_case
-from ahc022.tester.config import add_results_options, results_from
-from ahc022.tester.options import MAX_FILE_BYTES, read_text
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.commands.options.common import add_results_options
+from ahc022.tester.commands.options.contest import contest_from
+from ahc022.tester.core.text import MAX_FILE_BYTES, read_text
+from ahc022.tester.problems.ahc022.inputs import parse_input
 from ahc022.visualizer.game import Game
 from ahc022.visualizer.game_page import game_page
 from ahc022.visualizer.output import add_output_option, write_page
@@ -46,7 +47,9 @@ def main(args: argparse.Namespace) -> int:
     if 1 <= len(args.outputs) <= 2 and not args.run and args.seed is None:
         title, games = _from_files(args.input, args.outputs)
     elif len(args.run) <= 2 and not args.input:
-        title, games = _from_runs(Library(results_from(args)), args.run or ["latest"], args.seed)
+        title, games = _from_runs(
+            RunIndex(contest_from(args).store), args.run or ["latest"], args.seed
+        )
     else:
         raise UserError("give IN and one or two OUT, or else --run with one or two runs")
     if args.output.suffix.lower() == ".png":
@@ -63,7 +66,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _from_files(source: Path, outputs: list[Path]) -> tuple[str, list[Game]]:
-    case = parse_case(read_text(source), str(source))
+    case = parse_input(read_text(source), str(source))
     return source.name, [Game(str(path), case, _read_output(path)) for path in outputs]
 
 
@@ -76,12 +79,12 @@ def _read_output(path: Path) -> bytes:
     return output.removeprefix(codecs.BOM_UTF8)
 
 
-def _from_runs(library: Library, names: list[str], seed: int | None) -> tuple[str, list[Game]]:
+def _from_runs(run_index: RunIndex, names: list[str], seed: int | None) -> tuple[str, list[Game]]:
     """The seed picks the case in the first run; the other is searched by content."""
-    runs = [library.find(name) for name in names]
+    runs = [run_index.find(name) for name in names]
     if not len(runs[0].cases):
         raise UserError(f"run {runs[0].name} has no finished case")
-    first = library.sheet(names[0]).worst(1).rows[0] if seed is None else runs[0].row_of(seed)
+    first = run_index.sheet(names[0]).worst(1).rows[0] if seed is None else runs[0].row_of(seed)
     seed = runs[0].cases["seed"][first]
     games = [stored_game(runs[0], first)]
     for run in runs[1:]:

@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Sequence
 
-from ahc022.tester.analysis.sheet import Sheet
-from ahc022.tester.plain import plain
+from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.core.numbers import json_number
 from ahc022.tester.store.run import Run
 from ahc022.tester.views.cases import column_names, title
 from ahc022.visualizer.game_page import game_page
@@ -16,7 +16,7 @@ DECIMALS = {"relative": 3, "seconds": 2}
 LONGEST_LOG = 100_000
 
 
-def case_table(sheet: Sheet, kept: int, options: Sequence[str]) -> Card:
+def case_table(sheet: CaseTable, kept: int, options: Sequence[str]) -> Card:
     """`options` are the words that another command needs to find the run."""
     run = sheet.run
     games = drawable(run, 0)
@@ -42,11 +42,11 @@ def case_table(sheet: Sheet, kept: int, options: Sequence[str]) -> Card:
     return Card("Cases", note, cases=cases, pages=pages, wide=True)
 
 
-def _values(sheet: Sheet, name: str) -> list[float | str | None]:
+def _values(sheet: CaseTable, name: str) -> list[float | str | None]:
     values = sheet.column(name).tolist()
     if name == "seed":  # JavaScript's numbers cannot hold 64 bits
         return list(map(str, values))
-    return list(map(plain, values))
+    return list(map(json_number, values))
 
 
 def _page(run: Run, row: int) -> str:
@@ -55,6 +55,6 @@ def _page(run: Run, row: int) -> str:
     logs = {
         "Stderr": run.stderr(row).decode(errors="replace"),
         "Output": run.output(row).decode(errors="replace"),
-        "Input": run.instance(row).text(),
+        "Input": run.input(row).decode(errors="replace"),
     }
     return render("logs", {}, title=case_label(run, row), logs=logs, longest=LONGEST_LOG)

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.stats import Floats
 from ahc022.tester.stats.paired import Interval
 from ahc022.visualizer.palette import SERIES
 
 Spec = dict[str, Any]
-S_TICKS = np.array([1, 3, 6, 10, 15, 20, 25, 30]) ** 2
 
 
 def text(words: str) -> str:
@@ -27,16 +26,17 @@ def colour(index: int, opacity: float = 1) -> str:
 
 
 class Axis:
-    """A feature along x. AHC022's S is spaced by its square root, as the generator draws it."""
+    """A feature along x, spaced as the problem's bands ask."""
 
-    def __init__(self, sheet: Sheet, feature: str) -> None:
-        self.squared = sheet.run.problem.builtin and feature == "S"
+    def __init__(self, sheet: CaseTable, feature: str) -> None:
         self.layout: Spec = {"title": {"text": text(feature)}, "zeroline": False}
-        if self.squared:
-            self.layout |= {"tickvals": self.place(S_TICKS), "ticktext": S_TICKS}
+        self.power = 1.0
+        if (bands := sheet.run.problem.bands) and bands.feature == feature and bands.ticks:
+            self.power = bands.power
+            self.layout |= {"tickvals": self.place(bands.ticks), "ticktext": list(bands.ticks)}
 
     def place(self, values: ArrayLike) -> Floats:
-        return np.asarray(values, float) ** (0.5 if self.squared else 1)
+        return np.asarray(values, float) ** self.power
 
 
 def categories(title: str, labels: Sequence[str]) -> Spec:

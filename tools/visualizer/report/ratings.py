@@ -7,9 +7,9 @@ import numpy as np
 
 from ahc022.tester.analysis.advice import worth_studying
 from ahc022.tester.analysis.breaking import breaking_points
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import groups
 from ahc022.tester.analysis.ladder import Ladder
-from ahc022.tester.analysis.sheet import Sheet
 from ahc022.tester.views.cases import label
 from ahc022.tester.views.text import counted, fixed, percent
 from ahc022.visualizer.palette import GREY
@@ -28,8 +28,8 @@ MOST_NAMES = 24
 STUDIED = 10
 
 
-def run_ratings(ladder: Ladder, sheets: Sequence[Sheet]) -> Card:
-    title, runs, found = "Rating of each stored run", ladder.family.runs, ladder.ratings
+def run_ratings(ladder: Ladder, sheets: Sequence[CaseTable]) -> Card:
+    title, runs, found = "Rating of each stored run", ladder.problem_runs.runs, ladder.ratings
     order = [k for k in np.lexsort((-found.rating, found.group)) if np.isfinite(found.rating[k])]
     if not order:
         return Card(title, "Ratings need two runs that share a case.")
@@ -92,7 +92,7 @@ def case_ratings(ladder: Ladder) -> Card:
     return Card(title, note, figure(traces, axis, "discrimination", rangemode="tozero"))
 
 
-def breaking(sheets: Sequence[Sheet], feature: str) -> Card:
+def breaking(sheets: Sequence[CaseTable], feature: str) -> Card:
     found, axis = breaking_points(sheets), Axis(sheets[0], feature)
     traces, points = [], []
     for index, sheet in enumerate(sheets):
@@ -109,14 +109,14 @@ def breaking(sheets: Sequence[Sheet], feature: str) -> Card:
         point = found.points[index]
         crossing = f"50% at {feature} = {point:.4g}" if np.isfinite(point) else found.note(index)
         points.append(f"{name}: {crossing}.")
-    clean = "no wrong answer" if sheets[0].run.problem.builtin else "an accepted output"
+    clean = sheets[0].run.problem.clean_words
     chart = figure(
         traces, axis.layout, f"chance of {clean}", 0.5, range=[-0.04, 1.04], tickformat=".0%"
     )
     return Card("Breaking point", " ".join(points), chart)
 
 
-def advice(ladder: Ladder, sheet: Sheet) -> Card:
+def advice(ladder: Ladder, sheet: CaseTable) -> Card:
     ladder = ladder.at_level_of(sheet)
     found = worth_studying(ladder, sheet, STUDIED)
     rows = [
@@ -136,5 +136,5 @@ def advice(ladder: Ladder, sheet: Sheet) -> Card:
     return Card(f"Worth studying for {sheet.run.name}", note, rows=rows, text=("Case", "Note"))
 
 
-def _label(sheet: Sheet, row: int) -> str:
+def _label(sheet: CaseTable, row: int) -> str:
     return ", ".join(f"{name} {value}" for name, value in label(sheet, row).items())

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import main_feature
 from ahc022.tester.analysis.ladder import Ladder
-from ahc022.tester.analysis.library import Library
-from ahc022.tester.analysis.sheet import Sheet
+from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.visualizer.palette import GREY
 from ahc022.visualizer.report import ratings, scores, weakness
 from ahc022.visualizer.report.cases import case_table
@@ -19,21 +19,21 @@ MOST_MAPS = 4
 
 
 def run_sections(
-    library: Library, names: Sequence[str], games: int, options: Sequence[str]
+    run_index: RunIndex, names: Sequence[str], games: int, options: Sequence[str]
 ) -> list[Section]:
-    runs = list(map(library.find, names))
-    family = library.family(runs[0])
+    runs = list(map(run_index.find, names))
+    problem_runs = run_index.problem_runs(runs[0])
     for run in runs:
-        if run not in family.runs:
+        if run not in problem_runs.runs:
             raise UserError(f"runs {runs[0].name} and {run.name} are of different problems")
         if not len(run.cases):
             raise UserError(f"run {run.name} has no finished case")
-    sheets = list(map(family.sheet, runs))
+    sheets = list(map(problem_runs.sheet, runs))
     board = scores.scoreboard(sheets)
     if len(sheets) > CHARTED:
         board.note += f" The charts show the first {CHARTED} runs; all are rated."
         del sheets[CHARTED:]
-    feature, ladder = main_feature(sheets), Ladder(family)
+    feature, ladder = main_feature(sheets), Ladder(problem_runs)
 
     overview = [board]
     rated = [ratings.run_ratings(ladder, sheets), ratings.case_ratings(ladder)]
@@ -56,9 +56,11 @@ def run_sections(
     return [section for section in sections if section.cards or section.tabs]
 
 
-def _weaknesses(sheet: Sheet) -> list[Card]:
+def _weaknesses(sheet: CaseTable) -> list[Card]:
     problem, feature = sheet.run.problem, main_feature([sheet])
-    cards = [weakness.costs(sheet)] if problem.builtin else []
+    cards = (
+        [weakness.costs(sheet, problem.costs.parts, feature)] if problem.costs and feature else []
+    )
     cards.append(weakness.time(sheet, feature or "seed"))
     others = [name for name in problem.features if name != feature and np.ptp(sheet[name]) > 0]
     return cards + [weakness.score_map(sheet, name, feature or "") for name in others[:MOST_MAPS]]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.comparison import Gap, compare, share_cases
 from ahc022.tester.analysis.groups import buckets, groups, main_feature
-from ahc022.tester.analysis.sheet import Sheet
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.views.summary import command_text, difference_text, half_width, params_text
 from ahc022.tester.views.text import counted, fixed
@@ -14,7 +14,7 @@ from ahc022.visualizer.report.charts import Axis, categories, estimates, figure,
 from ahc022.visualizer.report.page import Card
 
 
-def scoreboard(sheets: Sequence[Sheet]) -> Card:
+def scoreboard(sheets: Sequence[CaseTable]) -> Card:
     rows = []
     for sheet in sheets:
         run, relative = sheet.run, mean_interval(sheet.relative)
@@ -35,7 +35,7 @@ def scoreboard(sheets: Sequence[Sheet]) -> Card:
     return Card("Runs", note, rows=rows, text=("Run", "Solver", "Comment"), wide=True)
 
 
-def by_feature(sheets: Sequence[Sheet], feature: str) -> Card:
+def by_feature(sheets: Sequence[CaseTable], feature: str) -> Card:
     axis, traces, means = Axis(sheets[0], feature), [], []
     for index, sheet in enumerate(sheets):
         if feature not in sheet.run.problem.features:
@@ -58,7 +58,7 @@ def by_feature(sheets: Sequence[Sheet], feature: str) -> Card:
     )
 
 
-def by_band(sheets: Sequence[Sheet]) -> Card:
+def by_band(sheets: Sequence[CaseTable]) -> Card:
     bands, traces = buckets(sheets), []
     ends = np.cumsum([len(sheet) for sheet in sheets])[:-1]
     for index, (sheet, band) in enumerate(zip(sheets, np.split(bands.bucket, ends), strict=True)):
@@ -71,7 +71,7 @@ def by_band(sheets: Sequence[Sheet]) -> Card:
     return Card("Relative score by band", "Means with 95% intervals.", chart)
 
 
-def difference(first: Sheet, other: Sheet, index: int) -> list[Card]:
+def difference(first: CaseTable, other: CaseTable, index: int) -> list[Card]:
     """`other`, which is series `index`, against `first`."""
     title = f"{other.run.name} minus {first.run.name}"
     if not share_cases(first, other):

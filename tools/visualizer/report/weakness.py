@@ -1,10 +1,12 @@
 """Where one run is weak: its costs, its time, and maps over two features."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import buckets, by_value
-from ahc022.tester.analysis.sheet import Sheet
-from ahc022.tester.plain import plain
+from ahc022.tester.core.numbers import json_number
 from ahc022.visualizer import palette
 from ahc022.visualizer.report.charts import Axis, categories, figure, series, text
 from ahc022.visualizer.report.page import Card
@@ -12,20 +14,18 @@ from ahc022.visualizer.report.page import Card
 CASES_IN_A_CELL = 4
 
 
-def costs(sheet: Sheet) -> Card:
-    """For AHC022 only."""
-    title, sheet = "Placement against measurement cost", sheet.take(sheet.ok)
+def costs(sheet: CaseTable, parts: Sequence[str], feature: str) -> Card:
+    title, sheet = f"{' against '.join(parts).capitalize()} cost", sheet.take(sheet.ok)
     if not len(sheet):
         return Card(title, "Every case failed.")
-    axis, found, traces = Axis(sheet, "S"), buckets([sheet], "S"), []
+    axis, found, traces = Axis(sheet, feature), buckets([sheet], feature), []
     means = {
-        name: np.bincount(found.bucket, sheet[name]) / np.bincount(found.bucket)
-        for name in ("placement", "measurement")
+        name: np.bincount(found.bucket, sheet[name]) / np.bincount(found.bucket) for name in parts
     }
     total = np.maximum(sum(means.values()), 1)
     for index, (name, mean) in enumerate(means.items()):
         hover = [
-            f"S {label}: {name} {cost:,.0f}, {share:.0%} of the two"
+            f"{feature} {label}: {name} {cost:,.0f}, {share:.0%} of the whole"
             for label, cost, share in zip(found.labels, mean, mean / total, strict=True)
         ]
         x = axis.place(found.position)
@@ -34,7 +34,7 @@ def costs(sheet: Sheet) -> Card:
     return Card(title, "Means over the accepted cases, on a log scale.", chart)
 
 
-def time(sheet: Sheet, feature: str) -> Card:
+def time(sheet: CaseTable, feature: str) -> Card:
     axis, limit, traces = Axis(sheet, feature), sheet.run.info.time_limit, []
     for name, part in (("accepted", sheet.take(sheet.ok)), ("failed", sheet.take(~sheet.ok))):
         cases = zip(part["seed"], part["status"], part["seconds"], strict=True)
@@ -51,7 +51,7 @@ def time(sheet: Sheet, feature: str) -> Card:
     return Card("Time against the limit", note, chart)
 
 
-def score_map(sheet: Sheet, up: str, across: str) -> Card:
+def score_map(sheet: CaseTable, up: str, across: str) -> Card:
     """The grid is as fine as the number of cases allows."""
     cells = len(sheet) / CASES_IN_A_CELL
     tall = int(np.clip(np.sqrt(cells / 1.5), 2, 8))
@@ -63,7 +63,7 @@ def score_map(sheet: Sheet, up: str, across: str) -> Card:
     mean = total / np.where(count, count, np.nan)
     hover = [
         [
-            text(f"{up} {row}, {across} {column}: {mean[y, x]:.3f} over {plain(count[y, x])}")
+            text(f"{up} {row}, {across} {column}: {mean[y, x]:.3f} over {json_number(count[y, x])}")
             for x, column in enumerate(columns.labels)
         ]
         for y, row in enumerate(rows.labels)

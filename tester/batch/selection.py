@@ -1,0 +1,118 @@
+"""Choosing the cases of a batch: from seeds or a folder of inputs, filtered or fixed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.core.case import Case, exact_key
+from ahc022.tester.core.conditions import Column, feature_named, parse_conditions, parse_ranges
+from ahc022.tester.core.generator import Seed
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.seeds import parse_spec
+from ahc022.tester.core.text import as_judge_gives, read_bytes
+
+
+def select(
+    problem: Problem,
+    spec: str | None,
+    folder: Path | None,
+    only: Sequence[str] = (),
+    fix: Sequence[str] = (),
+) -> list[Case]:
+    """The cases of `--seeds`, `--in`, `--only` and `--fix`, without repeats.
+
+    With a folder, the seeds pick its files by the number in their names.
+    """
+    generator = problem.generator
+    if folder is not None:
+        if fix:
+            raise UserError("--fix generates cases, so it cannot go with input files; use --only")
+        found = from_folder(folder, problem, spec)
+    elif generator:
+        fixed = _fixed(fix, problem)
+        generator.check(fixed, "--fix")
+        seeds = parse_spec(generator.default if spec is None else spec, generator)
+        found = generator.cases([Seed(seed, {**values, **fixed}) for seed, values in seeds])
+    else:
+        raise UserError(f"{problem.name} has no generator here: name its inputs with --in DIR")
+    distinct = list({(case.seed, case.identity): case for case in found}.values())
+    if not (chosen := meeting(distinct, only, problem)):
+        raise UserError(f"none of the {len(found)} cases has {' and '.join(only)}")
+    return chosen
+
+
+def meeting(cases: Sequence[Case], conditions: Sequence[str], problem: Problem) -> list[Case]:
+    def column(name: str) -> Column:
+        if name.lower() == "seed":
+            return np.array([case.seed for case in cases], dtype=np.uint64)
+        feature = feature_named(name, problem.features)
+        return np.array([case.features[feature] for case in cases])
+
+    kept = np.ones(len(cases), dtype=bool)
+    for condition in parse_conditions(conditions):
+        kept &= condition.holds(column)
+    return [case for case, keep in zip(cases, kept, strict=True) if keep]
+
+
+def from_folder(folder: Path, problem: Problem, spec: str | None = None) -> list[Case]:
+    numbered = numbered_files(folder, by_number=spec is not None)
+    if spec is None:
+        wanted = sorted(numbered)
+    else:
+        wanted = [seed.seed for seed in parse_spec(spec, problem.generator)]
+    if missing := [seed for seed in wanted if seed not in numbered]:
+        raise UserError(f"{folder} has no input number {missing[0]}")
+    files = {seed: numbered[seed] for seed in wanted}
+    cases = [problem.case_of(as_judge_gives(read_bytes(p)), k, str(p)) for k, p in files.items()]
+    return _told_apart(cases, problem)
+
+
+def numbered_files(folder: Path, by_number: bool) -> dict[int, Path]:
+    """Input files by the last number in their names, whatever else lies there.
+
+    Of files with one number, the shortest name has it: `1.txt`, and not `1 - Copy.txt`. The rest,
+    and files with no number, follow the highest. `by_number` refuses a number with no clear owner.
+    """
+    files = [path for path in folder.iterdir() if path.is_file() and path.name[0] != "."]
+    files = sorted([path for path in files if path.suffix.lower() in (".txt", ".in")] or files)
+    if not files:
+        raise UserError(f"there are no input files in {folder}")
+    claims = defaultdict(list)
+    for path in files:
+        if digits := re.findall("[0-9]{1,19}", re.sub(r"\([0-9]+\)", "", path.stem)):
+            claims[int(digits[-1])].append(path)
+    numbered = {}
+    for number, paths in claims.items():
+        first, *others = sorted(paths, key=lambda p: (not p.stem.isdecimal(), len(p.stem)))
+        if by_number and others and len(others[0].stem) == len(first.stem):
+            raise UserError(f"{first} and {others[0].name} are both number {number}; rename one")
+        numbered[number] = first
+    if by_number and numbered:
+        return numbered
+    rest = sorted(set(files) - set(numbered.values()))
+    return numbered | dict(enumerate(rest, max(numbered, default=-1) + 1))
+
+
+def _told_apart(cases: Sequence[Case], problem: Problem) -> list[Case]:
+    """Inputs that differ only in where their lines end have one key, but are not one case."""
+    alike = defaultdict(list)
+    for case in cases:
+        alike[case.key].append(case)
+
+    def text(case: Case) -> bytes:
+        return problem.input_of(case).rstrip(b"\n")
+
+    clashes = {key for key, group in alike.items() if group[1:] and len(set(map(text, group))) > 1}
+    return [c._replace(key=exact_key(text(c))) if c.key in clashes else c for c in cases]
+
+
+def _fixed(conditions: Sequence[str], problem: Problem) -> dict[str, float]:
+    ranges = parse_ranges(conditions, problem.features)
+    for name, (low, high) in ranges.items():
+        if low != high:
+            raise UserError(f"--fix takes one number for {name}; --only takes a range")
+    return {name: low for name, (low, _) in ranges.items()}

@@ -1,0 +1,25 @@
+"""Numbers as JSON, CSV and people want them."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+
+def json_number(value: Any) -> Any:
+    """Whole numbers become integers, and those that are not finite None."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value if math.isfinite(value) else None
+    return value
+
+
+def number_or_text(text: str) -> float | str:
+    try:
+        value = float(text)
+    except ValueError:
+        return text
+    if not math.isfinite(value):
+        return text
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value

@@ -1,0 +1,182 @@
+"""A problem: all that the tester knows about a contest.
+
+To add one, subclass `Problem` and write `play`. Everything else is optional.
+"""
+
+import math
+import re
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.core.case import Case, content_key
+from ahc022.tester.core.conditions import Column
+from ahc022.tester.core.formula import evaluate
+from ahc022.tester.core.game import Game, Limits, Program
+from ahc022.tester.core.generator import Generator
+from ahc022.tester.core.outcome import Outcome
+
+if TYPE_CHECKING:
+    from ahc022.tester.core.solver import Solver
+
+Columns = Callable[[str], Column]
+"""Gives a feature or a metric of some cases, by its name."""
+
+
+class Reference(NamedTuple):
+    """A score for each case that never moves, to divide by in place of the best stored one."""
+
+    words: str
+    scores: Callable[[Columns], NDArray[np.float64]]
+
+
+class Bands(NamedTuple):
+    """The usual ranges of the feature that matters most.
+
+    A chart places a value at `value ** power`, and marks the `ticks`.
+    """
+
+    feature: str
+    spans: Sequence[tuple[float, float]]
+    power: float = 1
+    ticks: Sequence[float] = ()
+
+    def of(self, values: Any) -> NDArray[np.intp]:
+        """The index into `spans`. A value between two bands goes to the nearer one."""
+        ends = np.ravel(self.spans)[1:-1]
+        return np.searchsorted(ends.reshape(-1, 2).mean(axis=1), np.asarray(values))
+
+
+class Cost(NamedTuple):
+    """A figure about each accepted game, whose mean is shown.
+
+    name: its key in JSON. title: its heading in the cost table, if it is shown there.
+    brief: the summary of a run shows it too.
+    """
+
+    name: str
+    title: str
+    values: Callable[[Columns], Column]
+    form: Literal["amount", "fixed", "percent"] = "amount"
+    decimals: int = 0
+    brief: bool = False
+
+
+class Costs(NamedTuple):
+    """Where a game's score goes. `parts` are the metrics that add up to the whole cost."""
+
+    figures: Sequence[Cost]
+    legend: str
+    parts: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The fields are stored with each run. Runs are of one problem if their `identity` agrees.
+
+    input_features: the features that `read_features` gives. formulas: more, made from those.
+    metrics: what the judge reports beside the score.
+    """
+
+    name: str
+    input_features: tuple[str, ...] = ()
+    metrics: tuple[str, ...] = ()
+    maximize: bool = True
+    formulas: Mapping[str, str] = field(default_factory=dict)
+
+    kind: ClassVar[str] = "custom"
+    """Tells a command which class to make from a stored run."""
+    limits: ClassVar[Limits] = Limits(2, 1024 * 2**20)
+    titles: ClassVar[Mapping[str, str]] = {}
+    """Headings for people, where a column's name in JSON and CSV would not do."""
+    clean_words: ClassVar[str] = "an accepted output"
+    reference: ClassVar[Reference | None] = None
+    bands: ClassVar[Bands | None] = None
+    costs: ClassVar[Costs | None] = None
+
+    def play(self, game: Game, program: Program) -> Outcome:
+        """Play a solver's program on the game's case. `process.playing` does most of that."""
+        raise UserError(f"to play {self.name}, use the settings file that names it")
+
+    def read_features(self, text: bytes, source: str) -> dict[str, float]:
+        """By default, the numbers at the top of an input. An error names `source`."""
+        words, features = re.finditer(rb"\S+", text), {}
+        for name in self.input_features:
+            word = next(words, None)
+            try:
+                features[name] = float(word[0] if word else "")
+            except ValueError:
+                features[name] = math.nan
+            if not math.isfinite(features[name]):
+                line = text.count(b"\n", 0, word.start() if word else len(text.rstrip())) + 1
+                raise UserError(f"{source}, line {line}: expected a number for {name}")
+        return features
+
+    def input_of(self, case: Case) -> bytes:
+        return case.unpacked()
+
+    def key_of(self, text: bytes) -> int:
+        return content_key(text)
+
+    def key_of_case(self, case: Case) -> int:
+        return case.key or self.key_of(self.input_of(case))
+
+    def clean(self, columns: Columns) -> NDArray[np.bool_]:
+        """Which games have nothing wrong with them, as `clean_words` describes."""
+        return columns("status") == "AC"
+
+    @property
+    def generator(self) -> Generator | None:
+        return None
+
+    @property
+    def judge_command(self) -> tuple[str, ...]:
+        """The contest's own tool, if `play` needs one. A batch gives it back as `Game.judge`."""
+        return ()
+
+    def own_solver(self, warm: bool) -> "Solver | None":
+        """The built-in solver. A warm one plays inside the workers."""
+        return None
+
+    def prepare(self, program: Program) -> None:
+        """Do, before a batch, what this program's first game should not be charged for."""
+
+    @property
+    def has_picture(self) -> bool:
+        """Whether `ahc022 vis` can draw its games."""
+        return False
+
+    @property
+    def identity(self) -> tuple[str, str, bool]:
+        return self.kind, self.name, self.maximize
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return (*self.input_features, *self.formulas)
+
+    @property
+    def columns(self) -> list[str]:
+        """What is known about each game, in the order in which it is shown."""
+        return ["seed", *self.features, "status", "score", *self.metrics, "seconds"]
+
+    def with_formulas(self, features: Mapping[str, Any]) -> dict[str, Any]:
+        """Input features, as numbers or arrays, and the formulas' values."""
+        known = dict(features)
+        for name, formula in self.formulas.items():
+            value = evaluate(formula, known.__getitem__)
+            known[name] = value if value.ndim else float(value)
+        return known
+
+    def case_of(self, text: bytes, seed: int, source: str = "") -> Case:
+        """The case with this input, which came from the file `source` if from any."""
+        source = source or f"{seed:04}.txt"
+        features = self.with_formulas(self.read_features(text, source))
+        return Case(
+            seed, features, (), Path(source).name, self.key_of(text), zlib.compress(text, 1)
+        )

@@ -1,0 +1,85 @@
+"""A solver: a user's command, or a problem's built-in one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from ahc022.solver.table import Rule, Table, Value
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.game import Game, Program
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.problem import Problem
+
+
+class Project(NamedTuple):
+    """The files that a solver is made of.
+
+    home: their folder, where the build and the contest's tools run. folder: where it runs.
+    sources, data: glob patterns of more files to keep, and of files that the solver reads.
+    inputs: the folder of input files, which are stored apart.
+    writes_back: whether the files that it writes are given to the user.
+    prefix: what a run puts before the names of its source files.
+    """
+
+    home: Path
+    folder: Path
+    build: str = ""
+    sources: tuple[str, ...] = ()
+    data: tuple[str, ...] = ()
+    inputs: Path | None = None
+    writes_back: bool = True
+    prefix: str = ""
+
+
+class Declared(Protocol):
+    """A solver's own account of its parameters, from which the tuner takes its ranges."""
+
+    def default_specs(self, assignments: Sequence[str], banded: bool) -> dict[str, str]: ...
+
+    def space(self, specs: Mapping[str, str], start: Table, cases: Sequence[Case]) -> Any: ...
+
+
+class Solver(ABC):
+    """It is played from a private copy of its `project`, which lies below a `root`.
+
+    command: its words, as a run stores them. A built-in solver has none.
+    warm: it plays inside the workers.
+    """
+
+    project: Project
+    command: tuple[str, ...] = ()
+    warm: bool = False
+
+    @property
+    def declared(self) -> Declared | None:
+        return None
+
+    def checked(self, table: Table) -> list[Rule]:
+        """The table as the solver will get it, or an error that names a bad value."""
+        return list(table)
+
+    @abstractmethod
+    def prepare(self, problem: Problem, root: Path) -> None:
+        """Make a new copy ready to play, or say why it cannot."""
+
+    @abstractmethod
+    def program(
+        self, root: Path, case: Case, values: Mapping[str, Value], unset: Collection[str]
+    ) -> Program:
+        """With these values, and none for the parameters in `unset`."""
+
+    def play(
+        self,
+        problem: Problem,
+        game: Game,
+        root: Path,
+        values: Mapping[str, Value],
+        unset: Collection[str],
+    ) -> Outcome:
+        return problem.play(game, self.program(root, game.case, values, unset))
+
+
+def in_copy(root: Path, path: Path) -> Path:
+    """A copy keeps each file's whole path below its root. The root `/` is the real thing."""
+    return root / path.absolute().relative_to("/")

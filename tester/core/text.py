@@ -1,0 +1,40 @@
+"""Reading the text that users type or save. Bytes become text here, and nowhere else."""
+
+import codecs
+from pathlib import Path
+
+from ahc022.solver.errors import UserError
+
+MAX_FILE_BYTES = 64 * 2**20
+MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def read_text(path: Path | str) -> str:
+    return decode(read_bytes(path))
+
+
+def read_bytes(path: Path | str) -> bytes:
+    with Path(path).open("rb") as file:
+        return within_limit(file.read(MAX_FILE_BYTES + 1), str(path))
+
+
+def within_limit(data: bytes, source: str) -> bytes:
+    if len(data) > MAX_FILE_BYTES:
+        raise UserError(f"{source} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    return data
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, UTF-16 with its mark, or Shift-JIS, with any line ends."""
+    if data.isascii():  # which spares most commands an import of 45 ms
+        text = data.decode()
+    else:
+        from bs4.dammit import UnicodeDammit
+
+        text = UnicodeDammit(data, user_encodings=["utf-8", "cp932"]).unicode_markup or ""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def as_judge_gives(data: bytes) -> bytes:
+    """An input or output file's own bytes, less the mark and line ends that Windows adds."""
+    return decode(data).encode() if data.startswith(MARKS) else data.replace(b"\r\n", b"\n")

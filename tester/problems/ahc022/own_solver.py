@@ -1,0 +1,82 @@
+"""Our solver as the tester plays it: from a copy of `solver/`, through pipes or warm."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Collection, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import cast
+
+import ahc022.solver
+from ahc022.solver.errors import UserError
+from ahc022.solver.table import Rule, Table, Value
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.game import Game, Program
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.solver import Declared, Project, Solver, in_copy
+from ahc022.tester.problems.ahc022.cases import input_of
+from ahc022.tester.problems.ahc022.compile_notice import compile_notice
+
+USE_COPY = "import sys, ahc022; ahc022.__path__.insert(0, sys.argv[1]); "
+PREPARE = "import ahc022.solver.pipe, ahc022.solver.machine as machine; machine.load()"
+SOLVE = """import json
+from ahc022.solver.errors import UserError
+from ahc022.solver.pipe import solve
+from ahc022.solver.table import Rule
+try:
+    solve([Rule(json.loads(sys.argv[2]))], free_compile=True)
+except (UserError, BrokenPipeError) as error:
+    sys.exit(str(error))
+"""
+
+
+class OwnSolver(Solver):
+    def __init__(self, warm: bool) -> None:
+        home = Path(ahc022.solver.__file__).parent.resolve()
+        self.project = Project(home, home, data=(".",), writes_back=False, prefix="solver/")
+        self.warm = warm
+
+    @property
+    def declared(self) -> Declared:
+        return cast(Declared, import_module(f"{__package__}.space"))  # Optuna is slow to import
+
+    def checked(self, table: Table) -> list[Rule]:
+        from ahc022.solver.settings import checked  # and so is our solver
+
+        return checked(table)
+
+    def prepare(self, problem: Problem, root: Path) -> None:
+        """Byte code and machine code are made here, so that no game is charged for them."""
+        words, _, env = self._python(root, PREPARE, PYTHONDONTWRITEBYTECODE="")
+        with compile_notice():
+            done = subprocess.run(words, env=env, capture_output=True, text=True)
+        if done.returncode:
+            raise UserError(f"our solver does not load:\n{done.stderr.replace(str(root), '')}")
+
+    def program(
+        self, root: Path, case: Case, values: Mapping[str, Value], unset: Collection[str]
+    ) -> Program:
+        return self._python(root, SOLVE, json.dumps(dict(values)))
+
+    def play(
+        self,
+        problem: Problem,
+        game: Game,
+        root: Path,
+        values: Mapping[str, Value],
+        unset: Collection[str],
+    ) -> Outcome:
+        if not self.warm:
+            return super().play(problem, game, root, values, unset)
+        from ahc022.tester.problems.ahc022.warm import play_warm
+
+        package = in_copy(root, self.project.home).parent
+        return play_warm(package, input_of(game.case), [Rule(values)], game.limits.seconds)
+
+    def _python(self, root: Path, code: str, *arguments: str, **env: str) -> Program:
+        package = str(in_copy(root, self.project.home).parent)
+        words = [sys.executable, "-P", "-c", USE_COPY + code, package, *arguments]
+        return Program(words, None, {"OPENBLAS_NUM_THREADS": "1", **os.environ, **env})

@@ -1,0 +1,73 @@
+"""Our solver inside a worker: the same game as through pipes, with no process to start."""
+
+import sys
+import time
+import traceback
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+import ahc022
+from ahc022.solver.clock import Clock
+from ahc022.solver.errors import UserError
+from ahc022.solver.table import Table
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.problems.ahc022.inputs import Input
+from ahc022.tester.problems.ahc022.protocol import transcript
+from ahc022.tester.problems.ahc022.referee import IllegalOutput, Referee, scored
+
+SHARED = ("ahc022.solver.errors", "ahc022.solver.table")  # their classes travel between processes
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Stopwatch(Clock):
+    """Counts CPU time and never hurries the solver, so a busy machine changes no score."""
+
+    def __init__(self, limit: float) -> None:
+        super().__init__()
+        self.limit = limit
+        self.began, self.began_wall = time.thread_time(), time.monotonic()
+
+    def seconds(self) -> float:
+        return time.thread_time() - self.began
+
+    def past(self, seconds: float) -> bool:
+        if time.monotonic() - self.began_wall > self.limit and self.seconds() > self.limit:
+            raise OutOfTime
+        return False
+
+
+def play_warm(package: Path, case: Input, table: Table, limit: float) -> Outcome:
+    """`package` is the folder that holds the copy of `solver/` to play."""
+    game = _game_module(package)
+    referee, stopwatch = Referee(case), Stopwatch(limit)
+    try:
+        game.play(case.layout, referee, table, stopwatch)
+        stopwatch.past(limit)
+        outcome = scored(Outcome("AC"), referee.result())
+    except OutOfTime:
+        outcome = Outcome("TLE", message=f"still running after {limit:g} s of CPU time")
+    except IllegalOutput as error:
+        outcome = Outcome("WA", message=str(error))
+    except Exception as error:
+        message = str(error) if isinstance(error, UserError) else repr(error)
+        outcome = Outcome("RE", message=message, stderr=traceback.format_exc().encode())
+    return outcome._replace(seconds=stopwatch.seconds(), output=transcript(referee))
+
+
+@lru_cache(1)
+def _game_module(package: Path) -> ModuleType:
+    """Import the solver afresh from a copy, in place of the one that this process has."""
+    for name in [name for name in sys.modules if name.startswith("ahc022.solver")]:
+        if name not in SHARED:
+            del sys.modules[name]
+    ahc022.__path__.insert(0, str(package))
+    try:
+        import_module("ahc022.solver.machine").load()
+        return import_module("ahc022.solver.game")
+    finally:
+        ahc022.__path__.remove(str(package))

@@ -1,0 +1,194 @@
+"""`ahc022.toml`: a user's build command, solver command and defaults, and perhaps their contest."""
+
+import math
+import re
+import shlex
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, NoReturn, TypeVar, get_args
+
+import msgspec
+from msgspec import Meta
+
+from ahc022.solver.errors import UserError
+from ahc022.solver.table import Value
+from ahc022.tester.core.formula import evaluate
+from ahc022.tester.core.text import read_text
+
+FILE = Path("ahc022.toml")
+SHELL_SYNTAX = re.compile(r"[|&;<>$*`\n]|^\s*\w+=|(^|\s)~")
+TAKEN = (
+    *("index", "seed", "key", "status", "score", "seconds", "memory", "log_offset", "log_sizes"),
+    *("message", "data", "relative", "best", "band", "case", "mean", "time"),
+)
+OTHER_NAMES = {"score_regex": "score_pattern"}  # as other testers spell our keys
+
+# Each type carries the words by which an error describes it.
+Text = Annotated[str, Meta(description="text in quotes")]
+Command = Annotated[str | tuple[str, ...], Meta(description="a command in quotes")]
+Words = Annotated[tuple[str, ...], Meta(description="a list of quoted words")]
+Positive = Annotated[
+    Annotated[float, Meta(gt=0, lt=1e9)] | None, Meta(description="a positive number")
+]
+Table = Annotated[dict[str, Any], Meta(description="a [table]")]
+
+
+class ProblemKeys(msgspec.Struct, frozen=True):
+    """The [problem] table."""
+
+    name: Text = ""
+    inputs: Text = ""
+    tester: Command = ()
+    scorer: Command = ()
+    python: Text = ""
+    score_pattern: Text = r"Score\s*=\s*(\S+)"
+    lowest_score: Annotated[float | None, Meta(description="a number")] = None
+    objective: Text = ""
+    features: Words = ()
+
+
+class Keys(msgspec.Struct, frozen=True):
+    """The top of the file."""
+
+    build: Command = ""
+    command: Command = ()
+    sources: Words = ()
+    data: Words = ()
+    seeds: Annotated[str | int | None, Meta(description="text in quotes")] = None
+    inputs: Text = ""
+    results: Text = "results"
+    jobs: Annotated[Annotated[int, Meta(gt=0)] | None, Meta(description="a positive integer")] = (
+        None
+    )
+    time_limit: Positive = None
+    memory_limit: Positive = None
+    set: Table = {}
+    params: Table = {}
+    features: Table = {}
+    problem: Annotated[dict[str, Any] | None, Meta(description="a [table]")] = None
+
+
+T = TypeVar("T", Keys, ProblemKeys)
+
+
+class Settings:
+    """A settings file, checked. With no `path`, every key has its default.
+
+    `keys` and `problem` are as written. The other attributes are worked out from them, and paths
+    start at the file's `folder`.
+    """
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path, self._text = path, read_text(path) if path else ""
+        self.folder = path.parent if path else Path()
+        try:
+            self.keys = keys = self._checked(tomllib.loads(self._text), Keys)
+        except tomllib.TOMLDecodeError as error:
+            end = f"line {len(self._text.splitlines())}, the end of the file"
+            raise UserError(f"{path}: {str(error).replace('end of document', end)}") from None
+        self.problem = None if keys.problem is None else self._checked(keys.problem, ProblemKeys)
+        if self.problem:
+            self._check_problem(self.problem)
+        for name, value in keys.set.items():
+            if not isinstance(value, str | int | float):
+                self.fail(name, f"{name} must be a number or text")
+        self.values: dict[str, Value] = keys.set
+        self.build = keys.build if isinstance(keys.build, str) else shlex.join(keys.build)
+        self.command = self.words("command", keys.command)
+        self.results = self._path(keys.results)
+        inputs = (self.problem and self.problem.inputs) or keys.inputs
+        self.inputs = self._path(inputs) if inputs else None
+        self.seeds = None if keys.seeds is None else str(keys.seeds)
+        if self.seeds and (self.folder / self.seeds).is_file():
+            self.seeds = str(self.folder / self.seeds)
+
+    def describes(self, command: tuple[str, ...]) -> bool:
+        """Whether [set] and [params] apply. Beside a command, they are not for our solver."""
+        return bool(command) or not self.command
+
+    def words(self, key: str, command: str | tuple[str, ...]) -> tuple[str, ...]:
+        """Words to execute. A shell comes between only where its syntax is used."""
+        if not isinstance(command, str):
+            return command
+        command = command.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
+        if SHELL_SYNTAX.search(command):
+            return ("sh", "-c", f'{command} "$@"' if key == "tester" else command, "sh")
+        try:
+            return tuple(shlex.split(command))
+        except ValueError as error:
+            self.fail(key, f"{key}: {error}")
+
+    def formulas(self, features: tuple[str, ...], metrics: tuple[str, ...]) -> dict[str, str]:
+        """The [features] table. Each formula may use the features before it."""
+        known = list(features)
+
+        def value_of(name: str) -> float:
+            if name not in known:
+                raise UserError(f"cases have no {name}, only {', '.join(known) or 'a seed'}")
+            return 1
+
+        for name, formula in self.keys.features.items():
+            if name in (*TAKEN, *known, *metrics) or not name.isidentifier():
+                self.fail(name, f"{name!r} cannot name a feature")
+            if not isinstance(formula, str):
+                self.fail(name, f'{name} must be a formula in quotes, such as "Q / N"')
+            try:
+                evaluate(formula, value_of)
+            except UserError as error:
+                self.fail(name, str(error))
+            known.append(name)
+        return self.keys.features
+
+    def fail(self, key: str, message: str) -> NoReturn:
+        pattern = re.escape(key).replace("_", "[-_]")
+        found = re.search(rf"(?im)^[ \t\[\"']*{pattern}\b", self._text)
+        line = found and self._text.count("\n", 0, found.start()) + 1
+        raise UserError(f"{self.path}{f', line {line}' if line else ''}: {message}")
+
+    def _path(self, name: str) -> Path:
+        return self.folder / Path(name).expanduser()
+
+    def _checked(self, table: dict[str, Any], kind: type[T]) -> T:
+        types = {field.name: field.type for field in msgspec.structs.fields(kind)}
+        entries = {}
+        for written, value in table.items():
+            key = written.lower().replace("-", "_")
+            key = OTHER_NAMES.get(key, key)
+            if key not in types:
+                near = get_close_matches(key, types, 1)
+                hint = f"did you mean {near[0]}?" if near else f"known here: {', '.join(types)}"
+                self.fail(written, f"unknown key {written!r} ({hint})")
+            if key in entries:
+                self.fail(written, f"{key} is given twice")
+            try:
+                entries[key] = msgspec.convert(value, types[key])
+            except msgspec.ValidationError:
+                wanted = get_args(types[key])[-1].description
+                self.fail(written, f"{written} must be {wanted}, got {value!r}")
+        return kind(**entries)
+
+    def _check_problem(self, keys: ProblemKeys) -> None:
+        if keys.python:
+            return
+        if bool(keys.tester) == bool(keys.scorer):
+            self.fail("problem", "[problem] needs a tester if it is interactive, or else a scorer")
+        if not re.fullmatch(r"(?i)\s*(max|min)(imi[sz]e)?\s*", keys.objective):
+            self.fail("objective", '[problem] needs objective = "maximize" or "minimize"')
+        try:
+            if not re.compile(keys.score_pattern).groups:
+                self.fail("score_pattern", "score_pattern needs (parentheses) round the score")
+        except re.error as error:
+            self.fail("score_pattern", f"score_pattern is not a regular expression: {error}")
+        for name in keys.features:
+            if name in TAKEN or keys.features.count(name) > 1 or not name.isidentifier():
+                self.fail("features", f"{name!r} cannot name a feature")
+        if not math.isfinite(keys.lowest_score or 0):
+            self.fail("lowest_score", "lowest_score must be finite, such as 0 or -1e18")
+
+
+def load(path: Path | None = None) -> Settings:
+    """That file, or else the nearest one in this folder or above it."""
+    folders = (Path(*[".."] * depth) for depth in range(len(Path.cwd().parts)))
+    found = (folder / FILE for folder in folders if (folder / FILE).exists())
+    return Settings(path or next(found, None))

@@ -1,0 +1,63 @@
+"""One version of a project: which files it has. Their contents are in the `FileStore`."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.core.files import read_json, write_whole
+
+SNAPSHOT = "files.json"
+BYTE_CODE = "__pycache__"
+
+
+class File(NamedTuple):
+    digest: str
+    size: int
+    mode: int
+    modified: int
+    """In nanoseconds. Caches such as numba's go by it."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Paths are relative to the project's home, and may lead out of it.
+
+    version: a digest of the solver's command, code and `data`, without the contest's tools.
+    folders: those that were copied. links: the symbolic links in them, and where they lead.
+    in_place: what lies in them but was not copied, and is used where it is.
+    source: the files that a run shows as its source, by their names there.
+    """
+
+    version: str
+    files: Mapping[str, File]
+    folders: Sequence[str] = ()
+    links: Mapping[str, str] = field(default_factory=dict)
+    in_place: Sequence[str] = ()
+    source: Mapping[str, str] = field(default_factory=dict)
+
+    def differences(self, other: "Snapshot") -> list[str]:
+        """The files that only one has, or that hold something else."""
+        ours, theirs = (
+            {name: file.digest for name, file in each.files.items()} | dict(each.links)
+            for each in (self, other)
+        )
+        names = {name for name, _ in ours.items() ^ theirs.items()}
+        return sorted(name for name in names if BYTE_CODE not in name)
+
+    def save(self, folder: Path) -> None:
+        write_whole(folder / SNAPSHOT, json.dumps(vars(self)))
+
+
+def load_snapshot(folder: Path) -> Snapshot | None:
+    """A run's or a study's. Format 1 kept none."""
+    if not (path := folder / SNAPSHOT).exists():
+        return None
+    try:
+        entries = read_json(path)
+        files = {name: File(*file) for name, file in entries.pop("files").items()}
+        return Snapshot(files=files, **entries)
+    except (AttributeError, KeyError, TypeError):
+        raise UserError(f"{path} is damaged") from None

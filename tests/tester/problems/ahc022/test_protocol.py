@@ -1,0 +1,84 @@
+import math
+import random
+
+import numpy as np
+import pytest
+
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.protocol import Dialogue, replay, transcript
+
+CASE = generate(3, 10, 60, 400)
+FIELD = np.random.default_rng(0).integers(0, 1001, (10, 10))
+ROWS = [" ".join(map(str, row)) for row in FIELD]
+END = ["-1 -1 -1", *map(str, CASE.truth)]
+
+
+def played(*lines):
+    return replay(CASE, "\n".join(lines).encode("latin-1"))
+
+
+def test_readings_and_score_against_the_statement():
+    rng = random.Random(1)
+    moves = [(rng.randrange(60), rng.randint(-9, 9), rng.randint(-9, 9)) for _ in range(10_000)]
+    answers = [CASE.truth[1]] * 2 + CASE.truth[2:]
+    game = played(*ROWS, *(f"{i} {y} {x}" for i, y, x in moves), END[0], *map(str, answers))
+    cells = np.array([np.add(CASE.layout.exits[CASE.truth[i]], step) for i, *step in moves]) % 10
+    values = np.clip(FIELD[cells[:, 0], cells[:, 1]] + CASE.noise, 0, 1000)
+    placement = sum(((FIELD - np.roll(FIELD, 1, axis)) ** 2).sum() for axis in (0, 1))
+    measurement = sum(100 * (10 + abs(y) + abs(x)) for _, y, x in moves)
+    score = math.ceil(1e14 * 0.8 / (placement + measurement + 1e5))
+    assert [reading.value for reading in game.referee.readings] == values.tolist()
+    assert game.referee.result() == (score, 1, placement, measurement, 10_000)
+    assert replay(CASE, transcript(game.referee)).referee.result() == game.referee.result()
+
+
+def test_comments_blank_lines_crlf_and_extra_words_are_legal():
+    lines = ["# first", *ROWS, " ", "0 +1 -1 why_not", "#é\xff", "0 1 -1", *END, "ignored"]
+    game = played(*(line + "\r" for line in lines))
+    assert (game.fault, game.referee.count, game.referee.result().wrong) == ("", 2, 0)
+    assert [(count, text[:2]) for count, text in game.comments] == [(0, "# "), (1, "#\ufffd")]
+
+
+def test_the_replies_do_not_depend_on_how_the_output_is_cut():
+    output = "\n".join([*ROWS, *["5 1 2", "# x", "6 0 0"] * 20, *END, ""]).encode()
+    whole = replay(CASE, output)
+    for size in (1, 3, 6, 7, 100):
+        game = Dialogue(CASE)
+        replies = b"".join(game.feed(output[k : k + size]) for k in range(0, len(output), size))
+        assert game.opening + replies == whole.solver_input()
+        assert (game.referee.result(), game.lines) == (whole.referee.result(), whole.lines)
+
+
+@pytest.mark.parametrize(
+    ("lines", "fault"),
+    [
+        ([], "the output ends before row 1"),
+        (["", "1 2 3"], "line 2: a row must have 10 temperatures, got 3"),
+        ([ROWS[0] + " 0"], "line 1: a row must have 10 temperatures, got 11"),
+        (["0 " * 9 + "1001"], "line 1: a temperature must be from 0 to 1000, got 1001"),
+        (["0 " * 9 + "-1"], "line 1: a temperature must be from 0 to 1000, got -1"),
+        (["0 " * 9 + "1.0"], "line 1: expected a row of temperatures"),
+        (["0 " * 9 + "1_0"], "line 1: expected a row of temperatures"),
+        (["\xff\x00"], "line 1: expected a row of temperatures"),
+        (["9" * 5000], "line 1: expected a row of temperatures"),
+        (["1" * 2**21], "line 1: the line does not end"),
+        (ROWS, "the output ends before measurement 1"),
+        ([*ROWS, " # indented"], "line 11: expected a measurement"),
+        ([*ROWS, "0 0"], "line 11: expected a measurement"),
+        ([*ROWS, "0 0 1_0"], "line 11: expected a measurement"),
+        ([*ROWS, "60 0 0"], "line 11: the wormhole must be from 0 to 59, got 60"),
+        ([*ROWS, "-1 0 0"], "line 11: the wormhole must be from 0 to 59, got -1"),
+        ([*ROWS, "0 10 0"], "line 11: the offset y must be from -9 to 9, got 10"),
+        ([*ROWS, "0 0 -10"], "line 11: the offset x must be from -9 to 9, got -10"),
+        ([*ROWS, *["0 0 0"] * 10_001], "line 10011: more than 10000 measurements"),
+        ([*ROWS, END[0], "60"], "line 12: an answer must be from 0 to 59, got 60"),
+        ([*ROWS, END[0], "1 2"], "line 12: expected one answer on each line"),
+        ([*ROWS, *END[:-1]], "the output ends before answer 60 of 60"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_illegal_output_is_named_with_its_line(lines, fault):
+    game = played(*lines)
+    assert game.fault.startswith(fault)
+    assert len(game.fault) < 200
+    assert game.solver_input().endswith(b"\n-1\n")

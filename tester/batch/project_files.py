@@ -21,9 +21,10 @@ from ahc022.tester.store.layout import INFO, PLAN
 MAX_FILES, MAX_BYTES = 5000, 512 * 2**20
 # fmt: off
 SOURCE_SUFFIXES = {
-    ".c", ".cc", ".cpp", ".cr", ".cs", ".csproj", ".cxx", ".d", ".dart", ".f90", ".fs", ".go", ".h",
-    ".hh", ".hpp", ".hs", ".inc", ".java", ".jl", ".js", ".kt", ".lisp", ".lua", ".mjs", ".ml",
-    ".nim", ".php", ".pl", ".py", ".pyx", ".rb", ".rs", ".scala", ".sh", ".swift", ".ts", ".zig",
+    ".awk", ".bash", ".c", ".cc", ".clj", ".cpp", ".cr", ".cs", ".csproj", ".cxx", ".d", ".dart",
+    ".ex", ".exs", ".f90", ".fs", ".go", ".h", ".hh", ".hpp", ".hs", ".inc", ".java", ".jl", ".js",
+    ".kt", ".lisp", ".lua", ".mjs", ".ml", ".nim", ".pas", ".php", ".pl", ".py", ".pyx", ".R",
+    ".rb", ".rs", ".scala", ".scm", ".sh", ".swift", ".tcl", ".ts", ".zig",
 }
 # fmt: on
 BUILD_FILES = {"Makefile", "makefile", "CMakeLists.txt", "Cargo.toml", "Cargo.lock", "go.mod"}

@@ -122,7 +122,7 @@ def test_the_summary_of_a_run(run, capsys):
     total = next(line for line in text.splitlines() if line.startswith("all")).split()
     assert total[1:3] + total[4:] == [
         *("60", "1", "0.983", "0.983"),
-        *("300,000", "600,000", "0.00", "400", "1.06", "s"),
+        *("300,000", "600,000", "400", "0.00", "1.06", "s"),
     ]
     assert all(part in text for part in ("[bold]b", "60 of 90", "it crashed", "Against a: better"))
     assert max(map(len, text.splitlines())) <= 100

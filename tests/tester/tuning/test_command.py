@@ -95,21 +95,21 @@ def test_a_changed_solver_or_cases_are_refused_with_a_way_on(tune):
     )
     Path("solver.awk").write_text(Path("solver.awk").read_text() + "\n# edited")
     refused = tune(SMALL)
-    assert refused["status"] == 2 and "the solver reads changed" in refused["stderr"]
+    assert refused["status"] == 2 and "the solver changed" in refused["stderr"]
     assert "--name s-2 --from s" in refused["stderr"] and len(trials()) == 6
     assert tune(f"{SMALL} --trials 2 --name s-2 --from s")["status"] == 0
     assert trials("s-2")[1].params == max(trials(), key=lambda trial: trial.value).params
 
 
 def test_kill_9_then_resume_with_another_range(tune, command):
-    Path("solver.awk").write_text('{ system("test -e hang && sleep 100"); print "Score = 1" }')
+    Path("solver.awk").write_text('{ system("test -e .hang && sleep 100"); print "Score = 1" }')
     line = "--cases 2 --name s --time-limit 100"
     tune(f"{line} --param X=0:1.0 --trials 2")
-    Path("hang").touch()
+    Path(".hang").touch()
     with subprocess.Popen([*command, *line.split(), "--param", "X=0:1.0"]) as process:
         wait_until(lambda: len(trials()) == 3)
         process.kill()
-    Path("hang").unlink()
+    Path(".hang").unlink()
     assert tune(f"{line} --param X=5:9.0 --trials 1")["status"] == 0
     assert [trial.state.name for trial in trials()] == ["COMPLETE", "COMPLETE", "FAIL", "COMPLETE"]
     assert trials()[3].params["X"] >= 5

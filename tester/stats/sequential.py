@@ -1,0 +1,162 @@
+"""Is B better than A? A test that may look after every case, and stops once the answer is known.
+
+    test = SequentialTest(planned=100)
+    decision = test.decide(b[:n] - a[:n])    # in the planned order, as often as you like
+    if decision.over: ...
+
+At each look it takes Student's interval for the mean difference. The 5% chance of a false verdict
+is shared out among all the looks up to the last planned case (Lan and DeMets' error spending), so
+the intervals hold all together (Jennison and Turnbull's repeated confidence intervals). Every
+other rule here only delays a verdict or stops without one, so none can add a false verdict.
+
+Student's interval knows only the cases that it has seen. A failure is rare and costs a whole
+score, so a slight gain must last for `patience` cases before it is believed.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr, stdtrit
+
+from ahc022.tester.stats import Bools, Floats, Ints
+from ahc022.tester.stats.paired import FEWEST_WITHOUT_SPREAD, Interval
+
+ERROR = 0.045
+"""Under 5%, since Student's levels are exact only for normal noise."""
+EARLY_SHARE, LATE_POWER = 0.4, 2.0
+"""A share of the error is spent evenly over log n, and the rest as (n / planned) ** power."""
+FIRST_LOOK = 8
+LOOK_GROWTH = 1.02
+FAILURES_COVERED = 2.0
+"""A lead that would survive this many failures needs no patience."""
+LEAST_HOPE = 0.15
+"""It gives up when the chance that all the planned cases would give a verdict is below this."""
+FEWEST_CARRIERS = 5.0
+"""It does not give up while fewer cases than this carry the spread."""
+FEWEST_TIES, MOST_TIES = 60, 300
+GRID = 121
+
+
+class Decision(NamedTuple):
+    """`difference.cases` is where the test stopped, which may be before the last case given."""
+
+    sign: int
+    """1 if B is better, -1 if it is worse, and 0 with no verdict."""
+    difference: Interval
+    over: bool
+
+    @property
+    def verdict(self) -> str:
+        return {1: "better", -1: "worse", 0: "no clear difference"}[self.sign]
+
+
+class Course(NamedTuple):
+    """How things stand after each case. The last axis is the cases."""
+
+    mean: Floats
+    deviation: Floats
+    margin: Floats
+    sign: Ints
+    over: Bools
+
+
+class SequentialTest:
+    """With `tests` > 1, that many such tests give a false verdict 5% of the time all together."""
+
+    def __init__(self, planned: int, tests: int = 1) -> None:
+        self.planned = planned
+        self.looks = _looks(planned)
+        """The numbers of cases at which it can stop: all up to 50, and then every 2%."""
+        self.patience = min(planned, 60, 20 + planned // 8)
+        self._bounds = _bounds(self.looks, ERROR / tests)
+        self._critical = -stdtrit(np.maximum(self.looks - 1, 1), ndtr(-self._bounds))
+
+    def decide(
+        self, differences: ArrayLike, stake: float = 1.0, rescue: ArrayLike | None = None
+    ) -> Decision:
+        """`differences` are B − A on the first cases, where more is better.
+
+        stake: what a failure costs on a typical case, in the differences' unit.
+        rescue: for each planned case, what B gains by passing it if A is known to fail it.
+        """
+        values = np.asarray(differences, dtype=float)
+        if not values.size:
+            return Decision(0, Interval(math.nan, -math.inf, math.inf, 0, 0.0), False)
+        course = self.course(values, stake, rescue)
+        last = int(course.over.argmax()) if course.over.any() else len(values) - 1
+        mean, deviation, margin, sign, over = (column[last].item() for column in course)
+        return Decision(
+            sign, Interval(mean, mean - margin, mean + margin, last + 1, deviation), over
+        )
+
+    def course(
+        self, differences: Floats, stake: float = 1.0, rescue: ArrayLike | None = None
+    ) -> Course:
+        """As `decide`, after every case and for any number of races at once."""
+        n = np.arange(1, differences.shape[-1] + 1)
+        look = np.searchsorted(self.looks, n)
+        looking, last = self.looks[look] == n, n == self.planned
+
+        total, squares = differences.cumsum(-1), (differences**2).cumsum(-1)
+        mean = total / n
+        deviation = np.sqrt(np.maximum(squares - total * mean, 0) / np.maximum(n - 1, 1))
+        error = deviation / np.sqrt(n)
+        # Scores that move in equal steps have no spread by chance, far more often than normal ones.
+        fewest = np.log2(1 / ndtr(-self._bounds[look])) - 1.5
+        bounded = (n >= self.looks[0]) & (n >= np.where(last, FEWEST_WITHOUT_SPREAD, fewest))
+        margin = np.where(bounded, self._critical[look] * error, np.inf)
+
+        patient = n >= self.patience
+        better = (mean > margin) & (patient | (total >= FAILURES_COVERED * stake))
+        worse = mean < -margin
+        if rescue is not None:
+            to_come = np.sum(rescue) - np.cumsum(rescue)[: len(n)]
+            worse &= last | (mean * self.planned + to_come < 0)
+        sign = looking * (better.astype(np.intp) - worse)
+
+        with np.errstate(divide="ignore", invalid="ignore"):
+            hopeless = self._hope(mean / error, n / self.planned) < LEAST_HOPE
+            carriers = squares**2 / (differences**4).cumsum(-1)
+        tied = (squares == 0) & (n >= np.clip(self.planned // 2, FEWEST_TIES, MOST_TIES))
+        small = tied | (patient & hopeless & (carriers >= FEWEST_CARRIERS))
+        if rescue is not None:
+            small &= to_come <= self.planned * error
+        return Course(mean, deviation, margin, sign, (sign != 0) | (looking & small) | last)
+
+    def _hope(self, z: Floats, share: Floats) -> Floats:
+        """The chance of a verdict at the last case, after `share` of them, with a flat prior."""
+        drift, spread = z / np.sqrt(share), np.sqrt((1 - share) / share)
+        return ndtr((drift - self._bounds[-1]) / spread) + ndtr(
+            (-drift - self._bounds[-1]) / spread
+        )
+
+
+def _looks(planned: int) -> Ints:
+    looks = [min(FIRST_LOOK, planned)]
+    while looks[-1] < planned:
+        looks.append(min(planned, math.ceil(looks[-1] * LOOK_GROWTH)))
+    return np.array(looks)
+
+
+def _bounds(looks: Ints, error: float) -> Floats:
+    """The |z| to pass at each look, so that a normal random walk ever does with chance `error`.
+
+    The walks that are still inside are followed from look to look, as weights on a grid.
+    """
+    before = looks[0] / 1.5
+    early = np.log(looks / before) / np.log(looks[-1] / before)
+    spent = error * (EARLY_SHARE * early + (1 - EARLY_SHARE) * (looks / looks[-1]) ** LATE_POWER)
+    at, weight, bounds = np.zeros(1), np.ones(1), []
+    tried = np.linspace(7, 1.5, 56)
+    for n, step, due in zip(
+        looks, np.sqrt(np.diff(looks, prepend=0)), np.diff(spent, prepend=0), strict=True
+    ):
+        leaving = 2 * ndtr((at - tried[:, None] * math.sqrt(n)) / step) @ weight
+        bounds.append(np.interp(math.log(due), np.log(leaving + 1e-300), tried))
+        width = 2 * bounds[-1] * math.sqrt(n) / GRID
+        grid = (np.arange(GRID) - GRID // 2) * width
+        density = np.exp(-(((grid[:, None] - at) / step) ** 2) / 2) / math.sqrt(2 * math.pi) / step
+        at, weight = grid, density @ weight * width
+    return np.array(bounds)

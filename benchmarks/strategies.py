@@ -67,15 +67,15 @@ def play(name: str, row: Row, args: argparse.Namespace) -> None:
     )
 
 
-def cells(row: Row, sheet: CaseTable) -> list[str]:
+def cells(row: Row, games: CaseTable) -> list[str]:
     decoder = ", ".join(row[key] for key in ("decoder", RULE.name) if key in row)
-    whole = mean_interval(sheet.relative)
+    whole = mean_interval(games.relative)
     return [
         row.get("pattern") or f"`preset={row['preset']}`",
         decoder,
-        *(f"{band.relative.mean:.2f}" for band in groups(sheet)),
+        *(f"{band.relative.mean:.2f}" for band in groups(games)),
         f"{whole.mean:.2f} ± {whole.high - whole.mean:.2f}",
-        f"{sheet['seconds'].max():.2f}",
+        f"{games['seconds'].max():.2f}",
     ]
 
 
@@ -105,7 +105,7 @@ def main() -> None:
         play(name, row, args)
     library = RunIndex(args.results)
     header = ["Pattern", "Decoder", *(f"S {band}" for band in BAND_NAMES), "All", "Slowest, s"]
-    body = [cells(row, library.sheet(name)) for name, row in named.items()]
+    body = [cells(row, library.table(name)) for name, row in named.items()]
     for line in [header, ["---", "---", *["--:"] * (len(header) - 2)], *body]:
         print("|", " | ".join(line), "|")
 

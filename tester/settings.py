@@ -14,6 +14,7 @@ from msgspec import Meta
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Value
 from ahc022.tester.core.formula import evaluate
+from ahc022.tester.core.measure import MEASURES, Measure
 from ahc022.tester.core.text import read_text
 
 FILE = Path("ahc022.toml")
@@ -45,6 +46,7 @@ class ProblemKeys(msgspec.Struct, frozen=True):
     score_pattern: Text = r"Score\s*=\s*(\S+)"
     lowest_score: Annotated[float | None, Meta(description="a number")] = None
     objective: Text = ""
+    measure: Text = ""
     features: Words = ()
 
 
@@ -58,6 +60,7 @@ class Keys(msgspec.Struct, frozen=True):
     seeds: Annotated[str | int | None, Meta(description="text in quotes")] = None
     inputs: Text = ""
     results: Text = "results"
+    measure: Text = ""
     jobs: Annotated[Annotated[int, Meta(gt=0)] | None, Meta(description="a positive integer")] = (
         None
     )
@@ -93,6 +96,7 @@ class Settings:
         for name, value in keys.set.items():
             if not isinstance(value, str | int | float):
                 self.fail(name, f"{name} must be a number or text")
+        self.measure = self._measure((self.problem and self.problem.measure) or keys.measure)
         self.values: dict[str, Value] = keys.set
         self.build = keys.build if isinstance(keys.build, str) else shlex.join(keys.build)
         self.command = self.words("command", keys.command)
@@ -145,6 +149,14 @@ class Settings:
         found = re.search(rf"(?im)^[ \t\[\"']*{pattern}\b", self._text)
         line = found and self._text.count("\n", 0, found.start()) + 1
         raise UserError(f"{self.path}{f', line {line}' if line else ''}: {message}")
+
+    def _measure(self, written: str) -> Measure | None:
+        name = written.strip().lower()
+        if self.keys.measure and self.keys.measure.strip().lower() != name:
+            self.fail("measure", "measure is given twice")
+        if name and name not in MEASURES:
+            self.fail("measure", f"measure must be one of {', '.join(MEASURES)}, got {written!r}")
+        return next((measure for measure in MEASURES if measure == name), None)
 
     def _path(self, name: str) -> Path:
         return self.folder / Path(name).expanduser()

@@ -17,72 +17,72 @@ NEAR_HALF = 0.3
 class Study(NamedTuple):
     """Cases of a run with their numbers in the ladder, and the run's chance to solve each."""
 
-    sheet: CaseTable
+    games: CaseTable
     case: Ints
     chance: Floats
 
 
 class Shortlist(NamedTuple):
-    """`sheet` holds the cases. They were chosen from `pool` cases that `runs` runs have played."""
+    """`games` holds the cases. They were chosen from `pool` cases that `runs` runs have played."""
 
-    sheet: CaseTable
+    games: CaseTable
     method: Method
     pool: int
     runs: int
     trial: subsets.Trial | None
 
 
-def worth_studying(ladder: Ladder, sheet: CaseTable, count: int) -> Study:
+def worth_studying(ladder: Ladder, games: CaseTable, count: int) -> Study:
     """The run's cases with a chance of 20% to 80%, nearest 50% first, and shaky ones last."""
     problem_runs = ladder.problem_runs
-    case = problem_runs.cases_of(sheet.run)[sheet.rows]
-    chance = ladder.chance(ladder.ratings.rating[problem_runs.runs.index(sheet.run)])[case]
+    case = problem_runs.cases_of(games.run)[games.rows]
+    chance = ladder.chance(ladder.ratings.rating[problem_runs.runs.index(games.run)])[case]
     distance = np.abs(chance - 0.5)
     order = np.lexsort((distance, ladder.curves.quality[case] != Quality.GOOD))
     rows = order[distance[order] <= NEAR_HALF][:count]
-    return Study(sheet.take(rows), case[rows], chance[rows])
+    return Study(games.take(rows), case[rows], chance[rows])
 
 
-def widest(ladder: Ladder, sheet: CaseTable, size: int) -> CaseTable:
+def widest(ladder: Ladder, games: CaseTable, size: int) -> CaseTable:
     """The run to choose `size` cases from: this one, unless it is itself about that short."""
     return (
-        sheet
-        if len(sheet) >= 2 * size
-        else max([sheet, *ladder.problem_runs.sheets[::-1]], key=len)
+        games
+        if len(games) >= 2 * size
+        else max([games, *ladder.problem_runs.tables[::-1]], key=len)
     )
 
 
 def shortlist(
-    ladder: Ladder, sheet: CaseTable, size: int, method: Method | None = None
+    ladder: Ladder, games: CaseTable, size: int, method: Method | None = None
 ) -> Shortlist:
     """`size` of the run's cases that rank runs as all of them do.
 
     Unless `method` says otherwise, the list is fitted to the stored runs only if that beats an
     even draw on runs that are held out.
     """
-    case, first = np.unique(ladder.problem_runs.cases_of(sheet.run)[sheet.rows], return_index=True)
-    sheet = sheet.take(first)
-    size = min(size, len(sheet))
+    case, first = np.unique(ladder.problem_runs.cases_of(games.run)[games.rows], return_index=True)
+    games = games.take(first)
+    size = min(size, len(games))
     table = np.full((len(ladder.problem_runs.runs), len(case)), np.nan)
     ours = np.isin(ladder.case, case)
     table[ladder.run[ours], np.searchsorted(case, ladder.case[ours])] = ladder.relative[ours]
     runs, columns = _full_block(table, 2 * size)
     trial = None
     if len(runs):
-        block, table = sheet.take(columns), table[np.ix_(runs, columns)]
+        block, table = games.take(columns), table[np.ix_(runs, columns)]
         trial = subsets.try_lists(table, _order(block), size)
         wins = trial.fitted >= trial.even and trial.fitted_error < trial.even_error
         if method == "fitted" or (method is None and wins):
             chosen = subsets.fitted_list(table, _order(block), size)
             return Shortlist(block.take(chosen), "fitted", len(block), len(runs), trial)
-    chosen = subsets.even_list(_order(sheet), size, np.random.default_rng(0))[0]
-    return Shortlist(sheet.take(chosen), "even", len(sheet), len(runs), trial)
+    chosen = subsets.even_list(_order(games), size, np.random.default_rng(0))[0]
+    return Shortlist(games.take(chosen), "even", len(games), len(runs), trial)
 
 
-def _order(sheet: CaseTable) -> Ints:
+def _order(games: CaseTable) -> Ints:
     """By the main feature, and then by the others."""
-    names = [main_feature([sheet]) or "", *sheet.run.problem.features]
-    return np.lexsort([sheet.feature(name) for name in reversed(names)])
+    names = [main_feature([games]) or "", *games.run.problem.features]
+    return np.lexsort([games.feature(name) for name in reversed(names)])
 
 
 def _full_block(table: Floats, fewest_cases: int) -> tuple[Ints, Ints]:

@@ -45,15 +45,15 @@ class Breaking(NamedTuple):
         return NOTES[Quality(self.curves.quality[run])].format(usually=usually)
 
 
-def breaking_points(sheets: Sequence[CaseTable]) -> Breaking:
-    feature = main_feature(sheets) or ""
-    values = np.concatenate([sheet.feature(feature) for sheet in sheets])
+def breaking_points(tables: Sequence[CaseTable]) -> Breaking:
+    feature = main_feature(tables) or ""
+    values = np.concatenate([games.feature(feature) for games in tables])
     known = np.isfinite(values) if feature else np.ones(len(values), dtype=bool)
-    run = np.repeat(np.arange(len(sheets)), list(map(len, sheets)))[known]
-    clean = np.concatenate([sheet.clean for sheet in sheets])[known]
+    run = np.repeat(np.arange(len(tables)), list(map(len, tables)))[known]
+    clean = np.concatenate([games.clean for games in tables])[known]
     x = np.nan_to_num(values[known])
     logarithmic = bool(np.all(x > 0))
-    curves = fit_curves(run, np.log(x) if logarithmic else x, clean, len(sheets))
+    curves = fit_curves(run, np.log(x) if logarithmic else x, clean, len(tables))
     points = np.where(np.isin(curves.quality, [Quality.GOOD, Quality.CUT]), curves.midpoint, np.nan)
-    shares = np.array([mean(sheet.clean) for sheet in sheets])
+    shares = np.array([mean(games.clean) for games in tables])
     return Breaking(feature, logarithmic, curves, shares, np.exp(points) if logarithmic else points)

@@ -8,9 +8,11 @@ import numpy as np
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.conditions import Column
+from ahc022.tester.core.measure import Measure
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.stats import Bools, Floats, Ints
+from ahc022.tester.stats.measures import WORDS, shown_sign
 from ahc022.tester.stats.relative import relative
 from ahc022.tester.store.run import Run
 
@@ -19,15 +21,18 @@ Against = Literal["contest", "best"]
 
 @dataclass(frozen=True, eq=False)
 class CaseTable:
-    """The cases at `rows` of a run. `sheet[name]` is a column of the store.
+    """The cases at `rows` of a run. `games[name]` is a column of the store.
 
     best: the best stored score on each. against: what `relative` divides by.
+    pooled: the values of all the run's games among the stored runs, unless `measure` is relative.
     """
 
     run: Run
     rows: Ints
     best: Floats
     against: Against
+    measure: Measure = "relative"
+    pooled: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -78,7 +83,22 @@ class CaseTable:
         return self.versus_contest if self.against == "contest" else self.versus_best
 
     @property
-    def measure(self) -> str:
+    def values(self) -> Floats:
+        """Each game's value under the measure. Higher is better, and a failure is the lowest."""
+        return self.relative if self.pooled is None else self.pooled[self.rows]
+
+    @property
+    def sign(self) -> int:
+        """Multiply `values` by this to show them: -1 if people expect lower to be better."""
+        return shown_sign(self.measure, self.run.problem.maximize)
+
+    @property
+    def measure_words(self) -> str:
+        """What a value is called, such as "rank score"."""
+        return WORDS[self.measure]
+
+    @property
+    def against_words(self) -> str:
         """In words, what `relative` is relative to."""
         return against_words(self.run.problem, self.against)
 

@@ -97,11 +97,11 @@ def compare(a: CaseTable, b: CaseTable) -> Comparison:
     # The runs may have been judged by different testers, and then each knows its own best only.
     best = (np.fmax if a.run.problem.maximize else np.fmin)(a.best[in_a], b.best[in_b])
     against = a.against if a.against == b.against else "best"
-    sheets, means = [], []
-    for sheet, first in ((a, in_a), (b, in_b)):
-        shared = sheet.take(np.isin(sheet["key"], keys))
+    tables, means = [], []
+    for games, first in ((a, in_a), (b, in_b)):
+        shared = games.take(np.isin(games["key"], keys))
         case = np.searchsorted(keys, shared["key"])
         scores = replace(shared, best=best[case], against=against).relative
         means.append(np.bincount(case, scores) / np.bincount(case))
-        sheets.append(replace(sheet.take(first), best=best, against=against))
-    return Comparison(sheets[0], sheets[1], means[0], means[1])
+        tables.append(replace(games.take(first), best=best, against=against))
+    return Comparison(tables[0], tables[1], means[0], means[1])

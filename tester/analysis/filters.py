@@ -7,12 +7,12 @@ from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.core.conditions import Column, parse_conditions
 
 
-def filtered(sheet: CaseTable, conditions: Iterable[str], not_outcome: bool = False) -> CaseTable:
+def filtered(games: CaseTable, conditions: Iterable[str], not_outcome: bool = False) -> CaseTable:
     def column(name: str) -> Column:
-        return sheet.column(sheet.resolve(name, not_outcome))
+        return games.column(games.resolve(name, not_outcome))
 
     for condition in parse_conditions(conditions):
-        sheet = sheet.take(condition.holds(column))
-        if not len(sheet):
-            raise UserError(f"no case of run {sheet.run.name} is left after {condition}")
-    return sheet
+        games = games.take(condition.holds(column))
+        if not len(games):
+            raise UserError(f"no case of run {games.run.name} is left after {condition}")
+    return games

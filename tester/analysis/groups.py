@@ -41,55 +41,55 @@ class Group(NamedTuple):
 
     label: str
     position: float
-    sheet: CaseTable
+    games: CaseTable
     relative: Interval
     shrunk: float
     clean: float
     clean_shrunk: float
 
 
-def main_feature(sheets: Sequence[CaseTable]) -> str | None:
+def main_feature(tables: Sequence[CaseTable]) -> str | None:
     """What bands are made of: the problem's choice, or else its first feature that varies."""
-    if bands := sheets[-1].run.problem.bands:
+    if bands := tables[-1].run.problem.bands:
         return bands.feature
-    for name in sheets[-1].run.problem.features:
-        values = np.concatenate([sheet.feature(name) for sheet in sheets])
+    for name in tables[-1].run.problem.features:
+        values = np.concatenate([games.feature(name) for games in tables])
         if len(np.unique(values)) > 1:
             return name
     return None
 
 
-def buckets(sheets: Sequence[CaseTable], by: str = BAND) -> Buckets:
-    """Buckets for the cases of all the sheets, one after another.
+def buckets(tables: Sequence[CaseTable], by: str = BAND) -> Buckets:
+    """Buckets for the cases of all the tables, one after another.
 
     A column with more than 50 values, or a band's with more than 5, is cut at its quantiles.
     """
     if by.strip().lower() != BAND:
-        name = sheets[-1].resolve(by)
-        values = np.concatenate([sheet.column(name) for sheet in sheets])
+        name = tables[-1].resolve(by)
+        values = np.concatenate([games.column(name) for games in tables])
         return by_value(name, values, MOST_VALUES, BINS)
-    if (feature := main_feature(sheets)) is None:
-        return by_value("", np.full(sum(map(len, sheets)), "all"), 1, 1)
-    values = np.concatenate([sheet.feature(feature) for sheet in sheets])
-    if bands := sheets[-1].run.problem.bands:
+    if (feature := main_feature(tables)) is None:
+        return by_value("", np.full(sum(map(len, tables)), "all"), 1, 1)
+    values = np.concatenate([games.feature(feature) for games in tables])
+    if bands := tables[-1].run.problem.bands:
         return _by_band(bands, values)
     return by_value(feature, values, BANDS, BANDS)
 
 
-def groups(sheet: CaseTable, by: str = BAND) -> list[Group]:
-    if not len(sheet):
+def groups(games: CaseTable, by: str = BAND) -> list[Group]:
+    if not len(games):
         return []
-    found = buckets([sheet], by)
+    found = buckets([games], by)
     # The trend runs along the buckets' order, which suits skewed columns too.
     along = np.arange(len(found.labels)) if np.isfinite(found.position).all() else None
-    shrunk = shrink_means(sheet.relative, found.bucket, along).tolist()
-    rates = shrink_rates(sheet.clean, found.bucket, along).tolist()
+    shrunk = shrink_means(games.relative, found.bucket, along).tolist()
+    rates = shrink_rates(games.clean, found.bucket, along).tolist()
     return [
         Group(label, at, part, mean_interval(part.relative), mean, float(part.clean.mean()), rate)
         for label, at, part, mean, rate in zip(
             found.labels,
             found.position.tolist(),
-            map(sheet.take, found.members()),
+            map(games.take, found.members()),
             shrunk,
             rates,
             strict=True,

@@ -38,19 +38,19 @@ class Ladder:
             problem_runs.case * len(problem_runs.runs) + problem_runs.run, return_index=True
         )[1]
         self.run, self.case = problem_runs.run[self.entries], problem_runs.case[self.entries]
-        self.relative: Floats = np.concatenate([s.relative for s in problem_runs.sheets])[
+        self.relative: Floats = np.concatenate([s.relative for s in problem_runs.tables])[
             self.entries
         ]
         self.threshold = _typical(self.relative) if threshold is None else threshold
         self.players = np.bincount(self.case)
         self.solvers = np.bincount(self.case, self.relative >= self.threshold).astype(int)
 
-    def at_level_of(self, sheet: CaseTable) -> "Ladder":
+    def at_level_of(self, games: CaseTable) -> "Ladder":
         """The same ratings, where to solve a case is to reach this run's own typical score.
 
         The best run reaches the typical score of all runs nearly always, which tells it nothing.
         """
-        ladder = Ladder(self.problem_runs, _typical(sheet.relative))
+        ladder = Ladder(self.problem_runs, _typical(games.relative))
         ladder.ratings = self.ratings
         return ladder
 
@@ -89,7 +89,7 @@ class Ladder:
         """The last run that played a case and its row there, for the seed and the features."""
         entry = self.entries[self._last[case]]
         run = self.problem_runs.run[entry]
-        return self.problem_runs.sheets[run], int(entry - self.problem_runs.starts[run])
+        return self.problem_runs.tables[run], int(entry - self.problem_runs.starts[run])
 
     @cached_property
     def _last(self) -> Ints:

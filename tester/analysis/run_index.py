@@ -6,8 +6,10 @@ import numpy as np
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import Against, CaseTable, merit
+from ahc022.tester.core.measure import DEFAULT_MEASURE, Measure
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.stats import Floats, Ints
+from ahc022.tester.stats.measures import game_values
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.run import Run
 
@@ -21,10 +23,13 @@ class ProblemRuns:
     The arrays `run`, `case` and `merit` have an entry for each finished case of each run.
     """
 
-    def __init__(self, runs: list[Run], against: Against | None) -> None:
+    def __init__(
+        self, runs: list[Run], against: Against | None, measure: Measure | None = None
+    ) -> None:
         self.runs = runs
         self.problem = runs[-1].problem
         self.against: Against = (against or "contest") if self.problem.reference else "best"
+        self.measure: Measure = measure or self.problem.measure or DEFAULT_MEASURE
         sizes = [len(run.cases) for run in runs]
         self.starts = np.cumsum([0, *sizes])
         self.run = np.repeat(np.arange(len(runs)), sizes)
@@ -41,14 +46,21 @@ class ProblemRuns:
         position = self.runs.index(run)
         return self.case[self.starts[position] : self.starts[position + 1]]
 
-    def sheet(self, run: Run) -> CaseTable:
-        return CaseTable(
-            run, np.arange(len(run.cases)), self.best_scores[self.cases_of(run)], self.against
-        )
+    def table(self, run: Run) -> CaseTable:
+        start = self.starts[self.runs.index(run)]
+        pooled = None if self.measure == "relative" else self._pooled[start:][: len(run.cases)]
+        best = self.best_scores[self.cases_of(run)]
+        return CaseTable(run, np.arange(len(run.cases)), best, self.against, self.measure, pooled)
 
     @cached_property
-    def sheets(self) -> list[CaseTable]:
-        return [self.sheet(run) for run in self.runs]
+    def _pooled(self) -> Floats:
+        maximize = self.problem.maximize
+        score = np.where(self.merit > -np.inf, self.merit if maximize else -self.merit, np.nan)
+        return game_values(self.measure, score, self.case, maximize)
+
+    @cached_property
+    def tables(self) -> list[CaseTable]:
+        return [self.table(run) for run in self.runs]
 
     @cached_property
     def best(self) -> Run:
@@ -59,7 +71,7 @@ class ProblemRuns:
         telling = np.bincount(self.case)[self.case] > 1
         if self.against == "contest" or not telling.any():
             telling[:] = True
-        relative = np.concatenate([sheet.relative for sheet in self.sheets])
+        relative = np.concatenate([games.relative for games in self.tables])
         sizes = np.bincount(self.run[telling], minlength=len(self.runs))
         means = np.bincount(self.run, relative * telling, len(self.runs)) / np.maximum(sizes, 1)
         enough = sizes >= min(ENOUGH_FOR_BEST, sizes.max() / 2)
@@ -69,9 +81,11 @@ class ProblemRuns:
 class RunIndex:
     """`against` chooses the denominator for a problem that has a reference score."""
 
-    def __init__(self, store: Store, against: Against | None = None) -> None:
+    def __init__(
+        self, store: Store, against: Against | None = None, measure: Measure | None = None
+    ) -> None:
         self.store = store
-        self.against = against
+        self.against, self.measure = against, measure
         self._by_problem: dict[tuple[str, str, bool], ProblemRuns] = {}
 
     @cached_property
@@ -94,7 +108,7 @@ class RunIndex:
         kind = (run or self.find("latest")).problem.identity
         if kind not in self._by_problem:
             runs = [other for other in self.runs if other.problem.identity == kind]
-            self._by_problem[kind] = ProblemRuns(runs, self.against)
+            self._by_problem[kind] = ProblemRuns(runs, self.against, self.measure)
         return self._by_problem[kind]
 
     def by_problem(self) -> list[ProblemRuns]:
@@ -109,9 +123,9 @@ class RunIndex:
         problem_runs = self.problem_runs(run)
         return dict(zip(problem_runs.keys.tolist(), problem_runs.best_scores.tolist(), strict=True))
 
-    def sheet(self, name: str) -> CaseTable:
+    def table(self, name: str) -> CaseTable:
         run = self.find(name)
-        return self.problem_runs(run).sheet(run)
+        return self.problem_runs(run).table(run)
 
     def before(self, run: Run) -> Run | None:
         """The last run of the same problem that was started before `run`."""

@@ -8,27 +8,27 @@ from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.core.conditions import Column
 
 
-def totals(sheet: CaseTable) -> dict[str, float]:
+def totals(games: CaseTable) -> dict[str, float]:
     """A failed case counts 0 in every score, but has no costs or other metrics to count.
 
     The one exception is a raw score to be minimised, where a 0 would flatter the run.
     """
-    problem = sheet.run.problem
+    problem = games.run.problem
     return {
-        "count": len(sheet),
-        "failed": sheet.failed,
-        "relative": mean(sheet.relative),
-        "contest": mean(sheet.versus_contest),
-        "best": mean(sheet.versus_best),
-        "score": mean(sheet["score"] if problem.maximize else sheet["score"][sheet.ok]),
-        "slowest": sheet["seconds"].max(initial=0),
+        "count": len(games),
+        "failed": games.failed,
+        "relative": mean(games.relative),
+        "contest": mean(games.versus_contest),
+        "best": mean(games.versus_best),
+        "score": mean(games["score"] if problem.maximize else games["score"][games.ok]),
+        "slowest": games["seconds"].max(initial=0),
     }
 
 
-def costs(sheet: CaseTable) -> dict[str, float]:
+def costs(games: CaseTable) -> dict[str, float]:
     """The problem's cost figures, as means of the accepted games."""
-    figures = sheet.run.problem.costs.figures if sheet.run.problem.costs else ()
-    return {cost.name: mean(cost.values(sheet.__getitem__)[sheet.ok]) for cost in figures}
+    figures = games.run.problem.costs.figures if games.run.problem.costs else ()
+    return {cost.name: mean(cost.values(games.__getitem__)[games.ok]) for cost in figures}
 
 
 def mean(values: Column) -> float:

@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    a, b = _sheets(index_from(args), args.a, args.b)
+    a, b = _tables(index_from(args), args.a, args.b)
     b = filtered(b, args.where, not_outcome=True)
     by = args.by if args.by.strip().lower() == BAND else b.resolve(args.by, not_outcome=True)
     comparison = compare(a, b)
@@ -57,13 +57,13 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _sheets(run_index: RunIndex, a: str | None, b: str) -> tuple[CaseTable, CaseTable]:
-    second = run_index.sheet(b)
+def _tables(run_index: RunIndex, a: str | None, b: str) -> tuple[CaseTable, CaseTable]:
+    second = run_index.table(b)
     if a is not None:
-        return run_index.sheet(a), second
+        return run_index.table(a), second
     if (before := run_index.before(second.run)) is None:
         raise UserError(f"there is no earlier run to compare {second.run.name} with")
-    return run_index.sheet(before.name), second
+    return run_index.table(before.name), second
 
 
 def _document(comparison: Comparison, gaps: list[Gap]) -> dict[str, Any]:
@@ -91,7 +91,7 @@ def _introduction(a: CaseTable, b: CaseTable, comparison: Comparison) -> list[Li
         if left := len(run.cases) - len(shared):
             facts.append(f"{counted(left, 'case')} left out")
         lines += prose(f"{letter}: {run.name} ({'; '.join(filter(None, facts))})", indent="   ")
-    return lines + prose(f"Scores are relative to {comparison.b.measure}.", "dim")
+    return lines + prose(f"Scores are relative to {comparison.b.against_words}.", "dim")
 
 
 def _gap_table(name: str, gaps: list[Gap], overall: Gap) -> list[Line]:
@@ -132,7 +132,7 @@ def _extremes(comparison: Comparison) -> list[Line]:
     sides = ("A", comparison.a), ("B", comparison.b)
     notes = [
         ", ".join(
-            f"{letter}: {sheet['status'][row]}" for letter, sheet in sides if not sheet.ok[row]
+            f"{letter}: {games['status'][row]}" for letter, games in sides if not games.ok[row]
         )
         for row in rows
     ]

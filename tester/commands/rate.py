@@ -43,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     run_index = index_from(args)
     problem_runs = _problem_runs(run_index, args.problem)
-    ladder, breaking = Ladder(problem_runs, args.threshold), breaking_points(problem_runs.sheets)
+    ladder, breaking = Ladder(problem_runs, args.threshold), breaking_points(problem_runs.tables)
     order = np.lexsort((-ladder.ratings.rating, ladder.ratings.group))
     if args.json:
         show_json(_document(ladder, breaking, order))
@@ -101,7 +101,7 @@ def _case_blocks(ladder: Ladder, everything: bool) -> list[list[Line]]:
     quality = ladder.curves.quality
     sound, rated = quality == Quality.GOOD, quality < Quality.FEW
     measure, asymmetric = (
-        ladder.problem_runs.sheets[-1].measure,
+        ladder.problem_runs.tables[-1].against_words,
         np.sum(ladder.curves.c[rated] != 1),
     )
     lines = prose(f"A run solves a case when it reaches {ladder.threshold:.4g} of {measure}.")

@@ -40,19 +40,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     run_index = options.index_from(args)
-    sheet = run_index.sheet(args.run)
-    if not len(sheet):
-        raise UserError(f"run {sheet.run.name} has no finished case")
-    ladder = Ladder(run_index.problem_runs(sheet.run), args.threshold)
+    games = run_index.table(args.run)
+    if not len(games):
+        raise UserError(f"run {games.run.name} has no finished case")
+    ladder = Ladder(run_index.problem_runs(games.run), args.threshold)
     if args.threshold is None:
-        ladder = ladder.at_level_of(sheet)
-    study = worth_studying(ladder, filtered(sheet, args.where), args.study)
-    pool = filtered(widest(ladder, sheet, args.size), args.where)
+        ladder = ladder.at_level_of(games)
+    study = worth_studying(ladder, filtered(games, args.where), args.study)
+    pool = filtered(widest(ladder, games, args.size), args.where)
     short = shortlist(ladder, pool, args.size, args.method)
     if args.method == "fitted" and short.method != "fitted":
         raise UserError(f"a list cannot be fitted: {_requirement(short)}")
     if args.output:
-        args.output.write_text("".join(f"{line}\n" for line in short.sheet.seed_list()), "utf-8")
+        args.output.write_text("".join(f"{line}\n" for line in short.games.seed_list()), "utf-8")
     if args.json:
         show_json(_document(ladder, study, short))
     else:
@@ -61,23 +61,23 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _requirement(short: Shortlist) -> str:
-    return f"it takes {FEWEST_RUNS} runs that share {2 * len(short.sheet):,} cases"
+    return f"it takes {FEWEST_RUNS} runs that share {2 * len(short.games):,} cases"
 
 
 def _study_table(ladder: Ladder, study: Study) -> list[Line]:
-    sheet, name = study.sheet, study.sheet.run.name
-    if not len(sheet):
-        rated = np.isfinite(ladder.difficulty[ladder.problem_runs.cases_of(sheet.run)]).any()
+    games, name = study.games, study.games.run.name
+    if not len(games):
+        rated = np.isfinite(ladder.difficulty[ladder.problem_runs.cases_of(games.run)]).any()
         reason = "none is near a 50% chance" if rated else "none has a difficulty yet"
         return prose(f"No case stands out for {name}: {reason}. `ahc022 rate` has the details.")
     columns = {
         "difficulty": [fixed(x, 0) for x in ladder.difficulty[study.case]],
         "chance": list(map(percent, study.chance)),
-        "relative": list(map(fixed, sheet.relative)),
-        "solved": ["yes" if x >= ladder.threshold else "no" for x in sheet.relative],
+        "relative": list(map(fixed, games.relative)),
+        "solved": ["yes" if x >= ladder.threshold else "no" for x in games.relative],
     }
-    examples = [(sheet, row) for row in range(len(sheet))]
-    rating = ladder.ratings.rating[ladder.problem_runs.runs.index(sheet.run)]
+    examples = [(games, row) for row in range(len(games))]
+    rating = ladder.ratings.rating[ladder.problem_runs.runs.index(games.run)]
     title = f"Cases where a run like {name} (rating {rating:.0f}) may or may not reach "
     notes = list(map(ladder.note, study.case.tolist()))
     return prose(f"{title}{ladder.threshold:.4g}:") + label_table(examples, columns, notes)
@@ -91,14 +91,14 @@ def _trial_table(short: Shortlist) -> list[Line]:
         Row([method, percent(right, 1), fixed(error, 4)], "chosen" * (method == short.method))
         for method, (right, error) in figures.items()
     ]
-    title = f"Lists of {len(short.sheet):,} cases, tried on held-out runs ({short.runs:,} in all):"
+    title = f"Lists of {len(short.games):,} cases, tried on held-out runs ({short.runs:,} in all):"
     return prose(title) + table(["list", "pairs in the right order", "error of a difference"], rows)
 
 
 def _seeds(short: Shortlist, output: Path | None) -> list[Line]:
-    sheet, lines = short.sheet, short.sheet.seed_list()
-    title = f"{counted(len(sheet), 'seed')} from {short.pool:,} of {sheet.run.name}"
-    folder = " and the same input folder" if sheet.run.plan[0].file else ""
+    games, lines = short.games, short.games.seed_list()
+    title = f"{counted(len(games), 'seed')} from {short.pool:,} of {games.run.name}"
+    folder = " and the same input folder" if games.run.plan[0].file else ""
     if output:
         return prose(f"Wrote {title}. Use them with `--seeds {output}`{folder}.")
     if all(line.isdecimal() for line in lines):
@@ -110,15 +110,15 @@ def _seeds(short: Shortlist, output: Path | None) -> list[Line]:
 def _document(ladder: Ladder, study: Study, short: Shortlist) -> dict[str, Any]:
     difficulty = ladder.difficulty
     return {
-        "name": study.sheet.run.name,
+        "name": study.games.run.name,
         "threshold": ladder.threshold,
         "study": [
-            label(study.sheet, row)
+            label(study.games, row)
             | {"difficulty": difficulty[case], "chance": study.chance[row]}
-            | {"relative": study.sheet.relative[row], "note": ladder.note(case)}
+            | {"relative": study.games.relative[row], "note": ladder.note(case)}
             for row, case in enumerate(study.case.tolist())
         ],
-        "seeds": short.sheet["seed"].tolist(),
+        "seeds": short.games["seed"].tolist(),
         "method": short.method,
         "trial": short.trial and short.trial._asdict() | {"runs": short.runs},
     }

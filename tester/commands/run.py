@@ -175,11 +175,11 @@ def _report(store: Store, name: str, as_json: bool) -> None:
         print()
         summary.print_summary(store, name)
         return
-    sheet = RunIndex(store).sheet(name)
-    info = sheet.run.info.to_json()
+    games = RunIndex(store).table(name)
+    info = games.run.info.to_json()
     told = {
         key: info[key] for key in ("started", "command", "params", "comment", "commit", "version")
     }
     text.show_json(
-        {"name": name, "cases": cases.case_rows(sheet)} | told | summary.summary_json(sheet)
+        {"name": name, "cases": cases.case_rows(games)} | told | summary.summary_json(games)
     )

@@ -56,20 +56,20 @@ def main(args: argparse.Namespace) -> int:
 
 def _entries(problem_runs: ProblemRuns) -> tuple[str, list[Entry]]:
     """The feature that the bands are of, and the runs, newest first."""
-    bands = buckets(problem_runs.sheets)
+    bands = buckets(problem_runs.tables)
     entries = []
-    for sheet, band in zip(
-        problem_runs.sheets, np.split(bands.bucket, problem_runs.starts[1:-1]), strict=True
+    for games, band in zip(
+        problem_runs.tables, np.split(bands.bucket, problem_runs.starts[1:-1]), strict=True
     ):
-        run, info = sheet.run, sheet.run.info
-        sums, sizes = (np.bincount(band, x, len(bands.labels)) for x in (sheet.relative, None))
+        run, info = games.run, games.run.info
+        sums, sizes = (np.bincount(band, x, len(bands.labels)) for x in (games.relative, None))
         means = np.where(sizes, sums / np.maximum(sizes, 1), np.nan)
         marks = {"best": problem_runs.best, "latest": problem_runs.runs[-1]}
         entries.append(
             {"name": run.name, "problem": run.problem.name, "started": info.started}
             | {"command": info.command, "params": params_text(info.params), "commit": info.commit}
-            | {"comment": info.comment, "planned": info.planned, "against": sheet.against}
-            | totals(sheet)
+            | {"comment": info.comment, "planned": info.planned, "against": games.against}
+            | totals(games)
             | {"bands": dict(zip(bands.labels, means.tolist(), strict=True)) if bands.name else {}}
             | {"marks": [mark for mark, holder in marks.items() if holder is run]}
         )

@@ -53,67 +53,67 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    sheet = _chosen(args)
-    by = args.by or (bands.feature if (bands := sheet.run.problem.bands) else BAND)
+    games = _chosen(args)
+    by = args.by or (bands.feature if (bands := games.run.problem.bands) else BAND)
     if args.json and (args.raw or args.csv or args.export):
         raise UserError("--json does not go with another format")
     if args.raw:
-        _print_raw(sheet, args)
+        _print_raw(games, args)
     elif args.csv == "-":
-        export.write_csv(sheet, sys.stdout)
+        export.write_csv(games, sys.stdout)
     elif args.csv:
         with Path(args.csv).open("w", encoding="utf-8", newline="") as file:
-            export.write_csv(sheet, file)
+            export.write_csv(games, file)
     elif args.export:
-        export.write_files(sheet, args.export)
-        print(f"Wrote {counted(len(sheet), 'case')} to in/, out/ and err/ in {args.export}")
+        export.write_files(games, args.export)
+        print(f"Wrote {counted(len(games), 'case')} to in/, out/ and err/ in {args.export}")
     elif args.json:
-        figures = summary.summary_json(sheet, by) | {"cases": case_rows(sheet)}
-        show_json({"name": sheet.run.name} | sheet.run.info.to_json() | figures)
+        figures = summary.summary_json(games, by) | {"cases": case_rows(games)}
+        show_json({"name": games.run.name} | games.run.info.to_json() | figures)
     else:
-        _print_tables(sheet, by, args)
+        _print_tables(games, by, args)
     return 0
 
 
 def _chosen(args: argparse.Namespace) -> CaseTable:
-    sheet = index_from(args).sheet(args.run)
+    games = index_from(args).table(args.run)
     if args.seed is not None:
-        sheet.run.row_of(args.seed)  # It says if there is none.
-        sheet = sheet.take(sheet["seed"] == args.seed)
-    sheet = filtered(sheet, args.where)
+        games.run.row_of(args.seed)  # It says if there is none.
+        games = games.take(games["seed"] == args.seed)
+    games = filtered(games, args.where)
     if args.worst:
-        sheet = sheet.worst(args.worst)
+        games = games.worst(args.worst)
     if args.sort or args.reverse:
-        sheet = sheet.sorted_by(args.sort or "relative", args.reverse)
-    return sheet
+        games = games.sorted_by(args.sort or "relative", args.reverse)
+    return games
 
 
-def _print_raw(sheet: CaseTable, args: argparse.Namespace) -> None:
-    if len(sheet) != 1:
+def _print_raw(games: CaseTable, args: argparse.Namespace) -> None:
+    if len(games) != 1:
         hint = "--seed K" if args.seed is None else "--where as well"
-        raise UserError(f"--{args.raw} prints one case, not {len(sheet):,}: choose it with {hint}")
-    run, row = sheet.run, int(sheet.rows[0])
+        raise UserError(f"--{args.raw} prints one case, not {len(games):,}: choose it with {hint}")
+    run, row = games.run, int(games.rows[0])
     if args.raw == "input":
         sys.stdout.buffer.write(run.input(row))
     else:
         sys.stdout.buffer.write(run.output(row) if args.raw == "output" else run.stderr(row))
 
 
-def _print_tables(sheet: CaseTable, by: str, args: argparse.Namespace) -> None:
-    breakdown = sheet.run.problem.costs
-    top = summary.headline(sheet), summary.about(sheet.run)
-    if not len(sheet):
+def _print_tables(games: CaseTable, by: str, args: argparse.Namespace) -> None:
+    breakdown = games.run.problem.costs
+    top = summary.headline(games), summary.about(games.run)
+    if not len(games):
         show(*top)
     elif args.costs:
         if not breakdown:
-            raise UserError(f"{sheet.run.problem.name} has no cost table")
-        show(summary.cost_table(sheet, breakdown, by))
+            raise UserError(f"{games.run.problem.name} has no cost table")
+        show(summary.cost_table(games, breakdown, by))
     elif args.cases or args.sort or args.reverse:
-        show(case_table(sheet, list(sheet.data_names)))
+        show(case_table(games, list(games.data_names)))
     elif args.worst:
-        print("\n".join(sheet.seed_list()))
+        print("\n".join(games.seed_list()))
     elif args.seed is not None:
-        show(*(block for k in range(len(sheet)) for block in one_case(sheet.take([k]))))
+        show(*(block for k in range(len(games)) for block in one_case(games.take([k]))))
     else:
-        costs = summary.cost_table(sheet, breakdown, by) if breakdown and not args.by else []
-        show(*top, summary.group_table(sheet, by), costs, summary.worst_cases(sheet))
+        costs = summary.cost_table(games, breakdown, by) if breakdown and not args.by else []
+        show(*top, summary.group_table(games, by), costs, summary.worst_cases(games))

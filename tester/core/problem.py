@@ -20,6 +20,7 @@ from ahc022.tester.core.conditions import Column
 from ahc022.tester.core.formula import evaluate
 from ahc022.tester.core.game import Game, Limits, Program
 from ahc022.tester.core.generator import Generator
+from ahc022.tester.core.measure import Measure
 from ahc022.tester.core.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -82,6 +83,7 @@ class Problem:
 
     input_features: the features that `read_features` gives. formulas: more, made from those.
     metrics: what the judge reports beside the score.
+    measure: how the contest adds up its cases, if the user has said.
     """
 
     name: str
@@ -89,6 +91,7 @@ class Problem:
     metrics: tuple[str, ...] = ()
     maximize: bool = True
     formulas: Mapping[str, str] = field(default_factory=dict)
+    measure: Measure | None = None
 
     kind: ClassVar[str] = "custom"
     """Tells a command which class to make from a stored run."""

@@ -17,23 +17,23 @@ def title(problem: Problem, column: str) -> str:
     return problem.titles.get(column, column)
 
 
-def column_names(sheet: CaseTable) -> list[str]:
+def column_names(games: CaseTable) -> list[str]:
     """The columns of a table of cases, without the `[DATA]` ones."""
-    names = sheet.stored_names
+    names = games.stored_names
     names.insert(names.index("score"), "relative")
     return names
 
 
-def case_table(sheet: CaseTable, data: Sequence[str] = ()) -> list[Line]:
+def case_table(games: CaseTable, data: Sequence[str] = ()) -> list[Line]:
     """A row for each case, with the `[DATA]` columns in `data`."""
-    columns = {name: sheet.column(name) for name in [*column_names(sheet), *data]}
-    cells = zip(*(_cells(sheet, name, column) for name, column in columns.items()), strict=True)
+    columns = {name: games.column(name) for name in [*column_names(games), *data]}
+    cells = zip(*(_cells(games, name, column) for name, column in columns.items()), strict=True)
     rows = [
-        Row(row) if ok else Row(row, sheet.run.messages[k], "red")
-        for row, ok, k in zip(cells, sheet.ok, sheet.rows, strict=True)
+        Row(row) if ok else Row(row, games.run.messages[k], "red")
+        for row, ok, k in zip(cells, games.ok, games.rows, strict=True)
     ]
     left = [k for k, column in enumerate(columns.values()) if is_text(column)]
-    return table([title(sheet.run.problem, name) for name in columns], rows, left)
+    return table([title(games.run.problem, name) for name in columns], rows, left)
 
 
 def label_table(
@@ -42,7 +42,7 @@ def label_table(
     notes: Sequence[str],
 ) -> list[Line]:
     """Other figures about cases, after each one's seed and features."""
-    labels = [label(sheet, row) for sheet, row in examples]
+    labels = [label(games, row) for games, row in examples]
     names = list(dict.fromkeys(name for entries in labels for name in entries))
     rows = [
         Row([*(_exact(entries.get(name)) for name in names), *cells], note)
@@ -51,28 +51,28 @@ def label_table(
     return table([*names, *columns], rows, left=())
 
 
-def label(sheet: CaseTable, row: int) -> dict[str, Any]:
-    case = sheet.run.cases[sheet.rows[row]]
-    return {name: json_number(case[name]) for name in ("seed", *sheet.run.problem.features)}
+def label(games: CaseTable, row: int) -> dict[str, Any]:
+    case = games.run.cases[games.rows[row]]
+    return {name: json_number(case[name]) for name in ("seed", *games.run.problem.features)}
 
 
-def one_case(sheet: CaseTable) -> list[list[Line]]:
-    """Blocks about the only case in `sheet`."""
-    run, row = sheet.run, int(sheet.rows[0])
+def one_case(games: CaseTable) -> list[list[Line]]:
+    """Blocks about the only case in `games`."""
+    run, row = games.run, int(games.rows[0])
     return [
-        case_table(sheet, list(sheet.data_names)),
+        case_table(games, list(games.data_names)),
         _excerpt("output", run.output(row), WIDTH),
         _excerpt("stderr", run.stderr(row), 10 * WIDTH),
     ]
 
 
-def case_rows(sheet: CaseTable) -> list[dict[str, Any]]:
+def case_rows(games: CaseTable) -> list[dict[str, Any]]:
     """The store's fields, the relative score, the message and the `[DATA]` values."""
-    stored = sheet.run.case_dicts()
+    stored = games.run.case_dicts()
     return [
         stored[row] | {"relative": relative, "best": json_number(best)}
         for row, relative, best in zip(
-            sheet.rows, sheet.relative.tolist(), sheet.versus_best.tolist(), strict=True
+            games.rows, games.relative.tolist(), games.versus_best.tolist(), strict=True
         )
     ]
 
@@ -86,11 +86,11 @@ def _excerpt(name: str, content: bytes, width: int) -> list[Line]:
     return [Line(heading, "bold"), *(Line(clipped(text, width)) for text in texts)]
 
 
-def _cells(sheet: CaseTable, name: str, column: Column) -> list[Cell]:
+def _cells(games: CaseTable, name: str, column: Column) -> list[Cell]:
     values = column.tolist()
     if is_text(column):
         return values
-    if name == "seed" or name in sheet.run.problem.features:
+    if name == "seed" or name in games.run.problem.features:
         return [_exact(json_number(value)) for value in values]
     if name in ("relative", "seconds"):
         return [fixed(value, 3 if name == "relative" else 2) for value in values]

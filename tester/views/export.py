@@ -10,26 +10,26 @@ from ahc022.tester.core.numbers import json_number
 from ahc022.tester.views.cases import case_rows
 
 
-def write_csv(sheet: CaseTable, file: TextIO) -> None:
-    names, data = [*sheet.stored_names, "relative", "best", "message"], sheet.data_names
+def write_csv(games: CaseTable, file: TextIO) -> None:
+    names, data = [*games.stored_names, "relative", "best", "message"], games.data_names
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(_inert, [*names, *data]))
-    for row in case_rows(sheet):
+    for row in case_rows(games):
         values = [row[name] for name in names] + [row["data"].get(name) for name in data.values()]
         writer.writerow(map(_inert, values))
 
 
-def write_files(sheet: CaseTable, folder: Path) -> None:
+def write_files(games: CaseTable, folder: Path) -> None:
     """`in/0000.txt`, `out/0000.txt` and `err/0000.txt`, as the official tools name them."""
     folders = [folder / name for name in ("in", "out", "err")]
     if used := [path for path in folders if path.exists() and any(path.iterdir())]:
         raise UserError(f"{used[0]} already has files in it; name a new folder")
     for path in folders:
         path.mkdir(parents=True, exist_ok=True)
-    run, seeds = sheet.run, sheet["seed"].tolist()
+    run, seeds = games.run, games["seed"].tolist()
     # A seed may come more than once, with different fixed sizes.
-    numbers = seeds if len(set(seeds)) == len(seeds) else sheet["index"].tolist()
-    for number, row in zip(numbers, sheet.rows.tolist(), strict=True):
+    numbers = seeds if len(set(seeds)) == len(seeds) else games["index"].tolist()
+    for number, row in zip(numbers, games.rows.tolist(), strict=True):
         contents = run.input(row), run.output(row), run.stderr(row)
         for path, content in zip(folders, contents, strict=True):
             (path / f"{number:04}.txt").write_bytes(content)

@@ -29,48 +29,48 @@ WORST = 5
 def print_summary(store: Store, name: str) -> None:
     """What a user wants to know when a run ends, or is cut short."""
     run_index = RunIndex(store)
-    sheet = run_index.sheet(name)
-    if not len(sheet):
-        show(headline(sheet))
+    games = run_index.table(name)
+    if not len(games):
+        show(headline(games))
         return
     show(
-        summary_table(sheet),
-        worst_cases(sheet),
-        headline(sheet) + _since_last(run_index, sheet),
+        summary_table(games),
+        worst_cases(games),
+        headline(games) + _since_last(run_index, games),
     )
 
 
-def summary_json(sheet: CaseTable, by: str = BAND) -> dict[str, Any]:
+def summary_json(games: CaseTable, by: str = BAND) -> dict[str, Any]:
     """The means of a run, overall and by group. Pass it through `show_json`."""
     return {
-        "against": sheet.against,
-        "summary": _means(sheet),
+        "against": games.against,
+        "summary": _means(games),
         "groups": [
             {"label": group.label}
-            | _means(group.sheet)
+            | _means(group.games)
             | {"shrunk": group.shrunk, "clean": group.clean, "clean_shrunk": group.clean_shrunk}
-            for group in groups(sheet, by)
+            for group in groups(games, by)
         ],
     }
 
 
-def headline(sheet: CaseTable) -> list[Line]:
-    run = sheet.run
-    statuses = Counter(sheet["status"].tolist())
-    text = f"{run.name}: {counted(len(sheet), 'case')}"
+def headline(games: CaseTable) -> list[Line]:
+    run = games.run
+    statuses = Counter(games["status"].tolist())
+    text = f"{run.name}: {counted(len(games), 'case')}"
     if len(run.cases) < run.info.planned:
         text += f" ({len(run.cases):,} of {run.info.planned:,} are finished)"
-    if not len(sheet):
+    if not len(games):
         return prose(text)
     text += "".join(f", {count:,} {status}" for status, count in sorted(statuses.items()))
-    means, interval = totals(sheet), mean_interval(sheet.relative)
+    means, interval = totals(games), mean_interval(games.relative)
     text += f". Mean score {amount(means['score']).full}"
-    text += "." if run.problem.maximize or not sheet.failed else " where accepted."
+    text += "." if run.problem.maximize or not games.failed else " where accepted."
     spread = f" ± {half_width(interval)}" if np.isfinite(interval.low) else ""
-    result = f"Relative score {fixed(interval.mean)}{spread} against {sheet.measure}"
-    if sheet.against == "contest":
+    result = f"Relative score {fixed(interval.mean)}{spread} against {games.against_words}"
+    if games.against == "contest":
         result += f", and {fixed(means['best'])} against the best stored"
-    return prose(text, "red" if sheet.failed else "") + prose(result + ".", "bold")
+    return prose(text, "red" if games.failed else "") + prose(result + ".", "bold")
 
 
 def about(run: Run) -> list[Line]:
@@ -88,28 +88,28 @@ def about(run: Run) -> list[Line]:
     ]
 
 
-def summary_table(sheet: CaseTable) -> list[Line]:
+def summary_table(games: CaseTable) -> list[Line]:
     """Scores, costs and time by band."""
-    problem = sheet.run.problem
+    problem = games.run.problem
     against = ["contest", "best"] if problem.reference else ["best"]
     brief = [cost for cost in problem.costs.figures if cost.brief] if problem.costs else []
-    name, parts = _parts(sheet, BAND)
+    name, parts = _parts(games, BAND)
     rows = []
     for label, part in parts:
         means = totals(part)
         cells: list[Cell] = [label, amount(len(part)), amount(part.failed), amount(means["score"])]
         cells += [fixed(means[key]) for key in against]
         cells += _cost_cells(part, brief)
-        rows.append(Row([*cells, fixed(means["slowest"], 2) + " s"], style=_style(sheet, part)))
+        rows.append(Row([*cells, fixed(means["slowest"], 2) + " s"], style=_style(games, part)))
     titles = [*against, *(cost.title for cost in brief)]
     return table([name, "cases", "fail", "score", *titles, "slowest"], rows)
 
 
-def group_table(sheet: CaseTable, by: str) -> list[Line]:
+def group_table(games: CaseTable, by: str) -> list[Line]:
     """Raw means beside their James–Stein estimates."""
 
     def row(group: Group) -> Row:
-        part, means = group.sheet, totals(group.sheet)
+        part, means = group.games, totals(group.games)
         return Row(
             [
                 *(group.label, amount(len(part)), amount(part.failed), amount(means["score"])),
@@ -117,32 +117,32 @@ def group_table(sheet: CaseTable, by: str) -> list[Line]:
                 *(percent(group.clean), percent(group.clean_shrunk)),
                 fixed(means["slowest"], 2) + " s",
             ],
-            style=_style(sheet, part),
+            style=_style(games, part),
         )
 
-    found = groups(sheet, by)
-    whole = mean_interval(sheet.relative)
-    found.append(Group("all", np.nan, sheet, whole, np.nan, float(sheet.clean.mean()), np.nan))
+    found = groups(games, by)
+    whole = mean_interval(games.relative)
+    found.append(Group("all", np.nan, games, whole, np.nan, float(games.clean.mean()), np.nan))
     header = ["cases", "fail", "score", "relative", "± 95%", "shrunk", "clean", "shrunk", "slowest"]
-    clean = sheet.run.problem.clean_words
+    clean = games.run.problem.clean_words
     legend = f"shrunk: the James-Stein estimate of the figure to its left. clean: {clean}."
-    return table([buckets([sheet], by).name, *header], list(map(row, found))) + prose(legend, "dim")
+    return table([buckets([games], by).name, *header], list(map(row, found))) + prose(legend, "dim")
 
 
-def cost_table(sheet: CaseTable, breakdown: Costs, by: str) -> list[Line]:
-    name, parts = _parts(sheet, by)
+def cost_table(games: CaseTable, breakdown: Costs, by: str) -> list[Line]:
+    name, parts = _parts(games, by)
     shown = [cost for cost in breakdown.figures if cost.title]
     rows = [
-        Row([label, *_cost_cells(part, shown)], style=_style(sheet, part)) for label, part in parts
+        Row([label, *_cost_cells(part, shown)], style=_style(games, part)) for label, part in parts
     ]
     return table([name, *(cost.title for cost in shown)], rows) + prose(breakdown.legend, "dim")
 
 
-def worst_cases(sheet: CaseTable) -> list[Line]:
-    if sheet.against == "best" and (sheet.relative == 1).all():
+def worst_cases(games: CaseTable) -> list[Line]:
+    if games.against == "best" and (games.relative == 1).all():
         return prose("No stored run does better on any of these cases.")
-    title = [Line("Worst cases")] if len(sheet) > 1 else []
-    return title + case_table(sheet.worst(WORST))
+    title = [Line("Worst cases")] if len(games) > 1 else []
+    return title + case_table(games.worst(WORST))
 
 
 def half_width(interval: Interval) -> str:
@@ -181,27 +181,27 @@ def params_text(params: Table) -> str:
     return "; ".join(texts)
 
 
-def _since_last(run_index: RunIndex, sheet: CaseTable) -> list[Line]:
-    if (run := run_index.before(sheet.run)) is None:
+def _since_last(run_index: RunIndex, games: CaseTable) -> list[Line]:
+    if (run := run_index.before(games.run)) is None:
         return []
-    if not share_cases(last := run_index.sheet(run.name), sheet):
+    if not share_cases(last := run_index.table(run.name), games):
         return []
-    gap = compare(last, sheet).overall
+    gap = compare(last, games).overall
     cases = counted(gap.difference.cases, "shared case")
     return prose(
         f"Against {run.name}: {gap.verdict}, {difference_text(gap.difference)} on {cases}."
     )
 
 
-def _parts(sheet: CaseTable, by: str) -> tuple[str, list[tuple[str, CaseTable]]]:
+def _parts(games: CaseTable, by: str) -> tuple[str, list[tuple[str, CaseTable]]]:
     """The column's name, and the cases of each bucket and then of them all."""
-    found = buckets([sheet], by)
-    parts = list(zip(found.labels, map(sheet.take, found.members()), strict=True))
-    return found.name, (parts if found.name else []) + [("all", sheet)]
+    found = buckets([games], by)
+    parts = list(zip(found.labels, map(games.take, found.members()), strict=True))
+    return found.name, (parts if found.name else []) + [("all", games)]
 
 
-def _cost_cells(sheet: CaseTable, shown: list[Cost]) -> list[Cell]:
-    means, cells = costs(sheet), list[Cell]()
+def _cost_cells(games: CaseTable, shown: list[Cost]) -> list[Cell]:
+    means, cells = costs(games), list[Cell]()
     for cost in shown:
         if cost.form == "amount":
             cells.append(amount(np.round(means[cost.name], cost.decimals)))
@@ -216,6 +216,6 @@ def _style(whole: CaseTable, part: CaseTable) -> str:
     return "bold" if part is whole else ""
 
 
-def _means(sheet: CaseTable) -> dict[str, float]:
-    interval = mean_interval(sheet.relative)
-    return totals(sheet) | {"low": interval.low, "high": interval.high} | costs(sheet)
+def _means(games: CaseTable) -> dict[str, float]:
+    interval = mean_interval(games.relative)
+    return totals(games) | {"low": interval.low, "high": interval.high} | costs(games)

@@ -34,7 +34,8 @@ class Contest:
         else:
             problem = self._custom(keys.python) if keys.python else self._external(keys)
         formulas = self.settings.formulas(problem.features, problem.metrics)
-        return replace(problem, formulas={**problem.formulas, **formulas})
+        measure = self.settings.measure or problem.measure
+        return replace(problem, formulas={**problem.formulas, **formulas}, measure=measure)
 
     def problem_of(self, record: ProblemRecord) -> Problem:
         """For reading a stored run: today's settings apply to it, if it is of their problem."""

@@ -5,12 +5,23 @@ import argparse
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.common import add_results_options, positive_number
 from ahc022.tester.commands.options.contest import contest_from
+from ahc022.tester.core.measure import MEASURES
 
 
 def add_index_options(parser: argparse.ArgumentParser) -> None:
     add_results_options(parser)
+    add_measure_option(parser)
     add_against_option(parser)
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
+
+
+def add_measure_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--measure",
+        choices=MEASURES,
+        type=str.lower,
+        help="how the contest adds up its cases (default: `measure` in the settings, or relative)",
+    )
 
 
 def add_against_option(parser: argparse.ArgumentParser) -> None:
@@ -44,4 +55,4 @@ def add_threshold_option(parser: argparse.ArgumentParser, default: str) -> None:
 
 
 def index_from(args: argparse.Namespace) -> RunIndex:
-    return RunIndex(contest_from(args).store, args.against)
+    return RunIndex(contest_from(args).store, args.against, getattr(args, "measure", None))

@@ -84,7 +84,7 @@ def _from_runs(run_index: RunIndex, names: list[str], seed: int | None) -> tuple
     runs = [run_index.find(name) for name in names]
     if not len(runs[0].cases):
         raise UserError(f"run {runs[0].name} has no finished case")
-    first = run_index.sheet(names[0]).worst(1).rows[0] if seed is None else runs[0].row_of(seed)
+    first = run_index.table(names[0]).worst(1).rows[0] if seed is None else runs[0].row_of(seed)
     seed = runs[0].cases["seed"][first]
     games = [stored_game(runs[0], first)]
     for run in runs[1:]:

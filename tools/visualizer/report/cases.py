@@ -16,34 +16,34 @@ DECIMALS = {"relative": 3, "seconds": 2}
 LONGEST_LOG = 100_000
 
 
-def case_table(sheet: CaseTable, kept: int, options: Sequence[str]) -> Card:
+def case_table(games: CaseTable, kept: int, options: Sequence[str]) -> Card:
     """`options` are the words that another command needs to find the run."""
-    run = sheet.run
-    games = drawable(run, 0)
+    run = games.run
+    has_picture = drawable(run, 0)
     columns = [
         {
             "title": title(run.problem, name),
-            "values": _values(sheet, name),
+            "values": _values(games, name),
             "decimals": DECIMALS.get(name),
         }
-        for name in [*column_names(sheet), *sheet.data_names]
+        for name in [*column_names(games), *games.data_names]
     ]
-    pages = {row: _page(run, row) for row in sheet.worst(kept).rows.tolist()}
-    verb = ["vis", "--run"] if games else ["show"]
+    pages = {row: _page(run, row) for row in games.worst(kept).rows.tolist()}
+    verb = ["vis", "--run"] if has_picture else ["show"]
     cases = {
         "name": run.name,
         "command": shlex.join(["ahc022", *verb, run.name, *options, "--seed"]),
         "columns": columns,
-        "failures": [failure(run, row) for row in sheet.rows],
+        "failures": [failure(run, row) for row in games.rows],
         "kept": list(pages),
     }
-    what = "game" if games else "input, output and stderr"
+    what = "game" if has_picture else "input, output and stderr"
     note = f"Click a heading to sort. A click on one of the worst cases opens its {what}."
     return Card("Cases", note, cases=cases, pages=pages, wide=True)
 
 
-def _values(sheet: CaseTable, name: str) -> list[float | str | None]:
-    values = sheet.column(name).tolist()
+def _values(games: CaseTable, name: str) -> list[float | str | None]:
+    values = games.column(name).tolist()
     if name == "seed":  # JavaScript's numbers cannot hold 64 bits
         return list(map(str, values))
     return list(map(json_number, values))

@@ -28,10 +28,10 @@ def colour(index: int, opacity: float = 1) -> str:
 class Axis:
     """A feature along x, spaced as the problem's bands ask."""
 
-    def __init__(self, sheet: CaseTable, feature: str) -> None:
+    def __init__(self, games: CaseTable, feature: str) -> None:
         self.layout: Spec = {"title": {"text": text(feature)}, "zeroline": False}
         self.power = 1.0
-        if (bands := sheet.run.problem.bands) and bands.feature == feature and bands.ticks:
+        if (bands := games.run.problem.bands) and bands.feature == feature and bands.ticks:
             self.power = bands.power
             self.layout |= {"tickvals": self.place(bands.ticks), "ticktext": list(bands.ticks)}
 

@@ -28,12 +28,12 @@ MOST_NAMES = 24
 STUDIED = 10
 
 
-def run_ratings(ladder: Ladder, sheets: Sequence[CaseTable]) -> Card:
+def run_ratings(ladder: Ladder, tables: Sequence[CaseTable]) -> Card:
     title, runs, found = "Rating of each stored run", ladder.problem_runs.runs, ladder.ratings
     order = [k for k in np.lexsort((-found.rating, found.group)) if np.isfinite(found.rating[k])]
     if not order:
         return Card(title, "Ratings need two runs that share a case.")
-    shown = {sheet.run: index for index, sheet in enumerate(sheets)}
+    shown = {games.run: index for index, games in enumerate(tables)}
     rating, low, high = (values[order] for values in found[:3])
     hover = [
         text(f"{runs[k].name}: {found.rating[k]:.0f}, from {fixed(a, 0)} to {fixed(b, 0)}")
@@ -92,37 +92,37 @@ def case_ratings(ladder: Ladder) -> Card:
     return Card(title, note, figure(traces, axis, "discrimination", rangemode="tozero"))
 
 
-def breaking(sheets: Sequence[CaseTable], feature: str) -> Card:
-    found, axis = breaking_points(sheets), Axis(sheets[0], feature)
+def breaking(tables: Sequence[CaseTable], feature: str) -> Card:
+    found, axis = breaking_points(tables), Axis(tables[0], feature)
     traces, points = [], []
-    for index, sheet in enumerate(sheets):
-        if feature not in sheet.run.problem.features:
+    for index, games in enumerate(tables):
+        if feature not in games.run.problem.features:
             continue
-        name, parts = sheet.run.name, groups(sheet, feature)
+        name, parts = games.run.name, groups(games, feature)
         hover = [text(f"{name}, {feature} {part.label}: {percent(part.clean)}") for part in parts]
         x, y = axis.place([part.position for part in parts]), [part.clean for part in parts]
         traces.append(series(name, index, x, y, "markers", text=hover))
         traces[-1]["marker"] |= {"size": 5, "opacity": 0.6}
-        values = np.linspace(sheet[feature].min(), sheet[feature].max(), 300)
+        values = np.linspace(games[feature].min(), games[feature].max(), 300)
         curve = found.chance(index, values)
         traces.append(series(name, index, axis.place(values), curve, "lines", showlegend=False))
         point = found.points[index]
         crossing = f"50% at {feature} = {point:.4g}" if np.isfinite(point) else found.note(index)
         points.append(f"{name}: {crossing}.")
-    clean = sheets[0].run.problem.clean_words
+    clean = tables[0].run.problem.clean_words
     chart = figure(
         traces, axis.layout, f"chance of {clean}", 0.5, range=[-0.04, 1.04], tickformat=".0%"
     )
     return Card("Breaking point", " ".join(points), chart)
 
 
-def advice(ladder: Ladder, sheet: CaseTable) -> Card:
-    ladder = ladder.at_level_of(sheet)
-    found = worth_studying(ladder, sheet, STUDIED)
+def advice(ladder: Ladder, games: CaseTable) -> Card:
+    ladder = ladder.at_level_of(games)
+    found = worth_studying(ladder, games, STUDIED)
     rows = [
         {
-            "Case": _label(found.sheet, row),
-            "Relative score": fixed(found.sheet.relative[row]),
+            "Case": _label(found.games, row),
+            "Relative score": fixed(found.games.relative[row]),
             "Chance to solve": percent(found.chance[row]),
             "Difficulty": fixed(ladder.difficulty[case], 0),
             "Note": ladder.note(case),
@@ -133,8 +133,8 @@ def advice(ladder: Ladder, sheet: CaseTable) -> Card:
         f"The cases where it has about an even chance to reach {ladder.threshold:.4g}, its median."
     )
     note += "" if rows else " The stored runs show none."
-    return Card(f"Worth studying for {sheet.run.name}", note, rows=rows, text=("Case", "Note"))
+    return Card(f"Worth studying for {games.run.name}", note, rows=rows, text=("Case", "Note"))
 
 
-def _label(sheet: CaseTable, row: int) -> str:
-    return ", ".join(f"{name} {value}" for name, value in label(sheet, row).items())
+def _label(games: CaseTable, row: int) -> str:
+    return ", ".join(f"{name} {value}" for name, value in label(games, row).items())

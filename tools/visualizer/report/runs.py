@@ -19,7 +19,7 @@ MOST_MAPS = 4
 
 
 def run_sections(
-    run_index: RunIndex, names: Sequence[str], games: int, options: Sequence[str]
+    run_index: RunIndex, names: Sequence[str], kept: int, options: Sequence[str]
 ) -> list[Section]:
     runs = list(map(run_index.find, names))
     problem_runs = run_index.problem_runs(runs[0])
@@ -28,25 +28,25 @@ def run_sections(
             raise UserError(f"runs {runs[0].name} and {run.name} are of different problems")
         if not len(run.cases):
             raise UserError(f"run {run.name} has no finished case")
-    sheets = list(map(problem_runs.sheet, runs))
-    board = scores.scoreboard(sheets)
-    if len(sheets) > CHARTED:
+    tables = list(map(problem_runs.table, runs))
+    board = scores.scoreboard(tables)
+    if len(tables) > CHARTED:
         board.note += f" The charts show the first {CHARTED} runs; all are rated."
-        del sheets[CHARTED:]
-    feature, ladder = main_feature(sheets), Ladder(problem_runs)
+        del tables[CHARTED:]
+    feature, ladder = main_feature(tables), Ladder(problem_runs)
 
     overview = [board]
-    rated = [ratings.run_ratings(ladder, sheets), ratings.case_ratings(ladder)]
+    rated = [ratings.run_ratings(ladder, tables), ratings.case_ratings(ladder)]
     if feature:
-        overview += [scores.by_feature(sheets, feature), scores.by_band(sheets)]
-        rated.append(ratings.breaking(sheets, feature))
-    rated.append(ratings.advice(ladder, sheets[-1]))
+        overview += [scores.by_feature(tables, feature), scores.by_band(tables)]
+        rated.append(ratings.breaking(tables, feature))
+    rated.append(ratings.advice(ladder, tables[-1]))
     differences = [
         card
-        for index, sheet in enumerate(sheets[1:], 1)
-        for card in scores.difference(sheets[0], sheet, index)
+        for index, games in enumerate(tables[1:], 1)
+        for card in scores.difference(tables[0], games, index)
     ]
-    tabs = {s.run.name: [*_weaknesses(s), case_table(s, games, options)] for s in sheets}
+    tabs = {s.run.name: [*_weaknesses(s), case_table(s, kept, options)] for s in tables}
     sections = [
         Section("Scores", overview),
         Section("Differences", differences),
@@ -56,11 +56,11 @@ def run_sections(
     return [section for section in sections if section.cards or section.tabs]
 
 
-def _weaknesses(sheet: CaseTable) -> list[Card]:
-    problem, feature = sheet.run.problem, main_feature([sheet])
+def _weaknesses(games: CaseTable) -> list[Card]:
+    problem, feature = games.run.problem, main_feature([games])
     cards = (
-        [weakness.costs(sheet, problem.costs.parts, feature)] if problem.costs and feature else []
+        [weakness.costs(games, problem.costs.parts, feature)] if problem.costs and feature else []
     )
-    cards.append(weakness.time(sheet, feature or "seed"))
-    others = [name for name in problem.features if name != feature and np.ptp(sheet[name]) > 0]
-    return cards + [weakness.score_map(sheet, name, feature or "") for name in others[:MOST_MAPS]]
+    cards.append(weakness.time(games, feature or "seed"))
+    others = [name for name in problem.features if name != feature and np.ptp(games[name]) > 0]
+    return cards + [weakness.score_map(games, name, feature or "") for name in others[:MOST_MAPS]]

@@ -14,34 +14,34 @@ from ahc022.visualizer.report.charts import Axis, categories, estimates, figure,
 from ahc022.visualizer.report.page import Card
 
 
-def scoreboard(sheets: Sequence[CaseTable]) -> Card:
+def scoreboard(tables: Sequence[CaseTable]) -> Card:
     rows = []
-    for sheet in sheets:
-        run, relative = sheet.run, mean_interval(sheet.relative)
-        unfinished = f" of {run.info.planned:,}" if len(sheet) < run.info.planned else ""
+    for games in tables:
+        run, relative = games.run, mean_interval(games.relative)
+        unfinished = f" of {run.info.planned:,}" if len(games) < run.info.planned else ""
         rows.append(
             {
                 "Run": run.name,
                 "Relative score": fixed(relative.mean),
                 "± 95%": half_width(relative),
-                "Cases": f"{len(sheet):,}{unfinished}",
-                "Failed": f"{sheet.failed:,}",
-                "Slowest": f"{sheet['seconds'].max():.2f} s",
+                "Cases": f"{len(games):,}{unfinished}",
+                "Failed": f"{games.failed:,}",
+                "Slowest": f"{games['seconds'].max():.2f} s",
                 "Solver": f"{command_text(run)} {params_text(run.info.params)}",
                 "Comment": run.info.comment,
             }
         )
-    note = f"Scores are relative to {sheets[0].measure}. A failed case counts as 0."
+    note = f"Scores are relative to {tables[0].against_words}. A failed case counts as 0."
     return Card("Runs", note, rows=rows, text=("Run", "Solver", "Comment"), wide=True)
 
 
-def by_feature(sheets: Sequence[CaseTable], feature: str) -> Card:
-    axis, traces, means = Axis(sheets[0], feature), [], []
-    for index, sheet in enumerate(sheets):
-        if feature not in sheet.run.problem.features:
+def by_feature(tables: Sequence[CaseTable], feature: str) -> Card:
+    axis, traces, means = Axis(tables[0], feature), [], []
+    for index, games in enumerate(tables):
+        if feature not in games.run.problem.features:
             continue
-        found = groups(sheet, feature)
-        name, x = sheet.run.name, axis.place([group.position for group in found])
+        found = groups(games, feature)
+        name, x = games.run.name, axis.place([group.position for group in found])
         hover = [f"{name}, {feature} {group.label}: {_about(group.relative)}" for group in found]
         points = estimates(name, index, x, [_drawn(group.relative) for group in found], hover, 0.3)
         points["marker"]["size"] = 5
@@ -58,15 +58,15 @@ def by_feature(sheets: Sequence[CaseTable], feature: str) -> Card:
     )
 
 
-def by_band(sheets: Sequence[CaseTable]) -> Card:
-    bands, traces = buckets(sheets), []
-    ends = np.cumsum([len(sheet) for sheet in sheets])[:-1]
-    for index, (sheet, band) in enumerate(zip(sheets, np.split(bands.bucket, ends), strict=True)):
+def by_band(tables: Sequence[CaseTable]) -> Card:
+    bands, traces = buckets(tables), []
+    ends = np.cumsum([len(games) for games in tables])[:-1]
+    for index, (games, band) in enumerate(zip(tables, np.split(bands.bucket, ends), strict=True)):
         used = np.unique(band)
-        found = [mean_interval(sheet.relative[band == k]) for k in used]
-        hover = [f"{sheet.run.name}: {_about(mean)}" for mean in found]
-        aside = 0.6 * ((index + 0.5) / len(sheets) - 0.5)
-        traces.append(estimates(sheet.run.name, index, used + aside, found, hover, 1))
+        found = [mean_interval(games.relative[band == k]) for k in used]
+        hover = [f"{games.run.name}: {_about(mean)}" for mean in found]
+        aside = 0.6 * ((index + 0.5) / len(tables) - 0.5)
+        traces.append(estimates(games.run.name, index, used + aside, found, hover, 1))
     chart = figure(traces, categories(bands.name, bands.labels), "relative score")
     return Card("Relative score by band", "Means with 95% intervals.", chart)
 

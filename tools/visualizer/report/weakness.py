@@ -14,13 +14,13 @@ from ahc022.visualizer.report.page import Card
 CASES_IN_A_CELL = 4
 
 
-def costs(sheet: CaseTable, parts: Sequence[str], feature: str) -> Card:
-    title, sheet = f"{' against '.join(parts).capitalize()} cost", sheet.take(sheet.ok)
-    if not len(sheet):
+def costs(games: CaseTable, parts: Sequence[str], feature: str) -> Card:
+    title, games = f"{' against '.join(parts).capitalize()} cost", games.take(games.ok)
+    if not len(games):
         return Card(title, "Every case failed.")
-    axis, found, traces = Axis(sheet, feature), buckets([sheet], feature), []
+    axis, found, traces = Axis(games, feature), buckets([games], feature), []
     means = {
-        name: np.bincount(found.bucket, sheet[name]) / np.bincount(found.bucket) for name in parts
+        name: np.bincount(found.bucket, games[name]) / np.bincount(found.bucket) for name in parts
     }
     total = np.maximum(sum(means.values()), 1)
     for index, (name, mean) in enumerate(means.items()):
@@ -34,16 +34,16 @@ def costs(sheet: CaseTable, parts: Sequence[str], feature: str) -> Card:
     return Card(title, "Means over the accepted cases, on a log scale.", chart)
 
 
-def time(sheet: CaseTable, feature: str) -> Card:
-    axis, limit, traces = Axis(sheet, feature), sheet.run.info.time_limit, []
-    for name, part in (("accepted", sheet.take(sheet.ok)), ("failed", sheet.take(~sheet.ok))):
+def time(games: CaseTable, feature: str) -> Card:
+    axis, limit, traces = Axis(games, feature), games.run.info.time_limit, []
+    for name, part in (("accepted", games.take(games.ok)), ("failed", games.take(~games.ok))):
         cases = zip(part["seed"], part["status"], part["seconds"], strict=True)
         hover = [f"seed {seed}: {status} in {seconds:.3f} s" for seed, status, seconds in cases]
         x = axis.place(part[feature])
         traces.append(series(name, 0, x, part["seconds"], "markers", text=hover, legendgroup=name))
     traces[0]["marker"] |= {"size": 5, "opacity": 0.6}
     traces[1]["marker"] |= {"color": palette.WRONG, "symbol": "x"}
-    slowest = sheet["seconds"].max()
+    slowest = games["seconds"].max()
     note = f"The slowest took {slowest:.2f} s. "
     note += f"The dashed line is the limit, {limit:g} s." if limit else "There was no limit."
     top = 1.08 * max(slowest, limit or 0, 0.001)
@@ -51,15 +51,15 @@ def time(sheet: CaseTable, feature: str) -> Card:
     return Card("Time against the limit", note, chart)
 
 
-def score_map(sheet: CaseTable, up: str, across: str) -> Card:
+def score_map(games: CaseTable, up: str, across: str) -> Card:
     """The grid is as fine as the number of cases allows."""
-    cells = len(sheet) / CASES_IN_A_CELL
+    cells = len(games) / CASES_IN_A_CELL
     tall = int(np.clip(np.sqrt(cells / 1.5), 2, 8))
     wide = int(np.clip(cells / tall, 2, 10))
-    rows, columns = by_value(up, sheet[up], tall, tall), by_value(across, sheet[across], wide, wide)
+    rows, columns = by_value(up, games[up], tall, tall), by_value(across, games[across], wide, wide)
     count, total = np.zeros((2, len(rows.labels), len(columns.labels)))
     np.add.at(count, (rows.bucket, columns.bucket), 1)
-    np.add.at(total, (rows.bucket, columns.bucket), sheet.relative)
+    np.add.at(total, (rows.bucket, columns.bucket), games.relative)
     mean = total / np.where(count, count, np.nan)
     hover = [
         [

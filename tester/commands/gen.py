@@ -9,8 +9,9 @@ import argparse
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.commands.options.common import add_config_option
+from ahc022.tester.commands.options.common import add_config_option, add_force_option
 from ahc022.tester.commands.options.contest import Contest
+from ahc022.tester.core.output import Output
 from ahc022.tester.core.seeds import parse_list, parse_spec
 from ahc022.tester.core.text import read_text
 
@@ -20,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-d", "--dir", type=Path, default=Path("in"), help="where to write (default: in)"
     )
+    add_force_option(parser)
     add_config_option(parser)
 
 
@@ -31,7 +33,6 @@ def main(args: argparse.Namespace) -> int:
         seeds = parse_list(read_text(path), args.seeds, generator)
     else:
         seeds = parse_spec(args.seeds, generator)
-    args.dir.mkdir(parents=True, exist_ok=True)
-    for number, case in enumerate(generator.cases(seeds)):
-        (args.dir / f"{number:04}.txt").write_bytes(problem.input_of(case))
+    inputs = enumerate(map(problem.input_of, generator.cases(seeds)))
+    Output("gen", args.force).write_all({args.dir / f"{k:04}.txt": text for k, text in inputs})
     return 0

@@ -12,7 +12,8 @@ from string import Template
 
 import tomli_w
 
-from ahc022.solver.errors import UserError
+from ahc022.tester.commands.options.common import add_force_option
+from ahc022.tester.core.output import Output
 from ahc022.tester.core.text import read_text
 from ahc022.tester.settings import FILE
 
@@ -30,18 +31,17 @@ LANGUAGES = {
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("command", nargs="*", metavar="-- CMD", help="the solver's command")
     parser.add_argument("--build", help="the shell command that builds it")
+    add_force_option(parser)
 
 
 def main(args: argparse.Namespace) -> int:
-    if FILE.exists():
-        raise UserError(f"{FILE} exists already; edit it, or delete it first")
     build, command = _guess()
     if args.command and shlex.join(args.command) != command:
         build, command = "", shlex.join(args.command)
     build = args.build or build
     commands = tomli_w.dumps({"build": build, "command": command})
     template = Template(files("ahc022.tester").joinpath("template.toml").read_text("utf-8"))
-    FILE.write_text(template.substitute(commands=commands), "utf-8")
+    Output(None, args.force).write(FILE, template.substitute(commands=commands))
     print(f"Wrote {FILE}, with:\n\n{commands}\nCheck these, then try `ahc022 run`.")
     return 0
 

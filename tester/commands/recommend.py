@@ -19,7 +19,8 @@ from ahc022.tester.analysis.advice import Shortlist, Study, shortlist, widest, w
 from ahc022.tester.analysis.filters import filtered
 from ahc022.tester.analysis.ladder import Ladder
 from ahc022.tester.commands.options import reading as options
-from ahc022.tester.commands.options.common import positive_integer
+from ahc022.tester.commands.options.common import add_force_option, positive_integer
+from ahc022.tester.core.output import Output
 from ahc022.tester.stats.subsets import FEWEST_RUNS
 from ahc022.tester.views.cases import label, label_table
 from ahc022.tester.views.table import Row, table
@@ -33,12 +34,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-n", "--size", type=count, default=30, metavar="N", help="its length (default: 30)")
     add("--method", choices=("fitted", "even"), help="make it this way, whichever is better")
     add("--study", type=count, default=10, metavar="N", help="cases to study (default: 10)")
+    add_force_option(parser)
     options.add_where_option(parser)
     options.add_threshold_option(parser, "the run's own median")
     options.add_index_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
+    output = Output("recommend", args.force)
+    if args.output:
+        output.check(args.output)
     run_index = options.index_from(args)
     games = run_index.table(args.run)
     if not len(games):
@@ -52,7 +57,7 @@ def main(args: argparse.Namespace) -> int:
     if args.method == "fitted" and short.method != "fitted":
         raise UserError(f"a list cannot be fitted: {_requirement(short)}")
     if args.output:
-        args.output.write_text("".join(f"{line}\n" for line in short.games.seed_list()), "utf-8")
+        output.write(args.output, "".join(f"{line}\n" for line in short.games.seed_list()))
     if args.json:
         show_json(_document(ladder, study, short))
     else:

@@ -11,6 +11,7 @@ placement, measurement, readings), or the x of a `[DATA] x = y` line on the solv
 """
 
 import argparse
+import io
 import sys
 from pathlib import Path
 
@@ -18,8 +19,9 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.filters import filtered
 from ahc022.tester.analysis.groups import BAND
-from ahc022.tester.commands.options.common import positive_integer
+from ahc022.tester.commands.options.common import add_force_option, positive_integer
 from ahc022.tester.commands.options.reading import add_index_options, add_where_option, index_from
+from ahc022.tester.core.output import Output
 from ahc022.tester.views import export, summary
 from ahc022.tester.views.cases import case_rows, case_table, one_case
 from ahc022.tester.views.text import counted, show, show_json
@@ -49,6 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name in ("input", "output", "stderr"):
         text = f"with --seed: print the case's {name}, byte for byte"
         view(f"--{name}", dest="raw", action="store_const", const=name, help=text)
+    add_force_option(parser)
     add_index_options(parser)
 
 
@@ -62,10 +65,10 @@ def main(args: argparse.Namespace) -> int:
     elif args.csv == "-":
         export.write_csv(games, sys.stdout)
     elif args.csv:
-        with Path(args.csv).open("w", encoding="utf-8", newline="") as file:
-            export.write_csv(games, file)
+        export.write_csv(games, text := io.StringIO())
+        Output("show", args.force).write(Path(args.csv), text.getvalue())
     elif args.export:
-        export.write_files(games, args.export)
+        export.write_files(games, args.export, args.force)
         print(f"Wrote {counted(len(games), 'case')} to in/, out/ and err/ in {args.export}")
     elif args.json:
         figures = summary.summary_json(games, by) | {"cases": case_rows(games)}

@@ -15,8 +15,9 @@ from pathlib import Path
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.run_index import RunIndex
-from ahc022.tester.commands.options.common import add_results_options
+from ahc022.tester.commands.options.common import add_force_option, add_results_options
 from ahc022.tester.commands.options.contest import contest_from
+from ahc022.tester.core.output import Output
 
 Files = Mapping[str, bytes]
 
@@ -26,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     action = parser.add_mutually_exclusive_group()
     action.add_argument("other", nargs="?", metavar="OTHER", help="a second run, to diff against")
     action.add_argument("--restore", type=Path, metavar="DIR", help="write the files here")
+    add_force_option(parser)
     add_results_options(parser)
 
 
@@ -41,7 +43,7 @@ def main(args: argparse.Namespace) -> int:
     elif not files:
         raise UserError(f"run {run.name} found no source to keep; name it under `sources`")
     elif args.restore:
-        _restore(files, args.restore)
+        _restore(files, args.restore, args.force)
         print(f"Restored {len(files)} files of run {run.name} to {args.restore}")
     else:
         for name in sorted(files):
@@ -49,19 +51,14 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _restore(files: Files, folder: Path) -> None:
-    for name, content in files.items():
-        path = folder / name
+def _restore(files: Files, folder: Path, force: bool) -> None:
+    for name in files:
         if Path(name).is_absolute() or ".." in Path(name).parts:
             raise UserError(f"the run names a file outside the folder: {name!r}")
-        if path.exists() and path.read_bytes() != content:
-            raise UserError(f"{path} exists and differs; restore to a new folder, or move it away")
+    Output(None, force).write_all({folder / name: content for name, content in files.items()})
     for name, content in files.items():
-        if not (path := folder / name).exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-            if content.startswith(b"#!"):
-                path.chmod(0o755)
+        if content.startswith(b"#!"):
+            (folder / name).chmod(0o755)
 
 
 def _diff(old: Files, new: Files) -> Iterator[bytes]:

@@ -18,6 +18,7 @@ from typing import Any
 from ahc022.solver.errors import UserError
 from ahc022.tester.commands.options.batch import add_batch_options
 from ahc022.tester.commands.options.common import (
+    add_force_option,
     add_table_options,
     positive_integer,
     positive_number,
@@ -25,7 +26,9 @@ from ahc022.tester.commands.options.common import (
 from ahc022.tester.commands.options.contest import contest_from
 from ahc022.tester.commands.options.study import make_plan
 from ahc022.tester.core.files import write_whole
+from ahc022.tester.core.output import Output
 from ahc022.tester.store.folder import check_name
+from ahc022.tester.store.layout import STUDIES
 from ahc022.tester.tuning import storage, summary
 from ahc022.tester.tuning.params_file import format_table
 from ahc022.tester.tuning.progress import Progress
@@ -61,6 +64,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--from", dest="earlier", metavar="STUDY", help="first try this study's best trials")
     add("-o", "--output", type=Path, metavar="FILE", help="also write the parameter file here")
     add("--json", action="store_true", help="print only JSON on stdout")
+    add_force_option(parser)
     add_table_options(parser)
     add_batch_options(parser)
 
@@ -69,12 +73,23 @@ def whole_number(text: str) -> int:
     return 0 if text == "0" else positive_integer(text)
 
 
+def _checked_output(args: argparse.Namespace, results: Path) -> Output:
+    """`-o` may also replace a study's result, or the `--params` file that it carries on from."""
+    kept = results.glob(f"{STUDIES}/*/{storage.PARAMS}")
+    tables = {path.read_bytes() for path in kept}
+    output = Output("tune", args.force, tables.__contains__)
+    if args.params:
+        output.allow(args.params)
+    if args.output:
+        output.check(args.output)
+    return output
+
+
 def main(args: argparse.Namespace) -> int:
     contest = contest_from(args)
     results = contest.store.root
+    output = _checked_output(args, results)
     plan = make_plan(args, contest)
-    if args.output and (args.output.is_dir() or not args.output.parent.is_dir()):
-        raise UserError(f"cannot write {args.output}: name a file in a folder that exists")
     name = None if args.name is None else check_name(args.name)
     earlier = storage.load(results, args.earlier) if args.earlier else None
     if args.earlier and not earlier:
@@ -95,7 +110,10 @@ def main(args: argparse.Namespace) -> int:
     write_whole(folder / storage.PARAMS, table)
     write_whole(folder / storage.VERDICT, json.dumps(report) + "\n")
     if args.output:
-        args.output.write_text(table, "utf-8")
+        try:
+            output.write(args.output, table)
+        except UserError as error:
+            raise UserError(f"{error}. The result is in {folder / storage.PARAMS}") from None
     if args.json:
         print(json.dumps(report))
     else:

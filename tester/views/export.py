@@ -7,6 +7,7 @@ from typing import TextIO
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.core.numbers import json_number
+from ahc022.tester.core.output import Output
 from ahc022.tester.views.cases import case_rows
 
 
@@ -19,11 +20,12 @@ def write_csv(games: CaseTable, file: TextIO) -> None:
         writer.writerow(map(_inert, values))
 
 
-def write_files(games: CaseTable, folder: Path) -> None:
+def write_files(games: CaseTable, folder: Path, force: bool = False) -> None:
     """`in/0000.txt`, `out/0000.txt` and `err/0000.txt`, as the official tools name them."""
     folders = [folder / name for name in ("in", "out", "err")]
-    if used := [path for path in folders if path.exists() and any(path.iterdir())]:
-        raise UserError(f"{used[0]} already has files in it; name a new folder")
+    used = [path for path in folders if path.exists() and any(path.iterdir())]
+    if used and not force:
+        raise UserError(f"{used[0]} already has files in it; name a new folder, or add --force")
     for path in folders:
         path.mkdir(parents=True, exist_ok=True)
     run, seeds = games.run, games["seed"].tolist()
@@ -32,7 +34,7 @@ def write_files(games: CaseTable, folder: Path) -> None:
     for number, row in zip(numbers, games.rows.tolist(), strict=True):
         contents = run.input(row), run.output(row), run.stderr(row)
         for path, content in zip(folders, contents, strict=True):
-            (path / f"{number:04}.txt").write_bytes(content)
+            Output(None, force).write(path / f"{number:04}.txt", content)
 
 
 def _inert(value: object) -> object:

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
-from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from matplotlib import rc_context
@@ -27,7 +27,7 @@ STYLE = {
 }
 
 
-def save_still(title: str, games: Sequence[Game], path: Path) -> None:
+def save_still(title: str, games: Sequence[Game], file: BinaryIO) -> None:
     L, N, S, _ = games[0].case.layout
     placed = np.concatenate([game.field[: game.rows_placed].ravel() for game in games])
     low, high = (placed.min(), placed.max()) if placed.size else (0, 1)
@@ -40,7 +40,7 @@ def save_still(title: str, games: Sequence[Game], path: Path) -> None:
         side = grid[-1].subgridspec(2, 1, height_ratios=[1, 2.2], hspace=0.05)
         _draw_costs(figure.add_subplot(side[0]), games)
         _draw_curves(figure.add_subplot(side[1]), games)
-        figure.savefig(path, dpi=130)
+        figure.savefig(file, format="png", dpi=130)
 
 
 def _draw_field(axes: Axes, game: Game, low: int, high: int) -> None:

@@ -23,6 +23,13 @@ def add_config_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_force_option(parser: argparse.ArgumentParser) -> None:
+    """For every command that writes a file; see `core.output`."""
+    parser.add_argument(
+        "--force", action="store_true", help="also replace a file that this command did not write"
+    )
+
+
 def results_words(args: argparse.Namespace) -> list[str]:
     """What a suggested command needs in order to find the same runs."""
     given = {"--results": args.results, "--config": args.config}

@@ -17,7 +17,7 @@ from ahc022.tester.commands.options.common import (
 )
 from ahc022.tester.commands.options.reading import add_against_option, index_from
 from ahc022.tester.store.folder import RESERVED
-from ahc022.visualizer.output import add_output_option, write_page
+from ahc022.visualizer.output import add_output_option, checked_output
 from ahc022.visualizer.report.page import report_page
 from ahc022.visualizer.report.runs import run_sections
 
@@ -44,6 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    output = checked_output("report", args)
     run_index = index_from(args)
     root, runs = run_index.store.root, run_index.store.names()
     names, titles, sections = [], [], []
@@ -60,6 +61,6 @@ def main(args: argparse.Namespace) -> int:
         games = args.games or (5 if len(names) <= 3 else 2)
         sections = run_sections(run_index, names, games, results_words(args)) + sections
     title = textwrap.shorten(", ".join(names + titles), 130, placeholder=" …")
-    write_page(args.output, report_page(title, sections))
+    output.write(args.output, report_page(title, sections))
     print(f"Wrote {args.output}")
     return 0

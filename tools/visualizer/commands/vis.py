@@ -11,6 +11,7 @@ An illegal or cut-off output is drawn up to its fault.
 
 import argparse
 import codecs
+import io
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ from ahc022.tester.core.text import MAX_FILE_BYTES, read_text
 from ahc022.tester.problems.ahc022.inputs import parse_input
 from ahc022.visualizer.game import Game
 from ahc022.visualizer.game_page import game_page
-from ahc022.visualizer.output import add_output_option, write_page
+from ahc022.visualizer.output import add_output_option, checked_output
 from ahc022.visualizer.stored import case_label, stored_game
 
 
@@ -44,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    output = checked_output("vis", args)
     if 1 <= len(args.outputs) <= 2 and not args.run and args.seed is None:
         title, games = _from_files(args.input, args.outputs)
     elif len(args.run) <= 2 and not args.input:
@@ -55,9 +57,10 @@ def main(args: argparse.Namespace) -> int:
     if args.output.suffix.lower() == ".png":
         from ahc022.visualizer.still import save_still  # matplotlib is slow to load
 
-        save_still(title, games, args.output)
+        save_still(title, games, picture := io.BytesIO())
+        output.write(args.output, picture.getvalue())
     else:
-        write_page(args.output, game_page(title, games))
+        output.write(args.output, game_page(title, games))
     print(title)
     for game in games:
         print(f"{game.name}: Score = {game.score}" + f" ({game.fault})" * bool(game.fault))

@@ -128,7 +128,7 @@ def _debug(args: argparse.Namespace, contest: Contest) -> int:
         outcome = game.play()
     finally:
         print(f"Replay it, alone or under a debugger: {game.replay_command}", file=sys.stderr)
-    if setup.problem.has_picture:
+    if setup.problem.painter:
         print(
             f"Draw it: ahc022 vis {shlex.join(map(str, [game.given, game.written]))}",
             file=sys.stderr,
@@ -164,7 +164,7 @@ def _check_same_request(
 def _suggest(run: Run, seed: int, args: argparse.Namespace) -> None:
     case = shlex.join([run.name, "--seed", str(seed), *results_words(args)])
     print(f"\nTo read a failed case's output and stderr: ahc022 show {case}")
-    if run.problem.has_picture:
+    if run.problem.painter:
         print(f"To draw it up to the fault: ahc022 vis --run {case}")
 
 

@@ -22,6 +22,7 @@ from ahc022.tester.core.game import Game, Limits, Program
 from ahc022.tester.core.generator import Generator
 from ahc022.tester.core.measure import Measure
 from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.picture import Painter
 
 if TYPE_CHECKING:
     from ahc022.tester.core.solver import Solver
@@ -151,9 +152,9 @@ class Problem:
         """Do, before a batch, what this program's first game should not be charged for."""
 
     @property
-    def has_picture(self) -> bool:
-        """Whether `ahc022 vis` can draw its games."""
-        return False
+    def painter(self) -> Painter | None:
+        """What draws its games, if anything does."""
+        return None
 
     @property
     def identity(self) -> tuple[str, str, bool]:

@@ -1,7 +1,8 @@
-"""Self-contained HTML pages, put together from the sources in `web/`."""
+"""Self-contained HTML pages, put together from the sources in the `web/` folders."""
 
 import base64
 import json
+import posixpath
 import re
 import zlib
 from collections.abc import Mapping
@@ -11,12 +12,12 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";', re.MULTILINE)
+IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";', re.MULTILINE)
 
 
 @cache
 def _environment() -> Environment:
-    loader = PackageLoader("ahc022.visualizer", "web")
+    loader = PackageLoader("ahc022.visualizer", ".")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     environment.filters["grouped"] = "{:,}".format
     return environment
@@ -33,7 +34,9 @@ def _linked(name: str, seen: set[str]) -> str:
     if name in seen:
         return ""
     seen.add(name)
-    return IMPORT.sub(lambda found: _linked(found[1], seen), _source(name))
+    return IMPORT.sub(
+        lambda found: _linked(posixpath.normpath(f"{name}/../{found[1]}"), seen), _source(name)
+    )
 
 
 def as_json(data: Any) -> bytes:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ahc022.solver.errors import UserError
 from ahc022.tester import settings
+from ahc022.tester.core.picture import Painter
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.problems.external.problem import External
@@ -51,6 +52,15 @@ class Contest:
         """Where a run's project is now. One that holds its results may have moved with them."""
         there, moved_with = Path(run.info.home), run.path.resolve().is_relative_to(self.home)
         return self.home if not there.is_dir() or (moved_with and self.settings.path) else there
+
+    def painter_of(self, problem: Problem, input: bytes) -> Painter:
+        """Ours for an input of AHC022, whatever judged it. A run never names a command to start."""
+        ours = self.problem.painter if problem.identity == self.problem.identity else None
+        if isinstance(problem, External) or not ours:
+            built_in = AHC022().painter
+            if built_in.recognises(input):
+                return built_in
+        return ours or Painter()
 
     def _is_ours(self, record: ProblemRecord) -> bool:
         return (record["kind"], record["name"], record["maximize"]) == self.problem.identity

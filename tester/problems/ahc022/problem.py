@@ -15,6 +15,7 @@ from ahc022.tester.core.case import Case, words_key
 from ahc022.tester.core.game import Game, Limits, Program
 from ahc022.tester.core.generator import Generator
 from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.picture import Painter
 from ahc022.tester.core.problem import Bands, Columns, Costs, Problem, Reference
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.core.text import decode
@@ -85,5 +86,7 @@ class AHC022(Problem):
                     subprocess.run(words, cwd=program.cwd, input=opening, capture_output=True)
 
     @property
-    def has_picture(self) -> bool:
-        return True
+    def painter(self) -> Painter:
+        from ahc022.visualizer.ahc022.painter import GamePainter
+
+        return GamePainter()

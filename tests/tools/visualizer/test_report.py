@@ -120,7 +120,7 @@ def test_runs_with_little_in_them(ahc022):
     assert "no finished case" in ahc022("report", "empty", status=2)
     assert "different problems" in ahc022("report", "one", "other", status=2)
     assert "did you mean one" in ahc022("report", "onee", status=2)
-    assert "only AHC022" in ahc022("vis", "--run", "other", "--seed", 0, status=2)
+    assert "other: Score = 5" in ahc022("vis", "--run", "other", "--seed", 0)
     assert "has not played" in ahc022("vis", "--run", "one", "failed", "--seed", 0, status=2)
 
 

@@ -15,6 +15,7 @@ from ahc022.tester.commands.options.common import (
     positive_integer,
     results_words,
 )
+from ahc022.tester.commands.options.contest import contest_from
 from ahc022.tester.commands.options.reading import add_against_option, index_from
 from ahc022.tester.store.folder import RESERVED
 from ahc022.visualizer.output import add_output_option, checked_output
@@ -59,7 +60,8 @@ def main(args: argparse.Namespace) -> int:
         names.append(run_index.find(name).name)
     if names := list(dict.fromkeys(names)):
         games = args.games or (5 if len(names) <= 3 else 2)
-        sections = run_sections(run_index, names, games, results_words(args)) + sections
+        words, contest = results_words(args), contest_from(args)
+        sections = run_sections(run_index, names, games, words, contest) + sections
     title = textwrap.shorten(", ".join(names + titles), 130, placeholder=" …")
     output.write(args.output, report_page(title, sections))
     print(f"Wrote {args.output}")

@@ -52,5 +52,5 @@ def report_page(title: str, sections: Sequence[Section]) -> str:
             blobs[name] = to_json_plotly(content).encode()
         blobs |= {f"{name}-{row}": page.encode() for row, page in card.pages.items()}
     return render(
-        "report", blobs, title=title, sections=sections, names=names, plotly=get_plotlyjs()
+        "web/report", blobs, title=title, sections=sections, names=names, plotly=get_plotlyjs()
     )

@@ -9,6 +9,7 @@ from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import main_feature
 from ahc022.tester.analysis.ladder import Ladder
 from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.commands.options.contest import Contest
 from ahc022.visualizer.palette import GREY
 from ahc022.visualizer.report import ratings, scores, weakness
 from ahc022.visualizer.report.cases import case_table
@@ -19,7 +20,7 @@ MOST_MAPS = 4
 
 
 def run_sections(
-    run_index: RunIndex, names: Sequence[str], kept: int, options: Sequence[str]
+    run_index: RunIndex, names: Sequence[str], kept: int, options: Sequence[str], contest: Contest
 ) -> list[Section]:
     runs = list(map(run_index.find, names))
     problem_runs = run_index.problem_runs(runs[0])
@@ -46,7 +47,7 @@ def run_sections(
         for index, games in enumerate(tables[1:], 1)
         for card in scores.difference(tables[0], games, index)
     ]
-    tabs = {s.run.name: [*_weaknesses(s), case_table(s, kept, options)] for s in tables}
+    tabs = {s.run.name: [*_weaknesses(s), case_table(s, kept, options, contest)] for s in tables}
     sections = [
         Section("Scores", overview),
         Section("Differences", differences),

@@ -8,8 +8,8 @@ from ahc022.solver.board import Board
 from ahc022.solver.decoders.joint import Decoder
 from ahc022.solver.settings import resolve
 from ahc022.tester.problems.ahc022.generator import generate
-from ahc022.visualizer import history
-from ahc022.visualizer.game import Game
+from ahc022.visualizer.ahc022 import history
+from ahc022.visualizer.ahc022.game import Game
 
 
 def beliefs_at(found, step):

@@ -7,7 +7,7 @@ from matplotlib.image import imread
 from ahc022.solver.rules import placement_cost
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.inputs import format_input
-from ahc022.visualizer.game import Game
+from ahc022.visualizer.ahc022.game import Game
 
 FIELD = np.random.default_rng(0).integers(1001, size=(12, 12))
 MOVES = [(3, -11, 5), "# a note", (4, 0, 0)]

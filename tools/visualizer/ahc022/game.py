@@ -7,10 +7,12 @@ import numpy as np
 
 from ahc022.solver import rules
 from ahc022.solver.board import Board, Floats, Ints
+from ahc022.tester.core.picture import Played, Scene
+from ahc022.tester.core.text import decode
 from ahc022.tester.problems.ahc022.estimate import contest_best
-from ahc022.tester.problems.ahc022.inputs import Input
+from ahc022.tester.problems.ahc022.inputs import Input, parse_input
 from ahc022.tester.problems.ahc022.protocol import replay
-from ahc022.visualizer.history import History, trace
+from ahc022.visualizer.ahc022.history import History, trace
 
 
 @dataclass
@@ -87,3 +89,19 @@ class Game:
         """The placement cost, with each pair of neighbours' share split between the two."""
         steps = [self.field - np.roll(self.field, by, axis) for by in (1, -1) for axis in (0, 1)]
         return np.square(steps).sum(axis=0) / 2 * self.placed
+
+
+def games_of(scene: Scene) -> list[Game]:
+    case = parse_input(decode(scene.input), scene.title)
+    return [
+        Game(played.name, case, played.output, decode(played.stderr), played.failure)
+        for played in scene.games
+    ]
+
+
+def judged(scene: Scene, games: list[Game]) -> list[Played]:
+    """The scene's games, with the scores and faults that replaying them found."""
+    return [
+        played._replace(score=game.score, failure=game.fault)
+        for played, game in zip(scene.games, games, strict=True)
+    ]

@@ -1,7 +1,7 @@
 // The remaining uncertainty against the cost spent. Games side by side share their axes.
 
+import { compact, grouped, shape } from "../../web/dom.js";
 import { explain } from "./canvas.js";
-import { compact, grouped, shape } from "./dom.js";
 import { countUpTo } from "./history.js";
 
 const MARGIN = { left: 34, right: 14, top: 8, bottom: 34 };

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from ahc022.tester.views.text import counted
-from ahc022.visualizer import palette
-from ahc022.visualizer.game import Game
+from ahc022.visualizer.ahc022 import palette
+from ahc022.visualizer.ahc022.game import Game
 
 STYLE = {
     "axes.spines.right": False,

@@ -1,7 +1,7 @@
 // The torus: a heat map, under the exits, the chosen wormhole's beliefs and the latest readings.
 
+import { compact, element, grouped } from "../../web/dom.js";
 import { cellUnder, explain, paintCells, rampOf, surface } from "./canvas.js";
-import { compact, element, grouped } from "./dom.js";
 import { percent } from "./history.js";
 
 const TRAIL = 6;

@@ -1,7 +1,7 @@
 // The slider, its buttons and the keys.
 
+import { grouped, themeColour } from "../../web/dom.js";
 import { surface } from "./canvas.js";
-import { grouped, themeColour } from "./dom.js";
 
 export class Timeline {
   constructor(parts, scene, state, update) {

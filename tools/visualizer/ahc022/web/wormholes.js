@@ -1,8 +1,8 @@
 // The table of wormholes.
 
-import { element, grouped } from "./dom.js";
+import { element, grouped } from "../../web/dom.js";
+import { Table } from "../../web/table.js";
 import { percent } from "./history.js";
-import { Table } from "./table.js";
 
 const REFRESH_MS = 200; // rewriting a hundred cells on every frame would slow scrubbing
 

@@ -1,8 +1,8 @@
 // The game page: one state, drawn by the panels of each game.
 
+import { blob, onThemeChange, partsOf } from "../../web/dom.js";
 import { BeliefView } from "./beliefs.js";
 import { CurveView } from "./curve.js";
-import { blob, onThemeChange, partsOf } from "./dom.js";
 import { cornerFor, FieldView } from "./field.js";
 import { BeliefHistory } from "./history.js";
 import { MomentView } from "./moment.js";

@@ -1,7 +1,7 @@
 // The chosen wormhole's chance of each exit, beside the same for every wormhole.
 
+import { element, themeColour } from "../../web/dom.js";
 import { cellUnder, explain, paintCells, rampOf, surface } from "./canvas.js";
-import { element, themeColour } from "./dom.js";
 import { percent } from "./history.js";
 
 const CANDIDATES = 3;

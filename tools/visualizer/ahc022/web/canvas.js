@@ -1,6 +1,6 @@
 // What the drawn panels share: sharp canvases, the colour ramp and the tooltip.
 
-import { element } from "./dom.js";
+import { element } from "../../web/dom.js";
 
 function cleared(canvas, width, height) {
   const size = { width: Math.round(width), height: Math.round(height) };

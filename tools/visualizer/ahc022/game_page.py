@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ahc022.visualizer import palette
-from ahc022.visualizer.game import Game
+from ahc022.visualizer.ahc022 import palette
+from ahc022.visualizer.ahc022.game import Game
 from ahc022.visualizer.pages import as_json, render
 
 
@@ -25,7 +25,7 @@ def game_page(title: str, games: Sequence[Game]) -> str:
     }
     blobs = {f"beliefs-{index}": game.history.rows for index, game in enumerate(games)}
     return render(
-        "game",
+        "ahc022/web/game",
         {"scene": as_json(scene), **blobs},
         title=title,
         layout=layout,

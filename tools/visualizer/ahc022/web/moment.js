@@ -1,6 +1,6 @@
 // The current step in words: its reading, and the solver's latest comments.
 
-import { element, grouped } from "./dom.js";
+import { element, grouped } from "../../web/dom.js";
 import { countUpTo } from "./history.js";
 
 const COMMENT_STEPS = 12;

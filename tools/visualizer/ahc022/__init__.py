@@ -1,0 +1,1 @@
+"""AHC022's own pictures: the game page and the PNG."""

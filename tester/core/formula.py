@@ -47,12 +47,12 @@ def evaluate(formula: str, value_of: Callable[[str], Any]) -> Any:
         raise _not_a_formula(formula)
 
     with np.errstate(all="ignore"):
-        value = walk(_parse(formula))
+        value = walk(parse(formula))
     return np.where(np.isfinite(value), value, np.nan)
 
 
 @cache
-def _parse(formula: str) -> ast.expr:
+def parse(formula: str) -> ast.expr:
     if len(formula) > LONGEST:
         raise UserError(f"a formula has at most {LONGEST} characters, got {len(formula)}")
     try:

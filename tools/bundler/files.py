@@ -1,0 +1,58 @@
+"""A stored run's project as files, and which of them the solver starts in."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.batch.project_files import absolute
+from ahc022.tester.batch.setup import Entrant
+from ahc022.tester.core.command import plain_words
+from ahc022.tester.core.solver import in_copy
+from ahc022.tester.core.text import read_text
+
+HEADING = "Written by `ahc022 bundle`"
+
+
+class StoredProject:
+    """A copy below `root`. `build` and `command` are the words of those two commands.
+
+    from_outside: the files that were read although the run does not keep them.
+    """
+
+    def __init__(self, entrant: Entrant, root: Path, build: str) -> None:
+        project, self.root = entrant.solver.project, root
+        self.home, self.folder = in_copy(root, project.home), in_copy(root, project.folder)
+        self.kept = [absolute(self.home, name) for name in entrant.snapshot.files]
+        self.build = plain_words(["sh", "-c", build])[2:]
+        self.command = plain_words(entrant.solver.command)
+        self.from_outside: list[Path] = []
+
+    def place(self, folder: Path, name: str) -> Path:
+        """Where a path that a command or a source file names lies in the copy."""
+        path = Path(name).expanduser()
+        return in_copy(self.root, path) if path.is_absolute() else absolute(folder, name)
+
+    def read(self, path: Path) -> str:
+        if not (real := path.resolve()).is_relative_to(self.root.resolve()):
+            self.from_outside.append(real)
+        return read_text(path)
+
+    def named(self, words: Sequence[str], folder: Path, suffixes: Sequence[str]) -> list[Path]:
+        """The source files that a command names, as they are or by a pattern such as `*.cpp`."""
+        found = []
+        for word in (word for word in words if word.endswith(tuple(suffixes))):
+            path = self.place(folder, word)
+            found += [kept for kept in self.kept if kept == path or kept.match(str(path))]
+        return list(dict.fromkeys(found))
+
+    def only_with(self, pattern: str, suffixes: Sequence[str]) -> list[Path]:
+        """The source file in which a program starts, where no command names it."""
+        texts = {path: read_text(path) for path in self.kept if path.suffix in suffixes}
+        found = [p for p, t in texts.items() if re.search(pattern, t) and HEADING not in t[:200]]
+        programs = {Path(word).stem for word in self.command}
+        found = [path for path in found if path.stem in programs] or found
+        if len(found) > 1:
+            names = " and ".join(path.name for path in found[:2])
+            raise UserError(f"{names} could each be the solver: name it with --main FILE")
+        return found

@@ -1,0 +1,125 @@
+"""A run's parameters as a judge needs them: what the solver gets on each kind of case."""
+
+import ast
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from ahc022.solver.errors import UserError
+from ahc022.solver.table import Table, Value
+from ahc022.tester.core.command import as_text, filled, plain_words, without
+from ahc022.tester.core.conditions import Ranges
+from ahc022.tester.core.formula import parse
+from ahc022.tester.core.problem import Problem
+
+MOST_VARIANTS = 2000
+LARGEST = 1e300
+SHELL_OPERATOR = re.compile(r"[|&;<>()]+")
+OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
+
+
+class Variant(NamedTuple):
+    """The environment and the arguments on the cases inside `ranges`."""
+
+    ranges: Ranges
+    env: Mapping[str, str]
+    arguments: Sequence[str]
+
+
+def variants(
+    table: Table, command: Sequence[str], unset: Sequence[str], is_program: Callable[[str], bool]
+) -> list[Variant]:
+    """The first that holds is a case's own. The last holds everywhere.
+
+    There is one for each set of rules that can hold together, and a set comes before its parts.
+    """
+    found: list[tuple[Ranges, dict[str, Value]]] = [({}, {})]
+    for rule in table:
+        both = [
+            (_overlap(ranges, rule.ranges), values | dict(rule.values)) for ranges, values in found
+        ]
+        found = [(r, v) for r, v in both if r is not None] + (found if rule.ranges else [])
+        if len(found) > MOST_VARIANTS:
+            raise UserError(f"the rules overlap in more than {MOST_VARIANTS:,} ways")
+    return [_variant(ranges, as_text(v), command, unset, is_program) for ranges, v in found]
+
+
+def condition(ranges: Ranges, problem: Problem, call: Callable[[str, list[str]], str]) -> list[str]:
+    """Comparisons that all hold inside the ranges, where `top[k]` is the input's k-th number.
+
+    `call` writes a function of floats, such as `sqrt` or `pow`, in the solver's language.
+    """
+
+    def feature(name: str) -> str:
+        if name in problem.formulas:
+            return walk(parse(problem.formulas[name]))
+        if name not in problem.input_features:
+            raise UserError(f"a rule has a range for {name}, which cases do not have")
+        return f"top[{problem.input_features.index(name)}]"
+
+    def walk(node: ast.expr) -> str:
+        match node:
+            case ast.Constant(int() | float() as number):
+                return repr(float(number))
+            case ast.Name(name):
+                return feature(name)
+            case ast.UnaryOp(operator, operand):
+                return f"(-{walk(operand)})" if isinstance(operator, ast.USub) else walk(operand)
+            case ast.BinOp(left, ast.Pow(), right):
+                return call("pow", [walk(left), walk(right)])
+            case ast.BinOp(left, ast.FloorDiv(), right):
+                return call("floor", [f"{walk(left)} / {walk(right)}"])
+            case ast.BinOp(left, ast.Mod(), right):
+                times = walk(ast.BinOp(left, ast.FloorDiv(), right))
+                return f"({walk(left)} - {walk(right)} * {times})"
+            case ast.BinOp(left, operator, right):
+                return f"({walk(left)} {OPERATORS[type(operator)]} {walk(right)})"
+            case ast.Call(ast.Name(name), [first, second, *rest]) if rest:
+                return call(name, [walk(first), walk(ast.Call(node.func, [second, *rest], []))])
+            case ast.Call(ast.Name(name), arguments):
+                return call(name, list(map(walk, arguments)))
+        raise AssertionError(ast.dump(node))  # the settings file was checked
+
+    return [
+        f"{feature(name)} {sign} {float(end)!r}"
+        for name, span in ranges.items()
+        for sign, end in zip((">=", "<="), span, strict=True)
+        if abs(end) < LARGEST
+    ]
+
+
+def _overlap(a: Ranges, b: Ranges) -> Ranges | None:
+    both = {**a, **b}
+    for name in a.keys() & b.keys():
+        both[name] = max(a[name][0], b[name][0]), min(a[name][1], b[name][1])
+    return both if all(low <= high for low, high in both.values()) else None
+
+
+def _variant(
+    ranges: Ranges,
+    values: dict[str, str],
+    command: Sequence[str],
+    unset: Sequence[str],
+    is_program: Callable[[str], bool],
+) -> Variant:
+    """Also what the command itself adds: `A=1` before the program, and the words after it."""
+    words = plain_words(command)
+    starts = [position for position, word in enumerate(words) if is_program(word)]
+    start = starts[0] if starts else len(words)
+    in_shell = words != list(command)
+    if in_shell:
+        words = [
+            re.sub(r"\$(\w+)", r"{\1}", word)
+            for word in words[: -1 if command[-1] == "sh" else None]
+        ]
+    arguments = words[start + 1 :]
+    ends = [k for k, word in enumerate(arguments) if in_shell and SHELL_OPERATOR.fullmatch(word)]
+    if ends:
+        redirects = ends[0] > 0 and arguments[ends[0] - 1] == "2" and ">" in arguments[ends[0]]
+        arguments = arguments[: ends[0] - redirects]
+    if any("{SEED" in word for word in arguments):
+        raise UserError("the solver's command has {SEED}, which the judge does not give")
+    missing = [name for name in unset if name not in values]
+    assigned = [word for word in words[:start] if re.match(r"\w+=", word)]
+    env = dict(word.split("=", 1) for word in filled(without(assigned, missing), values))
+    return Variant(ranges, values | env, filled(without(arguments, missing), values))

@@ -23,7 +23,9 @@ TAKEN = (
     *("index", "seed", "key", "status", "score", "seconds", "memory", "log_offset", "log_sizes"),
     *("message", "data", "relative", "best", "band", "case", "mean", "time"),
 )
-OTHER_NAMES = {"score_regex": "score_pattern"}  # as other testers spell our keys
+OTHER_NAMES = {"score_regex": "score_pattern", "gen": "generator"}  # as others spell our keys
+TAKE_MORE = ("tester", "generator")  # commands to which we add arguments
+BUILT_IN = "ahc022"
 
 # Each type carries the words by which an error describes it.
 Text = Annotated[str, Meta(description="text in quotes")]
@@ -42,6 +44,9 @@ class ProblemKeys(msgspec.Struct, frozen=True):
     inputs: Text = ""
     tester: Command = ()
     scorer: Command = ()
+    self_scored: Annotated[bool, Meta(description="true or false")] = False
+    generator: Command = ()
+    vis: Command = ()
     python: Text = ""
     score_pattern: Text = r"Score\s*=\s*(\S+)"
     lowest_score: Annotated[float | None, Meta(description="a number")] = None
@@ -91,6 +96,9 @@ class Settings:
             end = f"line {len(self._text.splitlines())}, the end of the file"
             raise UserError(f"{path}: {str(error).replace('end of document', end)}") from None
         self.problem = None if keys.problem is None else self._checked(keys.problem, ProblemKeys)
+        self.names_built_in = keys.problem is not None and _is_built_in(keys.problem)
+        if self.names_built_in:
+            self.problem = None
         if self.problem:
             self._check_problem(self.problem)
         for name, value in keys.set.items():
@@ -117,7 +125,7 @@ class Settings:
             return command
         command = command.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
         if SHELL_SYNTAX.search(command):
-            return ("sh", "-c", f'{command} "$@"' if key == "tester" else command, "sh")
+            return ("sh", "-c", f'{command.rstrip()} "$@"' if key in TAKE_MORE else command, "sh")
         try:
             return tuple(shlex.split(command))
         except ValueError as error:
@@ -183,8 +191,14 @@ class Settings:
     def _check_problem(self, keys: ProblemKeys) -> None:
         if keys.python:
             return
-        if bool(keys.tester) == bool(keys.scorer):
-            self.fail("problem", "[problem] needs a tester if it is interactive, or else a scorer")
+        if sum(map(bool, (keys.tester, keys.scorer, keys.self_scored))) != 1:
+            self.fail(
+                "problem",
+                "[problem] needs a tester if it is interactive, or else a scorer, or "
+                "self_scored = true if the solver prints its own score: one of the three",
+            )
+        if re.search(r"(^|\s)(-d|--dir)\b", " ".join(self.words("generator", keys.generator))):
+            self.fail("generator", "leave --dir out of generator: it runs in a private folder")
         if not re.fullmatch(r"(?i)\s*(max|min)(imi[sz]e)?\s*", keys.objective):
             self.fail("objective", '[problem] needs objective = "maximize" or "minimize"')
         try:
@@ -197,6 +211,13 @@ class Settings:
                 self.fail("features", f"{name!r} cannot name a feature")
         if not math.isfinite(keys.lowest_score or 0):
             self.fail("lowest_score", "lowest_score must be finite, such as 0 or -1e18")
+
+
+def _is_built_in(table: dict[str, Any]) -> bool:
+    """Whether a [problem] table says no more than `name = "ahc022"`."""
+    return [(key.lower(), str(value).lower()) for key, value in table.items()] == [
+        ("name", BUILT_IN)
+    ]
 
 
 def load(path: Path | None = None) -> Settings:

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table, Value
@@ -24,7 +24,15 @@ def build(project: Project, table: Table, unset: Collection[str], varied: Collec
     fixed: dict[str, Value] = {k: v for rule in table for k, v in rule.values.items()}
     values = as_text({name: value for name, value in fixed.items() if name not in varied})
     env = {k: v for k, v in os.environ.items() if k not in {*unset, *varied}} | values
-    command = filled_script(project.build, values)
-    print(f"Building: {command}", file=sys.stderr, flush=True)
-    if code := subprocess.call(command, shell=True, cwd=project.home, env=env, stdout=2):
-        raise UserError(f"the build failed with exit code {code}, so nothing was run")
+    if command := filled_script(project.build, values):
+        print(f"Building: {command}", file=sys.stderr, flush=True)
+        if code := subprocess.call(command, shell=True, cwd=project.home, env=env, stdout=2):
+            raise UserError(f"the build failed with exit code {code}, so nothing was run")
+    build_programs(project.cargo_builds, env)
+
+
+def build_programs(commands: Iterable[str], env: dict[str, str] | None = None) -> None:
+    """Cargo's builds, which skip what is up to date themselves. They are quiet unless they fail."""
+    for command in dict.fromkeys(commands):
+        if code := subprocess.call(f"{command} --quiet", shell=True, env=env, stdout=2):
+            raise UserError(f"`{command}` failed with exit code {code}, so nothing was run")

@@ -10,7 +10,7 @@ import numpy as np
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.case import Case, exact_key
 from ahc022.tester.core.conditions import Column, feature_named, parse_conditions, parse_ranges
-from ahc022.tester.core.generator import Seed
+from ahc022.tester.core.generator import Generator, Seed
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.seeds import parse_spec
 from ahc022.tester.core.text import as_judge_gives, read_bytes
@@ -33,12 +33,9 @@ def select(
             raise UserError("--fix generates cases, so it cannot go with input files; use --only")
         found = from_folder(folder, problem, spec)
     elif generator:
-        fixed = _fixed(fix, problem)
-        generator.check(fixed, "--fix")
-        seeds = parse_spec(generator.default if spec is None else spec, generator)
-        found = generator.cases([Seed(seed, {**values, **fixed}) for seed, values in seeds])
+        found = from_generator(generator, problem, spec, fix)
     else:
-        raise UserError(f"{problem.name} has no generator here: name its inputs with --in DIR")
+        raise UserError(f"{problem.name} has no cases: set `inputs` or `generator`, or give --in")
     distinct = list({(case.seed, case.identity): case for case in found}.values())
     if not (chosen := meeting(distinct, only, problem)):
         raise UserError(f"none of the {len(found)} cases has {' and '.join(only)}")
@@ -58,6 +55,37 @@ def meeting(cases: Sequence[Case], conditions: Sequence[str], problem: Problem) 
     return [case for case, keep in zip(cases, kept, strict=True) if keep]
 
 
+def from_generator(
+    generator: Generator, problem: Problem, spec: str | None, fix: Sequence[str]
+) -> list[Case]:
+    """A seed that has an input file is not generated, unless a value is fixed."""
+    files = {} if fix else generator.files
+    if spec is None and files:
+        seeds = [Seed(seed) for seed in sorted(files)]
+    else:
+        seeds = with_fixed(generator, problem, generator.default if spec is None else spec, fix)
+    ready = [seed in files and not fixed for seed, fixed in seeds]
+    missing = [seed for seed, is_ready in zip(seeds, ready, strict=True) if not is_ready]
+    made = iter(generator.cases(missing) if missing else ())
+    cases = []
+    for (seed, _), is_ready in zip(seeds, ready, strict=True):
+        case = _read(files[seed], seed, problem) if is_ready else next(made)
+        cases.append(case._replace(file=f"{seed:04}.txt") if is_ready else case)
+    return _told_apart(cases, problem)
+
+
+def with_fixed(generator: Generator, problem: Problem, spec: str, fix: Sequence[str]) -> list[Seed]:
+    """The seeds of `spec`, each with the values of `--fix`."""
+    names = dict.fromkeys([*(generator.options if fix else ()), *problem.features])
+    fixed = {}
+    for name, (low, high) in parse_ranges(fix, [*names]).items():
+        if low != high:
+            raise UserError(f"--fix takes one number for {name}; --only takes a range")
+        fixed[name] = low
+    generator.check(fixed, "--fix")
+    return [Seed(seed, {**values, **fixed}) for seed, values in parse_spec(spec, generator)]
+
+
 def from_folder(folder: Path, problem: Problem, spec: str | None = None) -> list[Case]:
     numbered = numbered_files(folder, by_number=spec is not None)
     if spec is None:
@@ -65,10 +93,9 @@ def from_folder(folder: Path, problem: Problem, spec: str | None = None) -> list
     else:
         wanted = [seed.seed for seed in parse_spec(spec, problem.generator)]
     if missing := [seed for seed in wanted if seed not in numbered]:
-        raise UserError(f"{folder} has no input number {missing[0]}")
-    files = {seed: numbered[seed] for seed in wanted}
-    cases = [problem.case_of(as_judge_gives(read_bytes(p)), k, str(p)) for k, p in files.items()]
-    return _told_apart(cases, problem)
+        hint = "" if problem.generator else "; with `generator` set, any seed can be played"
+        raise UserError(f"{folder} has no input number {missing[0]}{hint}")
+    return _told_apart([_read(numbered[k], k, problem) for k in dict.fromkeys(wanted)], problem)
 
 
 def numbered_files(folder: Path, by_number: bool) -> dict[int, Path]:
@@ -101,7 +128,8 @@ def _told_apart(cases: Sequence[Case], problem: Problem) -> list[Case]:
     """Inputs that differ only in where their lines end have one key, but are not one case."""
     alike = defaultdict(list)
     for case in cases:
-        alike[case.key].append(case)
+        if case.file:
+            alike[case.key].append(case)
 
     def text(case: Case) -> bytes:
         return problem.input_of(case).rstrip(b"\n")
@@ -110,9 +138,5 @@ def _told_apart(cases: Sequence[Case], problem: Problem) -> list[Case]:
     return [c._replace(key=exact_key(text(c))) if c.key in clashes else c for c in cases]
 
 
-def _fixed(conditions: Sequence[str], problem: Problem) -> dict[str, float]:
-    ranges = parse_ranges(conditions, problem.features)
-    for name, (low, high) in ranges.items():
-        if low != high:
-            raise UserError(f"--fix takes one number for {name}; --only takes a range")
-    return {name: low for name, (low, _) in ranges.items()}
+def _read(path: Path, seed: int, problem: Problem) -> Case:
+    return problem.case_of(as_judge_gives(read_bytes(path)), seed, str(path))

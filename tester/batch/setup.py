@@ -59,8 +59,7 @@ def current(
     known: parameters that it has, besides those in `table`. varied: those that jobs will change.
     """
     unset = tuple(sorted({*known, *varied, *(name for rule in table for name in rule.values)}))
-    if solver.project.build:
-        build(solver.project, table, unset, varied)
+    build(solver.project, table, unset, varied)
     taken, too_large = snapshot.take(solver, setup.problem, setup.files)
     if too_large:
         more = f" and {len(too_large) - 1:,} more" if len(too_large) > 1 else ""

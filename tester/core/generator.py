@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources.abc import Traversable
 from itertools import count
+from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -36,6 +37,16 @@ class Generator(ABC):
     @abstractmethod
     def cases(self, seeds: Sequence[Seed]) -> list[Case]:
         """A case for each seed. `Problem.case_of` makes one from its text."""
+
+    @property
+    def files(self) -> Mapping[int, Path]:
+        """The user's input files by seed. They are played as they are, and are the default."""
+        return {}
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """What `--fix` may name, besides the features."""
+        return ()
 
     def check(self, fixed: Mapping[str, float], where: str) -> None:
         """Refuse values that cases cannot be made with."""

@@ -144,6 +144,11 @@ class Problem:
         """The contest's own tool, if `play` needs one. A batch gives it back as `Game.judge`."""
         return ()
 
+    @property
+    def cargo_builds(self) -> tuple[str, ...]:
+        """Shell commands that make the programs of `judge_command`."""
+        return ()
+
     def own_solver(self, warm: bool) -> "Solver | None":
         """The built-in solver. A warm one plays inside the workers."""
         return None

@@ -20,6 +20,7 @@ class Project(NamedTuple):
     inputs: the folder of input files, which are stored apart.
     writes_back: whether the files that it writes are given to the user.
     prefix: what a run puts before the names of its source files.
+    cargo_builds: shell commands that make the Rust programs which it and the contest's tools run.
     """
 
     home: Path
@@ -30,6 +31,7 @@ class Project(NamedTuple):
     inputs: Path | None = None
     writes_back: bool = True
     prefix: str = ""
+    cargo_builds: tuple[str, ...] = ()
 
 
 class Declared(Protocol):

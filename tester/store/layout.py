@@ -38,7 +38,9 @@ def record_type(features: Sequence[str], metrics: Sequence[str], format: int) ->
 
 
 def record_of(problem: Problem) -> ProblemRecord:
-    entries = {field.name: getattr(problem, field.name) for field in fields(problem)}
+    entries = {
+        field.name: getattr(problem, field.name) for field in fields(problem) if field.compare
+    }
     entries["features"] = entries.pop("input_features")
     return _with_tuples(json.loads(json.dumps({"kind": problem.kind} | entries, default=str)))
 

@@ -8,6 +8,7 @@ from joblib import cpu_count
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
+from ahc022.tester.batch.cargo import prebuilt
 from ahc022.tester.batch.command_solver import CommandSolver
 from ahc022.tester.batch.selection import select
 from ahc022.tester.batch.setup import Setup
@@ -28,33 +29,31 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
     cases(
         "--seeds",
         metavar="SPEC",
-        help="0-99, or 1,5,8, or a file, or a list: quick, tuning, validation, system",
+        help="0-99, or 1,5,8, or a file; AHC022 also has quick, tuning, validation and system",
     )
     cases("--in", dest="inputs", type=Path, metavar="DIR", help="input files; --seeds picks some")
     cases(
         "--only",
         action="append",
         default=[],
-        metavar="S=1-9",
+        metavar="NAME=1-9",
         help="keep the cases with these values",
     )
     cases(
         "--fix",
         action="append",
         default=[],
-        metavar="S=25",
-        help="generate the cases with this L, N or S",
+        metavar="NAME=25",
+        help="generate the cases with this value of a feature",
     )
     how = parser.add_argument_group("playing").add_argument
     how("-j", "--jobs", type=int, metavar="N", help="cases at a time (default: one for each core)")
-    how(
-        "--time-limit", type=float, metavar="SECONDS", help="for each case (default: the contest's)"
-    )
+    how("--time-limit", type=float, metavar="SECONDS", help="for each case (default: time_limit)")
     how("--memory-limit", type=float, metavar="MIB", help="for each case (default: 1024)")
     how("--cluster", default="", metavar="ADDRESS", help="play on this Dask scheduler's workers")
     how("--no-build", action="store_true", help="skip the settings file's build command")
-    how("--ours", action="store_true", help="play our solver, whatever the settings file names")
-    how("--warm", action="store_true", help="play our solver inside the workers, without pipes")
+    how("--ours", action="store_true", help="play our AHC022 solver, not the command")
+    how("--warm", action="store_true", help="play that solver inside the workers, without pipes")
     add_results_options(parser)
     parser.add_argument("command", nargs="*", metavar="-- CMD", help="any solver's command")
 
@@ -66,9 +65,12 @@ def solver_from(args: argparse.Namespace, contest: Contest, warm: bool = False) 
     if ours and args.command:
         raise UserError("--ours and --warm play our solver, so they take no command")
     if command := () if ours else tuple(args.command) or settings.command:
+        folder = Path.cwd() if args.command else contest.home
+        command, builds = prebuilt(command, folder)
         project = Project(
             home=contest.home,
-            folder=Path.cwd() if args.command else contest.home,
+            folder=folder,
+            cargo_builds=(*builds, *problem.cargo_builds),
             build="" if args.no_build else settings.build,
             sources=settings.keys.sources,
             data=settings.keys.data,
@@ -117,7 +119,7 @@ def cases_from(args: argparse.Namespace, contest: Contest) -> list[Case]:
     """
     settings, spec, folder = contest.settings, args.seeds, args.inputs
     if spec is None and folder is None:
-        spec, folder = settings.seeds, settings.inputs
+        spec, folder = settings.seeds, contest.inputs
     elif not contest.problem.generator:
         folder = folder or settings.inputs
     return select(contest.problem, spec, folder, args.only, args.fix)

@@ -64,7 +64,7 @@ def make_plan(args: argparse.Namespace, contest: Contest) -> Plan:
 def _source(args: argparse.Namespace, contest: Contest, scope: Ranges) -> CaseSource:
     problem, folder = contest.problem, args.inputs
     if folder is None and not (problem.generator and args.seeds):
-        folder = contest.settings.inputs
+        folder = contest.inputs
     chosen = (
         None if args.seeds is None else select(problem, args.seeds, folder, args.only, args.fix)
     )

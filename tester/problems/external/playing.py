@@ -1,6 +1,7 @@
 """A game of another contest: its tester hosts the solver, or its scorer reads the output."""
 
 import os
+import re
 
 from ahc022.tester.core.command import filled, seed_marks
 from ahc022.tester.core.game import Game, Limits, Program
@@ -18,6 +19,15 @@ HOSTED = ("sh", "-c", 'cd "$1" && shift && exec "$@" 2>"$0"')  # a file for stde
 def play_scored(game: Game, program: Program, text: bytes, scoring: Scoring) -> Outcome:
     outcome = play_input(game, program, text)
     return run_scorer(game, outcome, scoring) if outcome.status == "AC" else outcome
+
+
+def play_self_scored(game: Game, program: Program, text: bytes, scoring: Scoring) -> Outcome:
+    """The score is the solver's own word: on stderr, or else on stdout."""
+    outcome = play_input(game, program, text)
+    if outcome.status != "AC":
+        return outcome
+    on_stderr = re.search(scoring.score_pattern, outcome.stderr.decode(errors="replace"), re.M)
+    return scored_by_tool(outcome, scoring, 0, outcome.stderr if on_stderr else outcome.output)
 
 
 def run_scorer(game: Game, outcome: Outcome, scoring: Scoring) -> Outcome:

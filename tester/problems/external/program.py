@@ -1,0 +1,160 @@
+"""The contest's generator program, run where it can touch nothing of the user's.
+
+It runs in a private copy of the project, whose folders of inputs are empty. Every official `gen`,
+old or new, reads a seed list and writes `in/0000.txt` and so on, numbered by line.
+"""
+
+import os
+import re
+import subprocess
+import weakref
+import zlib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.batch import copies, snapshot
+from ahc022.tester.batch.build import build_programs
+from ahc022.tester.batch.cargo import Built
+from ahc022.tester.batch.command_solver import CommandSolver, check_startable, moved, places
+from ahc022.tester.batch.project_files import absolute, named_code
+from ahc022.tester.batch.scratch import scratch_folder
+from ahc022.tester.core.command import filled, plain_words, seed_marks
+from ahc022.tester.core.files import digest, write_whole
+from ahc022.tester.core.game import Program
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.solver import Project, in_copy
+from ahc022.tester.core.text import as_judge_gives, decode, read_bytes
+from ahc022.tester.process.verdict import last_words
+from ahc022.tester.store.files import FileStore, digest_of
+
+OPTION = re.compile(r"(?<![\w-])--?([A-Za-z][\w-]*)")
+CHUNK = 1000  # inputs on the disk at a time
+
+
+class Copy(NamedTuple):
+    """outputs: the folders that it may write to. version: "" if it cannot be told for sure."""
+
+    program: Program
+    seed_list: Path
+    outputs: list[Path]
+    version: str
+
+
+class GeneratorProgram:
+    """It is copied when first used, so later edits do not reach it.
+
+    cache: a folder that keeps what a compiled generator has made.
+    """
+
+    def __init__(
+        self, command: Built, home: Path, inputs: Path | None, cache: Path | None = None
+    ) -> None:
+        self.command, self.home, self.inputs, self.cache = command, home, inputs, cache
+        words = plain_words(command.words)
+        self.prints = any("{SEED" in word for word in words)
+        self.has_options = not self.prints and any(word.startswith("--") for word in words)
+        self._folder = absolute(home, words[words.index("cd") + 1] if "cd" in words[:-1] else "")
+
+    def __reduce__(self) -> Any:
+        return GeneratorProgram, (self.command, self.home, self.inputs, self.cache)
+
+    def texts(self, seeds: Sequence[int], options: Sequence[str] = ()) -> list[bytes]:
+        """The input of each seed."""
+        version = self._copy.version
+        kept = self.cache / digest([version, options]) if self.cache and version else None
+        found: dict[int, bytes] = {}
+        for seed in seeds if kept and kept.is_dir() else ():
+            with suppress(OSError, zlib.error):
+                found[seed] = zlib.decompress(Path(kept or "", str(seed)).read_bytes())
+        missing = [seed for seed in dict.fromkeys(seeds) if seed not in found]
+        for start in range(0, len(missing), CHUNK):
+            some = missing[start : start + CHUNK]
+            made = self._printed(some, options) if self.prints else self._written(some, options)
+            found.update(zip(some, map(as_judge_gives, made), strict=True))
+        if kept and missing:
+            with suppress(OSError):  # they are then made again
+                kept.mkdir(parents=True, exist_ok=True)
+                for seed in missing:
+                    write_whole(kept / str(seed), zlib.compress(found[seed], 1))
+        return [found[seed] for seed in seeds]
+
+    def says(self, seeds: Sequence[int], options: Sequence[str]) -> str:
+        """What it prints while it makes these cases."""
+        return decode(self._run(self._listed(seeds, options)).stdout)
+
+    @cached_property
+    def options(self) -> dict[str, str]:
+        """The options that its help shows, by their names."""
+        done = self._run(["--help"], check=False)
+        found = OPTION.finditer(decode(done.stdout + done.stderr))
+        return {option[1]: option[0] for option in found if option[1] not in ("h", "help")}
+
+    def _printed(self, seeds: Sequence[int], options: Sequence[str]) -> list[bytes]:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return list(pool.map(lambda seed: self._run(options, seed).stdout, seeds))
+
+    def _written(self, seeds: Sequence[int], options: Sequence[str]) -> list[bytes]:
+        self._run(self._listed(seeds, options))
+        names = [f"{line:04}.txt" for line in range(len(seeds))]
+        for folder in self._copy.outputs:
+            if {path.name for path in folder.glob("*.txt")} == set(names):
+                return [read_bytes(folder / name) for name in names]
+        raise UserError(
+            "the generator did not write one file for each line of a seed list, as in/0000.txt "
+            "and so on. If it prints the input of one seed, put {SEED} in `generator`"
+        )
+
+    def _listed(self, seeds: Sequence[int], options: Sequence[str]) -> list[str]:
+        """Its arguments for these seeds. Earlier files are cleared away."""
+        for path in [path for folder in self._copy.outputs for path in folder.glob("*.txt")]:
+            path.unlink(missing_ok=True)
+        self._copy.seed_list.write_text("".join(f"{seed}\n" for seed in seeds))
+        return [str(self._copy.seed_list), *options]
+
+    def _run(
+        self, arguments: Sequence[str], seed: int = 0, check: bool = True
+    ) -> subprocess.CompletedProcess[bytes]:
+        words, cwd, _ = self._copy.program
+        words = [*filled(words, seed_marks(seed)), *arguments]
+        done = subprocess.run(words, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
+        if check and done.returncode:
+            said = last_words(done.stderr or done.stdout, 4)
+            raise UserError(f"the generator failed with exit code {done.returncode}{said}")
+        return done
+
+    @cached_property
+    def _copy(self) -> Copy:
+        if not self._folder.is_dir():
+            raise UserError(f"the generator runs in {self._folder}, which is not a folder")
+        build_programs(self.command.builds)
+        stack = ExitStack()
+        weakref.finalize(self, stack.close)
+        scratch, words = stack.enter_context(scratch_folder()), self.command.words
+        project = Project(self.home, self._folder, inputs=self.inputs)
+        store, root = FileStore(scratch / "store"), scratch / "copy"
+        taken, _ = snapshot.take(CommandSolver(words, project), Problem(""), store)
+        shared = [absolute(self.home, name) for name in taken.in_place]
+        folders = [self._folder / "in", self.inputs or self.home, *shared]
+        outputs = [*{path.parent.resolve() / "in": 0 for path in folders if path.name == "in"}]
+        links = {k: v for k, v in taken.links.items() if absolute(self.home, k) not in outputs}
+        copies.unpack(replace(taken, links=links), self.home, root, store.read, outputs)
+        program = Program(moved(words, places(words, project), root), str(in_copy(root, self.home)))
+        check_startable(program, words[0])
+        outputs = [in_copy(root, folder) for folder in outputs]
+        return Copy(program, scratch / "seeds.txt", outputs, self._version(root))
+
+    def _version(self, root: Path) -> str:
+        """A script may import anything, so only a compiled program that names no file has one."""
+        words, folder = plain_words(self.command.words), in_copy(root, self._folder)
+        named = [word for word in words if os.path.isfile(folder / word)]  # noqa: PTH113
+        code = named_code(self.command.words, self._folder)
+        if len(code) != 1 or len(named) != 1:
+            return ""
+        content = in_copy(root, code[0]).read_bytes()
+        return digest([words, digest_of(content)]) if b"\0" in content[:100] else ""

@@ -1,4 +1,4 @@
-"""A run's cases as named columns, with their relative scores."""
+"""A run's cases as named columns, with their values under the contest's measure."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.conditions import Column
+from ahc022.tester.analysis.pool import Pool
+from ahc022.tester.core.conditions import Column, computed
 from ahc022.tester.core.measure import Measure
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Problem
@@ -17,22 +18,21 @@ from ahc022.tester.stats.relative import relative
 from ahc022.tester.store.run import Run
 
 Against = Literal["contest", "best"]
+INDEX = "index"  # a column that is never shown: the place in the run's plan
 
 
 @dataclass(frozen=True, eq=False)
 class CaseTable:
-    """The cases at `rows` of a run. `games[name]` is a column of the store.
+    """The games at `rows` of a run. `games[name]` is a column of the store.
 
-    best: the best stored score on each. against: what `relative` divides by.
-    pooled: the values of all the run's games among the stored runs, unless `measure` is relative.
+    pool: the runs among which they are measured. against: what `relative` divides by.
     """
 
     run: Run
     rows: Ints
-    best: Floats
+    pool: Pool
     against: Against
-    measure: Measure = "relative"
-    pooled: Floats | None = None
+    measure: Measure
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -45,11 +45,34 @@ class CaseTable:
         return self[name] if name in self.run.problem.features else np.full(len(self), np.nan)
 
     def take(self, which: Ints | Bools | list[int]) -> "CaseTable":
-        return replace(self, rows=self.rows[which], best=self.best[which])
+        return replace(self, rows=self.rows[which])
+
+    def under(self, measure: Measure) -> "CaseTable":
+        return replace(self, measure=measure)
+
+    def at_seed(self, seed: int) -> "CaseTable":
+        """There are several if the seed was played with different features fixed."""
+        self.run.row_of(seed)  # It says if there is none.
+        return self.take(self["seed"] == seed)
+
+    @cached_property
+    def entries(self) -> Ints:
+        """The games' places in the pool."""
+        return np.add(self.pool.span(self.run).start, self.rows)
+
+    @property
+    def score(self) -> Floats:
+        """NaN for a failed game."""
+        return self.pool.score[self.entries]
+
+    @property
+    def best(self) -> Floats:
+        """The best stored score on each case."""
+        return self.pool.best_scores[self.pool.case[self.entries]]
 
     @cached_property
     def ok(self) -> Bools:
-        return self["status"] == "AC"
+        return ~np.isnan(self.score)
 
     @property
     def failed(self) -> int:
@@ -60,14 +83,9 @@ class CaseTable:
         """Accepted, and with no wrong answer where the problem has those."""
         return self.run.problem.clean(self.__getitem__)
 
-    @property
-    def merit(self) -> Floats:
-        return merit(self.run)[self.rows]
-
     @cached_property
     def versus_best(self) -> Floats:
-        score = np.where(self.ok, self["score"], np.nan)
-        return relative(score, self.best, self.run.problem.maximize)
+        return relative(self.score, self.best, self.run.problem.maximize)
 
     @cached_property
     def versus_contest(self) -> Floats:
@@ -75,8 +93,7 @@ class CaseTable:
         problem = self.run.problem
         if not problem.reference:
             return np.full(len(self), np.nan)
-        score = np.where(self.ok, self["score"], np.nan)
-        return relative(score, problem.reference.scores(self.__getitem__), problem.maximize)
+        return relative(self.score, problem.reference.scores(self.__getitem__), problem.maximize)
 
     @property
     def relative(self) -> Floats:
@@ -85,7 +102,9 @@ class CaseTable:
     @property
     def values(self) -> Floats:
         """Each game's value under the measure. Higher is better, and a failure is the lowest."""
-        return self.relative if self.pooled is None else self.pooled[self.rows]
+        if self.measure == "relative":
+            return self.relative
+        return self.pool.values(self.measure)[self.entries]
 
     @property
     def sign(self) -> int:
@@ -109,12 +128,14 @@ class CaseTable:
     @property
     def data_names(self) -> dict[str, str]:
         """The columns of `[DATA]` values. One whose name is taken goes by `data.NAME`."""
-        taken = {*self.stored_names, "relative", "contest", "best", "band", "message"}
+        taken = {*self.stored_names, INDEX, "relative", "contest", "best", "band", "message"}
         return {f"data.{name}" if name in taken else name: name for name in self.run.data}
 
     def resolve(self, name: str, not_outcome: bool = False) -> str:
         """The column that a user means by `name`, in whatever case they typed it."""
         names = [*self.stored_names, "relative"]
+        if name == INDEX:
+            return name
         if name not in names:  # Reading [DATA] is slow, so the usual names do without.
             names += self.data_names
         known = {column.lower(): column for column in reversed(names)}
@@ -131,28 +152,53 @@ class CaseTable:
             )
         return found
 
-    def column(self, name: str) -> Column:
-        """Any column: numbers with NaN where one is missing, or else text."""
-        name = self.resolve(name)
-        if name in self.stored_names:
+    def column(self, name: str, not_outcome: bool = False) -> Column:
+        """Any column: numbers with NaN where one is missing, or else text.
+
+        A failed game has no score, unless 0 is the worst that there is.
+        """
+        name = self.resolve(name, not_outcome)
+        if name == "score" and not self.pool.zero_is_worst:
+            return self.score
+        if name in (*self.stored_names, INDEX):
             return self[name]
         if name == "relative":
             return self.relative
         values = self.run.data[self.data_names[name]]
-        if any(isinstance(value, str) for value in values):
+        try:  # "nan" and "inf" are stored as text
+            return np.array([np.nan if x is None else float(x) for x in values])[self.rows]
+        except ValueError:
             texts = ["" if value is None else str(json_number(value)) for value in values]
             return np.array(texts, dtype=object)[self.rows]
-        return np.array(values, dtype=float)[self.rows]
+
+    def computed(self, subject: str, not_outcome: bool = False) -> Column:
+        """A column, or a formula of columns such as `Q / N`."""
+        return computed(subject, lambda name: self.column(name, not_outcome))
 
     def sorted_by(self, name: str, reverse: bool = False) -> "CaseTable":
         """Missing values come last either way."""
-        column = self.column(name)
+        column = self.computed(name)
         rank = np.unique(column, return_inverse=True)[1]
         return self.take(np.lexsort((-rank if reverse else rank, column != column)))
 
     def worst(self, count: int) -> "CaseTable":
         """The lowest relative scores, with failed cases first."""
         return self.take(np.lexsort((self.relative, self.ok))[:count])
+
+    def address(self, row: int) -> list[str]:
+        """The options by which `show` and `vis` choose this game alone."""
+        game = self.run.cases[self.rows[row]]
+        words = ["--seed", str(game["seed"])]
+        same = self.run.cases[self.run.cases["seed"] == game["seed"]]
+        if len(same) == 1:
+            return words
+        telling = (
+            name
+            for name in self.run.problem.input_features
+            if np.sum(same[name] == game[name]) == 1
+        )
+        name = next(telling, INDEX)
+        return [*words, "--where", f"{name}={json_number(game[name])}"]
 
     def seed_list(self) -> list[str]:
         """Lines of a seed list that plays these cases again."""
@@ -167,9 +213,3 @@ def against_words(problem: Problem, against: str) -> str:
     if against == "contest" and problem.reference:
         return problem.reference.words
     return "the best stored score on each case"
-
-
-def merit(run: Run) -> Floats:
-    """The scores, signed so that higher is better, and −∞ for a failed case."""
-    score = run.cases["score"] if run.problem.maximize else -run.cases["score"]
-    return np.where(run.cases["status"] == "AC", score, -np.inf)

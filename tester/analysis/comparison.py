@@ -1,6 +1,7 @@
 """Two runs, case by case."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,9 @@ import numpy as np
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import BAND, buckets
+from ahc022.tester.analysis.pool import Pool
+from ahc022.tester.analysis.sameness import Twins, twins
+from ahc022.tester.core.measure import Measure
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.paired import Interval, more_cases_needed, paired_difference
 
@@ -15,7 +19,7 @@ HOPELESS = 100_000
 
 
 class Gap(NamedTuple):
-    """The mean relative scores on some cases, and their paired difference B − A."""
+    """The mean values on some cases, and their paired difference B − A. Higher is better."""
 
     label: str
     position: float
@@ -32,20 +36,50 @@ class Gap(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`a` and `b` hold the shared cases, row for row, and `before` and `after` their scores."""
+    """`a` and `b` hold the shared cases, row for row, and `before` and `after` their values.
+
+    played: every game of each run on those cases, as one may have been played twice.
+    """
 
     a: CaseTable
     b: CaseTable
-    before: Floats
-    after: Floats
+    played: tuple[CaseTable, CaseTable]
+
+    @cached_property
+    def before(self) -> Floats:
+        return _means_by_case(self.played[0])
+
+    @cached_property
+    def after(self) -> Floats:
+        return _means_by_case(self.played[1])
+
+    def under(self, measure: Measure) -> "Comparison":
+        a, b, *played = (games.under(measure) for games in (self.a, self.b, *self.played))
+        return Comparison(a, b, (played[0], played[1]))
+
+    @cached_property
+    def twins(self) -> Twins | None:
+        return twins(self.a, self.b)
 
     @property
+    def same_solver(self) -> bool:
+        """Nothing that is stored tells the two apart, so a difference is noise or load."""
+        return bool(self.twins and self.twins.identical)
+
+    @property
+    def total_disagrees(self) -> Gap | None:
+        """The gap in total score, if it points the other way or only it is clear."""
+        ours, total = self.overall.difference, self.under("total").overall
+        opposite = ours.mean * total.difference.mean < 0
+        return total if (opposite if ours.clear else total.difference.clear) else None
+
+    @cached_property
     def overall(self) -> Gap:
         return self._gap("all", np.nan, np.arange(len(self.a)), looks=1)
 
     def gaps(self, by: str = BAND) -> list[Gap]:
         """One for each bucket. Their intervals hold all together 95% of the time."""
-        found = buckets([self.b], by)
+        found = buckets([self.b], by, not_outcome=True)
         return [
             self._gap(label, position, members, looks=len(found.labels))
             for label, position, members in zip(
@@ -62,10 +96,12 @@ class Comparison:
     def verdict(self) -> str:
         """A sentence about B."""
         gap, a, b = self.overall, self.a.run.name, self.b.run.name
-        if gap.difference.clear:
-            return f"{b} is {gap.verdict} than {a}."
         if np.array_equal(self.before, self.after):
             return f"No clear difference: {a} and {b} score the same on every shared case."
+        if self.same_solver:
+            return f"{a} and {b} have the same version and values: the difference is noise or load."
+        if gap.difference.clear:
+            return f"{b} is {gap.verdict} than {a}."
         if not np.isfinite(gap.difference.low):
             advice = "There are too few cases to tell."
         elif (more := self.more_cases) is None or more > HOPELESS:
@@ -93,15 +129,15 @@ def compare(a: CaseTable, b: CaseTable) -> Comparison:
     if not share_cases(a, b):
         raise UserError(f"{names} have no case in common; play both on the same cases")
     keys, in_a, in_b = np.intersect1d(a["key"], b["key"], return_indices=True)
-
-    # The runs may have been judged by different testers, and then each knows its own best only.
-    best = (np.fmax if a.run.problem.maximize else np.fmin)(a.best[in_a], b.best[in_b])
+    # Runs that are not listed together are measured among the runs of both lists.
+    pool = a.pool if a.pool is b.pool else Pool([*a.pool.runs, *b.pool.runs])
     against = a.against if a.against == b.against else "best"
-    tables, means = [], []
-    for games, first in ((a, in_a), (b, in_b)):
-        shared = games.take(np.isin(games["key"], keys))
-        case = np.searchsorted(keys, shared["key"])
-        scores = replace(shared, best=best[case], against=against).relative
-        means.append(np.bincount(case, scores) / np.bincount(case))
-        tables.append(replace(games.take(first), best=best, against=against))
-    return Comparison(tables[0], tables[1], means[0], means[1])
+    a, b = (replace(games, pool=pool, against=against, measure=b.measure) for games in (a, b))
+    played = a.take(np.isin(a["key"], keys)), b.take(np.isin(b["key"], keys))
+    return Comparison(a.take(in_a), b.take(in_b), played)
+
+
+def _means_by_case(games: CaseTable) -> Floats:
+    """In the order of the keys."""
+    case = np.unique(games["key"], return_inverse=True)[1]
+    return np.bincount(case, games.values) / np.bincount(case)

@@ -9,7 +9,7 @@ from ahc022.tester.core.conditions import Column, parse_conditions
 
 def filtered(games: CaseTable, conditions: Iterable[str], not_outcome: bool = False) -> CaseTable:
     def column(name: str) -> Column:
-        return games.column(games.resolve(name, not_outcome))
+        return games.column(name, not_outcome)
 
     for condition in parse_conditions(conditions):
         games = games.take(condition.holds(column))

@@ -1,10 +1,13 @@
-"""Cases in buckets: by band, or by the values of any column."""
+"""Cases in buckets: by band, or by the values of one or two columns."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.core.conditions import Column, is_text
 from ahc022.tester.core.numbers import json_number
@@ -17,6 +20,15 @@ BAND = "band"
 MOST_VALUES = 50
 BINS = 10
 BANDS = 5
+OUTER_COMMA = re.compile(r",(?![^()]*\))")
+
+
+class Grid(NamedTuple):
+    """Buckets by two columns at once. `cells` gives each one's row and column."""
+
+    down: "Buckets"
+    across: "Buckets"
+    cells: list[tuple[int, int]]
 
 
 class Buckets(NamedTuple):
@@ -29,6 +41,7 @@ class Buckets(NamedTuple):
     labels: list[str]
     bucket: Ints
     position: Floats
+    grid: Grid | None = None
 
     def members(self) -> list[Ints]:
         return np.split(np.argsort(self.bucket, kind="stable"), np.bincount(self.bucket).cumsum())[
@@ -37,15 +50,19 @@ class Buckets(NamedTuple):
 
 
 class Group(NamedTuple):
-    """`shrunk` and `clean_shrunk` are James–Stein estimates of `relative` and `clean`."""
+    """`shrunk` and `clean_shrunk` are James–Stein estimates of the mean `value` and of `clean`."""
 
     label: str
     position: float
     games: CaseTable
-    relative: Interval
+    value: Interval
     shrunk: float
     clean: float
     clean_shrunk: float
+
+    @property
+    def relative(self) -> Interval:
+        return mean_interval(self.games.relative)
 
 
 def main_feature(tables: Sequence[CaseTable]) -> str | None:
@@ -54,26 +71,27 @@ def main_feature(tables: Sequence[CaseTable]) -> str | None:
         return bands.feature
     for name in tables[-1].run.problem.features:
         values = np.concatenate([games.feature(name) for games in tables])
-        if len(np.unique(values)) > 1:
+        if np.fmin.reduce(values, initial=np.inf) < np.fmax.reduce(values, initial=-np.inf):
             return name
     return None
 
 
-def buckets(tables: Sequence[CaseTable], by: str = BAND) -> Buckets:
+def buckets(
+    tables: Sequence[CaseTable], by: str = BAND, not_outcome: bool = False, few: bool = False
+) -> Buckets:
     """Buckets for the cases of all the tables, one after another.
 
-    A column with more than 50 values, or a band's with more than 5, is cut at its quantiles.
+    by: a column, a formula or `band`, or two of them with a comma between. A column with more than
+    50 values is cut at its quantiles. So is one with more than 5, where there is room for `few`.
     """
-    if by.strip().lower() != BAND:
-        name = tables[-1].resolve(by)
-        values = np.concatenate([games.column(name) for games in tables])
-        return by_value(name, values, MOST_VALUES, BINS)
-    if (feature := main_feature(tables)) is None:
-        return by_value("", np.full(sum(map(len, tables)), "all"), 1, 1)
-    values = np.concatenate([games.feature(feature) for games in tables])
-    if bands := tables[-1].run.problem.bands:
-        return _by_band(bands, values)
-    return by_value(feature, values, BANDS, BANDS)
+    subjects = [subject.strip() for subject in OUTER_COMMA.split(by)]
+    if len(subjects) > 2 or not all(subjects):
+        raise UserError(f"group by one column, or by two with a comma between, not by {by!r}")
+    if len(subjects) == 2:
+        down = _by_one(tables, subjects[0], not_outcome, BINS, BANDS)
+        return _crossed(down, _by_one(tables, subjects[1], not_outcome, BANDS, BANDS))
+    most, bins = (BANDS, BANDS) if few else (MOST_VALUES, BINS)
+    return _by_one(tables, subjects[0], not_outcome, most, bins)
 
 
 def groups(games: CaseTable, by: str = BAND) -> list[Group]:
@@ -82,10 +100,10 @@ def groups(games: CaseTable, by: str = BAND) -> list[Group]:
     found = buckets([games], by)
     # The trend runs along the buckets' order, which suits skewed columns too.
     along = np.arange(len(found.labels)) if np.isfinite(found.position).all() else None
-    shrunk = shrink_means(games.relative, found.bucket, along).tolist()
+    shrunk = shrink_means(games.values, found.bucket, along).tolist()
     rates = shrink_rates(games.clean, found.bucket, along).tolist()
     return [
-        Group(label, at, part, mean_interval(part.relative), mean, float(part.clean.mean()), rate)
+        Group(label, at, part, mean_interval(part.values), mean, float(part.clean.mean()), rate)
         for label, at, part, mean, rate in zip(
             found.labels,
             found.position.tolist(),
@@ -97,19 +115,44 @@ def groups(games: CaseTable, by: str = BAND) -> list[Group]:
     ]
 
 
+def _by_one(
+    tables: Sequence[CaseTable], subject: str, not_outcome: bool, most: int, bins: int
+) -> Buckets:
+    if subject.lower() != BAND:
+        values = np.concatenate([games.computed(subject, not_outcome) for games in tables])
+        with suppress(UserError):  # A formula is its own name.
+            subject = tables[-1].resolve(subject)
+        return by_value(subject, values, most, bins)
+    if (feature := main_feature(tables)) is None:
+        bucket = np.zeros(sum(map(len, tables)), dtype=np.intp)
+        return Buckets("", ["all"][: len(bucket)], bucket, np.full(min(len(bucket), 1), np.nan))
+    values = np.concatenate([games.feature(feature) for games in tables])
+    if bands := tables[-1].run.problem.bands:
+        return _by_band(bands, values)
+    return by_value(feature, values, BANDS, BANDS)
+
+
+def _crossed(down: Buckets, across: Buckets) -> Buckets:
+    used, bucket = np.unique(down.bucket * len(across.labels) + across.bucket, return_inverse=True)
+    cells = [divmod(cell, len(across.labels)) for cell in used.tolist()]
+    labels = [f"{down.labels[row]}, {across.labels[column]}" for row, column in cells]
+    name, position = f"{down.name}, {across.name}", np.full(len(used), np.nan)
+    return Buckets(name, labels, bucket, position, Grid(down, across, cells))
+
+
 def _by_band(bands: Bands, values: Floats) -> Buckets:
     band = bands.of(values)
     used = np.flatnonzero(np.bincount(band))
-    labels = [
-        _span(np.r_[values[band == k], bands.spans[int(k)]]) for k in used
-    ]  # some lie between
+    # A value between two bands widens the nearer one.
+    labels = [_span(np.r_[values[band == k], bands.spans[int(k)]]) for k in used]
     index = np.searchsorted(used, band)
     return Buckets(bands.feature, labels, index, np.bincount(index, values) / np.bincount(index))
 
 
 def by_value(name: str, values: Column, most: int, bins: int) -> Buckets:
     """A bucket for each value, or `bins` of like size if there are more than `most` values."""
-    levels, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    levels, counts = np.unique(values, return_counts=True)
+    level = np.searchsorted(levels, values)
     if is_text(values):
         labels = [text or "none" for text in levels.tolist()]
         return Buckets(name, labels, level, np.full(len(levels), np.nan))

@@ -5,58 +5,37 @@ from functools import cached_property
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.case_table import Against, CaseTable, merit
+from ahc022.tester.analysis.case_table import Against, CaseTable
+from ahc022.tester.analysis.pool import Pool
 from ahc022.tester.core.measure import DEFAULT_MEASURE, Measure
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.stats import Floats, Ints
-from ahc022.tester.stats.measures import game_values
+from ahc022.tester.stats import Bools, Floats, Ints
+from ahc022.tester.stats.measures import best_scores
 from ahc022.tester.store.folder import Store
+from ahc022.tester.store.marks import is_pinned
 from ahc022.tester.store.run import Run
 
 # Fewer cases than this, and than half of the largest run, are too few to be called the best.
 ENOUGH_FOR_BEST = 30
+NEARLY_ALL = 0.9
 
 
-class ProblemRuns:
-    """The runs of one problem, oldest first. Their cases are numbered by content.
+class ProblemRuns(Pool):
+    """The runs of one problem, oldest first.
 
-    The arrays `run`, `case` and `merit` have an entry for each finished case of each run.
+    measure_is_chosen: the user has said which measure the contest uses.
     """
 
     def __init__(
         self, runs: list[Run], against: Against | None, measure: Measure | None = None
     ) -> None:
-        self.runs = runs
-        self.problem = runs[-1].problem
+        super().__init__(runs)
         self.against: Against = (against or "contest") if self.problem.reference else "best"
         self.measure: Measure = measure or self.problem.measure or DEFAULT_MEASURE
-        sizes = [len(run.cases) for run in runs]
-        self.starts = np.cumsum([0, *sizes])
-        self.run = np.repeat(np.arange(len(runs)), sizes)
-        keys = np.concatenate([run.cases["key"] for run in runs])
-        self.keys, self.case = np.unique(keys, return_inverse=True)
-        self.merit = np.concatenate([merit(run) for run in runs])
-        top = np.full(len(self.keys), -np.inf)
-        np.maximum.at(top, self.case, self.merit)
-        self.best_scores: Floats = np.where(
-            top > -np.inf, top if self.problem.maximize else -top, np.nan
-        )
-
-    def cases_of(self, run: Run) -> Ints:
-        position = self.runs.index(run)
-        return self.case[self.starts[position] : self.starts[position + 1]]
+        self.measure_is_chosen = bool(measure or self.problem.measure)
 
     def table(self, run: Run) -> CaseTable:
-        start = self.starts[self.runs.index(run)]
-        pooled = None if self.measure == "relative" else self._pooled[start:][: len(run.cases)]
-        best = self.best_scores[self.cases_of(run)]
-        return CaseTable(run, np.arange(len(run.cases)), best, self.against, self.measure, pooled)
-
-    @cached_property
-    def _pooled(self) -> Floats:
-        maximize = self.problem.maximize
-        score = np.where(self.merit > -np.inf, self.merit if maximize else -self.merit, np.nan)
-        return game_values(self.measure, score, self.case, maximize)
+        return CaseTable(run, np.arange(len(run.cases)), self, self.against, self.measure)
 
     @cached_property
     def tables(self) -> list[CaseTable]:
@@ -64,18 +43,54 @@ class ProblemRuns:
 
     @cached_property
     def best(self) -> Run:
-        """The run with the highest mean relative score, of those with enough cases to tell.
+        """The run with the highest standing, of those with enough cases to tell."""
+        means, sizes = self._standings
+        return self.runs[np.lexsort((means, _enough(sizes)))[-1]]
 
-        Against the stored best, a case that no other run has played says nothing and is left out.
+    @cached_property
+    def pinned(self) -> Run | None:
+        return next(filter(is_pinned, reversed(self.runs)), None)
+
+    def baseline(self, run: Run) -> Run | None:
+        """What a new run should be compared with: the pinned run, or else the best full one.
+
+        A full run has enough cases to tell, is finished unless none is, and has played about as
+        many of this run's cases as any other.
         """
+        ours = np.zeros(len(self.keys), dtype=bool)
+        ours[self.cases_of(run)] = True
+        shared = np.bincount(self.run[ours[self.case]], minlength=len(self.runs))
+        shared[self.position[run]] = 0
+        if self.pinned and shared[self.position[self.pinned]]:
+            return self.pinned
+        sizes = np.diff(self.starts)
+        shared[~_enough(sizes)] = 0
+        if not shared.any():
+            return None
+        covers = shared >= NEARLY_ALL * shared.max()
+        finished = sizes >= [other.info.planned for other in self.runs]
+        return self.runs[np.lexsort((self._standings[0], finished, covers))[-1]]
+
+    @cached_property
+    def _standings(self) -> tuple[Floats, Ints]:
+        """Each run's mean value, made fair to runs on different cases, and its number of cases.
+
+        A raw score counts from the best on its case, so that easy cases are no advantage. With no
+        fixed reference, a case that no other run has played says nothing and is left out.
+        """
+        values = np.concatenate([games.values for games in self.tables])
+        if self.measure in ("total", "log"):
+            values -= best_scores(values, self.case, True)[self.case]
         telling = np.bincount(self.case)[self.case] > 1
-        if self.against == "contest" or not telling.any():
+        if (self.measure, self.against) == ("relative", "contest") or not telling.any():
             telling[:] = True
-        relative = np.concatenate([games.relative for games in self.tables])
         sizes = np.bincount(self.run[telling], minlength=len(self.runs))
-        means = np.bincount(self.run, relative * telling, len(self.runs)) / np.maximum(sizes, 1)
-        enough = sizes >= min(ENOUGH_FOR_BEST, sizes.max() / 2)
-        return self.runs[np.lexsort((means, enough))[-1]]
+        sums = np.bincount(self.run, values * telling, len(self.runs))
+        return np.where(sizes > 0, sums / np.maximum(sizes, 1), -np.inf), sizes
+
+
+def _enough(sizes: Ints) -> Bools:
+    return np.asarray(sizes >= min(ENOUGH_FOR_BEST, sizes.max() / 2))
 
 
 class RunIndex:
@@ -94,14 +109,19 @@ class RunIndex:
         return self.store.runs()
 
     def find(self, name: str) -> Run:
-        """A run by its name, or `latest`, or `best`: the best of the latest run's problem."""
+        """A run by its name, or `latest`, or the `best` or `pinned` one of the latest's problem."""
         if name.lower() == "latest":
             if not self.runs:
                 raise UserError(f"there are no runs in {self.store.root}; `ahc022 run` makes one")
             return self.runs[-1]
         if name.lower() == "best":
             return self.problem_runs().best
-        return next((run for run in self.runs if run.name == name), None) or self.store.open(name)
+        named = next((run for run in self.runs if run.name == name), None)
+        if not named and name.lower() == "pinned":
+            if not (pinned := self.problem_runs().pinned):
+                raise UserError("no run is pinned; `ahc022 show RUN --pin` pins one")
+            return pinned
+        return named or self.store.open(name)
 
     def problem_runs(self, run: Run | None = None) -> ProblemRuns:
         """The runs of the same problem as `run`, which is the latest unless given."""

@@ -9,18 +9,19 @@ from ahc022.tester.core.conditions import Column
 
 
 def totals(games: CaseTable) -> dict[str, float]:
-    """A failed case counts 0 in every score, but has no costs or other metrics to count.
+    """`value` is the mean under the measure, with the sign that people expect.
 
-    The one exception is a raw score to be minimised, where a 0 would flatter the run.
+    A failed game counts 0 in a relative score, and has no costs or other metrics to count. It is
+    left out of the raw `score` where a 0 would flatter the run.
     """
-    problem = games.run.problem
     return {
         "count": len(games),
         "failed": games.failed,
+        "value": games.sign * mean(games.values),
         "relative": mean(games.relative),
         "contest": mean(games.versus_contest),
         "best": mean(games.versus_best),
-        "score": mean(games["score"] if problem.maximize else games["score"][games.ok]),
+        "score": mean(games.column("score")),
         "slowest": games["seconds"].max(initial=0),
     }
 

@@ -28,6 +28,12 @@ class Interval(NamedTuple):
         """Whether the interval excludes zero."""
         return self.low > 0 or self.high < 0
 
+    def signed(self, sign: int) -> "Interval":
+        """Of the values times `sign`, which is 1 or -1."""
+        if sign > 0:
+            return self
+        return self._replace(mean=0 - self.mean, low=0 - self.high, high=0 - self.low)
+
 
 def mean_interval(values: ArrayLike, looks: int = 1) -> Interval:
     """The mean with its 95% interval.
@@ -47,7 +53,7 @@ def mean_interval(values: ArrayLike, looks: int = 1) -> Interval:
 
 
 def paired_difference(a: ArrayLike, b: ArrayLike, looks: int = 1) -> Interval:
-    """The mean of b − a, where a[i] and b[i] are relative scores on the same case."""
+    """The mean of b − a, where a[i] and b[i] are values on the same case."""
     return mean_interval(np.subtract(b, a, dtype=float), looks)
 
 

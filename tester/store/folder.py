@@ -22,7 +22,7 @@ from ahc022.tester.store.run import ProblemOf, Run
 from ahc022.tester.store.snapshot import SNAPSHOT, Snapshot, load_snapshot
 from ahc022.tester.store.writer import RunWriter
 
-RESERVED = ("latest", "best", layout.DEBUG, layout.STUDIES, "reference")
+RESERVED = ("latest", "best", "pinned", layout.DEBUG, layout.STUDIES, "reference")
 
 
 def check_name(name: str) -> str:

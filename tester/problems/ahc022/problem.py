@@ -14,6 +14,7 @@ from ahc022.solver.rules import LIMITS, MEMORY_LIMIT, TIME_LIMIT
 from ahc022.tester.core.case import Case, words_key
 from ahc022.tester.core.game import Game, Limits, Program
 from ahc022.tester.core.generator import Generator
+from ahc022.tester.core.measure import Measure
 from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.core.picture import Painter
 from ahc022.tester.core.problem import Bands, Columns, Costs, Problem, Reference
@@ -36,6 +37,7 @@ class AHC022(Problem):
     name: str = "ahc022"
     input_features: tuple[str, ...] = tuple(LIMITS)
     metrics: tuple[str, ...] = METRICS
+    measure: Measure | None = "relative"
 
     kind: ClassVar[str] = "ahc022"
     limits: ClassVar[Limits] = Limits(TIME_LIMIT, MEMORY_LIMIT)

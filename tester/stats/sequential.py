@@ -4,10 +4,15 @@
     decision = test.decide(b[:n] - a[:n])    # in the planned order, as often as you like
     if decision.over: ...
 
-At each look it takes Student's interval for the mean difference. The 5% chance of a false verdict
-is shared out among all the looks up to the last planned case (Lan and DeMets' error spending), so
-the intervals hold all together (Jennison and Turnbull's repeated confidence intervals). Every
-other rule here only delays a verdict or stops without one, so none can add a false verdict.
+At each look it takes Student's interval for the mean difference, widened so that the intervals of
+all the looks hold together 95% of the time (repeated confidence intervals). After a share t of the
+planned cases, the width is that of
+
+    z = k + EXTRA · (1 − t) ^ BEND
+
+standard errors of normal noise, and k is solved for. Early looks are strict, so the last is nearly
+as sharp as a fixed test. Every other rule here only delays a verdict or stops without one, so none
+can add a false verdict.
 
 Student's interval knows only the cases that it has seen. A failure is rare and costs a whole
 score, so a slight gain must last for `patience` cases before it is believed.
@@ -18,25 +23,24 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 from ahc022.tester.stats import Bools, Floats, Ints
 from ahc022.tester.stats.paired import FEWEST_WITHOUT_SPREAD, Interval
 
-ERROR = 0.045
+ERROR = 0.047
 """Under 5%, since Student's levels are exact only for normal noise."""
-EARLY_SHARE, LATE_POWER = 0.4, 2.0
-"""A share of the error is spent evenly over log n, and the rest as (n / planned) ** power."""
+EXTRA, BEND = 1.1, 0.4
 FIRST_LOOK = 8
 LOOK_GROWTH = 1.02
 FAILURES_COVERED = 2.0
 """A lead that would survive this many failures needs no patience."""
-LEAST_HOPE = 0.15
+LEAST_HOPE = 0.04
 """It gives up when the chance that all the planned cases would give a verdict is below this."""
 FEWEST_CARRIERS = 5.0
 """It does not give up while fewer cases than this carry the spread."""
 FEWEST_TIES, MOST_TIES = 60, 300
-GRID = 121
+GRID, STEPS = 101, 3
 
 
 class Decision(NamedTuple):
@@ -60,6 +64,11 @@ class Course(NamedTuple):
     margin: Floats
     sign: Ints
     over: Bools
+
+    def after(self, cases: int) -> Decision:
+        """Of one race, whether or not it could have stopped before."""
+        mean, deviation, margin, sign, over = (column[cases - 1].item() for column in self)
+        return Decision(sign, Interval(mean, mean - margin, mean + margin, cases, deviation), over)
 
 
 class SequentialTest:
@@ -85,11 +94,7 @@ class SequentialTest:
         if not values.size:
             return Decision(0, Interval(math.nan, -math.inf, math.inf, 0, 0.0), False)
         course = self.course(values, stake, rescue)
-        last = int(course.over.argmax()) if course.over.any() else len(values) - 1
-        mean, deviation, margin, sign, over = (column[last].item() for column in course)
-        return Decision(
-            sign, Interval(mean, mean - margin, mean + margin, last + 1, deviation), over
-        )
+        return course.after(int(course.over.argmax()) + 1 if course.over.any() else len(values))
 
     def course(
         self, differences: Floats, stake: float = 1.0, rescue: ArrayLike | None = None
@@ -105,7 +110,7 @@ class SequentialTest:
         error = deviation / np.sqrt(n)
         # Scores that move in equal steps have no spread by chance, far more often than normal ones.
         fewest = np.log2(1 / ndtr(-self._bounds[look])) - 1.5
-        bounded = (n >= self.looks[0]) & (n >= np.where(last, FEWEST_WITHOUT_SPREAD, fewest))
+        bounded = (n >= self.looks[0]) & (n >= np.maximum(fewest, FEWEST_WITHOUT_SPREAD))
         margin = np.where(bounded, self._critical[look] * error, np.inf)
 
         patient = n >= self.patience
@@ -141,22 +146,21 @@ def _looks(planned: int) -> Ints:
 
 
 def _bounds(looks: Ints, error: float) -> Floats:
-    """The |z| to pass at each look, so that a normal random walk ever does with chance `error`.
+    """The |z| to pass at each look, so that a normal random walk ever does with chance `error`."""
+    shape = EXTRA * (1 - looks / looks[-1]) ** BEND
+    k = -ndtri(error / 2)
+    for _ in range(STEPS):  # On this scale the slope is close to 1.
+        k += ndtri(_chance_to_pass(looks, k + shape) / 2) - ndtri(error / 2)
+    return k + shape
 
-    The walks that are still inside are followed from look to look, as weights on a grid.
-    """
-    before = looks[0] / 1.5
-    early = np.log(looks / before) / np.log(looks[-1] / before)
-    spent = error * (EARLY_SHARE * early + (1 - EARLY_SHARE) * (looks / looks[-1]) ** LATE_POWER)
-    at, weight, bounds = np.zeros(1), np.ones(1), []
-    tried = np.linspace(7, 1.5, 56)
-    for n, step, due in zip(
-        looks, np.sqrt(np.diff(looks, prepend=0)), np.diff(spent, prepend=0), strict=True
-    ):
-        leaving = 2 * ndtr((at - tried[:, None] * math.sqrt(n)) / step) @ weight
-        bounds.append(np.interp(math.log(due), np.log(leaving + 1e-300), tried))
-        width = 2 * bounds[-1] * math.sqrt(n) / GRID
+
+def _chance_to_pass(looks: Ints, bounds: Floats) -> float:
+    """The walks that are still inside are followed from look to look, as weights on a grid."""
+    at, weight, passed = np.zeros(1), np.ones(1), 0.0
+    for edge, step in zip(bounds * np.sqrt(looks), np.sqrt(np.diff(looks, prepend=0)), strict=True):
+        passed += 2 * ndtr((at - edge) / step) @ weight
+        width = 2 * edge / GRID
         grid = (np.arange(GRID) - GRID // 2) * width
         density = np.exp(-(((grid[:, None] - at) / step) ** 2) / 2) / math.sqrt(2 * math.pi) / step
         at, weight = grid, density @ weight * width
-    return np.array(bounds)
+    return passed

@@ -55,7 +55,9 @@ def failing(shape: Shape) -> Floats:
 def drifting(shape: Shape) -> Floats:
     """The machine slows, wanders and jumps. Each game is played at its own moment."""
     games = shape[0], 2 * shape[1]
-    steps = rng.normal(-2e-4, 0.002, games) + rng.normal(0, 0.05, games) * (rng.random(games) < 0.02)
+    steps = rng.normal(-2e-4, 0.002, games) + rng.normal(0, 0.05, games) * (
+        rng.random(games) < 0.02
+    )
     pairs = (np.exp(steps.cumsum(axis=1)) * skewed(games)).reshape(*shape, 2)
     return (pairs[..., 0] - pairs[..., 1]) * (-1) ** np.arange(shape[1])
 
@@ -64,8 +66,8 @@ def twice(solver: Callable[[Shape], Floats]) -> Callable[[Shape], Floats]:
     return lambda shape: solver(shape) - solver(shape)
 
 
-def normal(mean: float) -> Callable[[Shape], Floats]:
-    return lambda shape: rng.normal(mean, NOISE, shape)
+def normal(mean: float, noise: float = NOISE) -> Callable[[Shape], Floats]:
+    return lambda shape: rng.normal(mean, noise, shape)
 
 
 IDENTICAL = {
@@ -76,7 +78,7 @@ IDENTICAL = {
     "drift and failures": lambda shape: drifting(shape) + twice(failing)(shape),
     "two possible scores": twice(lambda shape: rng.integers(2, size=shape).astype(float)),
     "always one step apart": lambda shape: rng.choice([-1.0, 1.0], shape),
-    "noise as large as the score": lambda shape: rng.normal(0, 1, shape),
+    "noise as large as the score": normal(0, 1),
 }
 
 
@@ -89,14 +91,16 @@ def false_verdicts() -> None:
         print(f"  {name:28}", *cells)
 
 
-def speed(planned: int, races: int) -> None:
-    print(f"\n{planned} planned cases. True difference: cases, power, and the interval's misses")
+def speed(planned: int, noise: float, races: int) -> None:
+    print(
+        f"\n{planned} planned, noise {noise:.1%}. True difference: cases, power, interval's misses"
+    )
     power, cases = np.zeros((2, 2, len(SIZES)))
     for k, size in enumerate(SIZES):
         cells = []
         for side, direction in enumerate((-1, 1)):
-            truth = direction * size * UNIT * NOISE
-            sign, played, ends = race(normal(truth), planned, races)
+            truth = direction * size * UNIT * noise
+            sign, played, ends = race(normal(truth, noise), planned, races)
             power[side, k], cases[side, k] = np.mean(sign == direction), played.mean()
             missed = np.mean((ends[:, 0] > truth) | (ends[:, 1] < truth))
             cells.append(f"{direction * size:+5.1f}: {played.mean():5.1f} {power[side, k]:5.0%}")
@@ -147,6 +151,7 @@ def traps(planned: int) -> None:
 if __name__ == "__main__":
     false_verdicts()
     for planned, races in ((100, 10_000), (200, 4000), (1000, 1000)):
-        speed(planned, races)
+        for noise in (NOISE, NOISE / 10):
+            speed(planned, noise, races)
     for planned in (100, 400):
         traps(planned)

@@ -15,7 +15,7 @@ as sharp as a fixed test. Every other rule here only delays a verdict or stops w
 can add a false verdict.
 
 Student's interval knows only the cases that it has seen. A failure is rare and costs a whole
-score, so a slight gain must last for `patience` cases before it is believed.
+score, so the slighter a gain, the longer it must last before it is believed.
 """
 
 import math
@@ -28,13 +28,15 @@ from scipy.special import ndtr, ndtri, stdtrit
 from ahc022.tester.stats import Bools, Floats, Ints
 from ahc022.tester.stats.paired import FEWEST_WITHOUT_SPREAD, Interval
 
-ERROR = 0.047
+ERROR = 0.043
 """Under 5%, since Student's levels are exact only for normal noise."""
 EXTRA, BEND = 1.1, 0.4
 FIRST_LOOK = 8
 LOOK_GROWTH = 1.02
-FAILURES_COVERED = 2.0
-"""A lead that would survive this many failures needs no patience."""
+ALIKE = 0.15
+FAILURES_COVERED = 3.0
+"""A lead must be worth this many failures at the start, and falls to none at `patience` cases."""
+PATIENT_SHARE, PATIENCE = 0.4, (30, 70)
 LEAST_HOPE = 0.04
 """It gives up when the chance that all the planned cases would give a verdict is below this."""
 FEWEST_CARRIERS = 5.0
@@ -78,7 +80,7 @@ class SequentialTest:
         self.planned = planned
         self.looks = _looks(planned)
         """The numbers of cases at which it can stop: all up to 50, and then every 2%."""
-        self.patience = min(planned, 60, 20 + planned // 8)
+        self.patience = min(planned, int(np.clip(PATIENT_SHARE * planned, *PATIENCE)))
         self._bounds = _bounds(self.looks, ERROR / tests)
         self._critical = -stdtrit(np.maximum(self.looks - 1, 1), ndtr(-self._bounds))
 
@@ -108,24 +110,24 @@ class SequentialTest:
         mean = total / n
         deviation = np.sqrt(np.maximum(squares - total * mean, 0) / np.maximum(n - 1, 1))
         error = deviation / np.sqrt(n)
-        # Scores that move in equal steps have no spread by chance, far more often than normal ones.
-        fewest = np.log2(1 / ndtr(-self._bounds[look])) - 1.5
-        bounded = (n >= self.looks[0]) & (n >= np.maximum(fewest, FEWEST_WITHOUT_SPREAD))
+        bounded = n >= max(self.looks[0], FEWEST_WITHOUT_SPREAD)
         margin = np.where(bounded, self._critical[look] * error, np.inf)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            hopeless = self._hope(mean / error, n / self.planned) < LEAST_HOPE
+            carriers = squares**2 / (differences**4).cumsum(-1)
 
-        patient = n >= self.patience
-        better = (mean > margin) & (patient | (total >= FAILURES_COVERED * stake))
-        worse = mean < -margin
+        # Differences of one size are coin tosses, whose spread is small by chance more often than
+        # Student allows. The more alike they are, the more it takes the spread around zero.
+        clear = np.abs(total) >= self._bounds[look] * np.sqrt(squares) * (carriers / n) ** ALIKE
+        cover = FAILURES_COVERED * stake * (1 - n / self.patience)
+        better, worse = clear & (mean > margin) & (total >= cover), clear & (mean < -margin)
         if rescue is not None:
             to_come = np.sum(rescue) - np.cumsum(rescue)[: len(n)]
             worse &= last | (mean * self.planned + to_come < 0)
         sign = looking * (better.astype(np.intp) - worse)
 
-        with np.errstate(divide="ignore", invalid="ignore"):
-            hopeless = self._hope(mean / error, n / self.planned) < LEAST_HOPE
-            carriers = squares**2 / (differences**4).cumsum(-1)
         tied = (squares == 0) & (n >= np.clip(self.planned // 2, FEWEST_TIES, MOST_TIES))
-        small = tied | (patient & hopeless & (carriers >= FEWEST_CARRIERS))
+        small = tied | ((n >= self.patience) & hopeless & (carriers >= FEWEST_CARRIERS))
         if rescue is not None:
             small &= to_come <= self.planned * error
         return Course(mean, deviation, margin, sign, (sign != 0) | (looking & small) | last)

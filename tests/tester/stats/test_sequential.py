@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from ahc022.tester.stats.sequential import ERROR, SequentialTest
+
+UNIT = 0.283  # deviations; what a fixed test of 100 cases finds four times in five
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def raced(differences, **options):
+    """Each race's verdict and number of cases."""
+    course = SequentialTest(differences.shape[1]).course(differences, **options)
+    end = course.over.argmax(axis=1)
+    return course.sign[np.arange(len(end)), end], end + 1
+
+
+@pytest.mark.parametrize(("planned", "tests"), [(30, 1), (200, 1), (60, 3)])
+def test_the_intervals_of_all_looks_hold_together(rng, planned, tests):
+    test = SequentialTest(planned, tests)
+    course = test.course(rng.normal(0.5, 2, (10_000, planned)))
+    missed = (abs(course.mean - 0.5) > course.margin)[:, test.looks - 1].any(axis=1).mean()
+    assert 0.8 * ERROR < missed * tests < 0.055
+
+
+@pytest.mark.parametrize("kind", ["skewed", "failures", "drift", "steps"])
+def test_identical_solvers_seldom_get_a_verdict(rng, kind):
+    shape = 6000, 100, 2
+    games = 1 - 0.02 * rng.lognormal(0, 1, shape)
+    if kind == "failures":
+        games *= rng.random(shape) > 0.02
+    elif kind == "drift":
+        games *= np.linspace(1, 0.5, 200).reshape(100, 2)
+    elif kind == "steps":
+        games = np.stack([first := rng.integers(2, size=shape[:2]), 1.0 - first], axis=-1)
+    sign, cases = raced((games[..., 0] - games[..., 1]) * (-1) ** np.arange(100))
+    assert np.mean(sign != 0) <= 0.05
+    assert cases.mean() < 92
+
+
+def test_it_needs_half_the_cases_of_a_fixed_test_of_its_power(rng):
+    sizes, counts = np.linspace(0.5, 5, 19), np.arange(3, 101)
+    noise, power, cases = rng.normal(size=(1000, 100)), [], []
+    for size in [*sizes, *-sizes]:
+        sign, played = raced(0.03 * (noise + size * UNIT))
+        power.append(np.mean(sign == np.sign(size)))
+        cases.append(played.mean())
+    shift = sizes[:, None] * UNIT * np.sqrt(counts)
+    fixed = np.nan_to_num(stats.nct.sf(stats.t.ppf(0.975, counts - 1), counts - 1, shift), nan=1)
+    equal = np.interp(np.mean(power), fixed.mean(axis=0), counts)
+    assert equal > 75
+    assert np.mean(cases) < equal / 2
+
+
+@pytest.mark.parametrize("planned", [30, 100, 3000])
+def test_a_clear_regression_ends_in_about_ten_cases(rng, planned):
+    decision = SequentialTest(planned).decide(rng.normal(-0.1, 0.02, 30))
+    assert (decision.verdict, decision.over) == ("worse", True)
+    assert 8 <= decision.difference.cases <= 13
+    assert decision.difference.low < -0.1 < decision.difference.high < 0
+
+
+def test_a_slight_gain_waits_for_failures_and_a_large_one_does_not(rng):
+    slight = np.where(rng.random((2000, 100)) < 0.1, -1, 0.005)
+    assert np.mean(raced(slight)[0] > 0) < 0.04
+    assert np.mean(raced(slight * 1e6, stake=1e6)[0] > 0) < 0.04
+    assert SequentialTest(100).decide([0.3] * 100).difference.cases <= 12
+
+
+def test_a_slight_loss_waits_for_the_failures_that_it_may_cure():
+    rescue = np.zeros(100)
+    rescue[[50, 70, 90]] = 1
+    test, slight = SequentialTest(100), np.where(rescue, 1, -0.005)
+    assert test.decide(slight).verdict == "worse"
+    assert test.decide(slight, rescue=rescue).difference.mean > 0
+    assert test.decide([-0.2] * 100, rescue=rescue).difference.cases <= 12
+
+
+def test_a_change_to_a_few_cases_is_not_given_up(rng):
+    sign, _ = raced(np.where(rng.random((1000, 400)) < 0.03, 0.1, 0.0))
+    assert np.mean(sign > 0) > 0.95
+    assert SequentialTest(400).decide(np.zeros(400))[::2] == (0, True)
+    assert SequentialTest(400).decide(np.zeros(400)).difference.cases < 210
+
+
+def test_the_answer_does_not_depend_on_how_often_it_is_asked(rng):
+    test, differences = SequentialTest(300), rng.normal(0.3, 1, 300)
+    asked = (test.decide(differences[:n]) for n in range(301))
+    assert next(decision for decision in asked if decision.over) == test.decide(differences)
+
+
+@pytest.mark.parametrize("planned", [1, 2, 5])
+def test_too_few_cases_give_no_verdict(planned):
+    decision = SequentialTest(planned).decide([1.0] * planned)
+    assert (decision.sign, decision.over, decision.difference.high) == (0, True, np.inf)

@@ -1,5 +1,6 @@
 """One saved output, judged up to any fault and taken apart."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,9 +27,14 @@ class Game:
     failure: str = ""
 
     def __post_init__(self) -> None:
-        dialogue = replay(self.case, self.output)
+        dialogue, ended = replay(self.case, self.output), self.output.rpartition(b"\n")
+        illegal = dialogue.fault.startswith("line ")
+        if ended[2] and not (illegal or dialogue.referee.finished):  # no judge answers half a line
+            dialogue = replay(self.case, ended[0] + ended[1])
         self.referee, self.comments = dialogue.referee, dialogue.comments
         self.fault = self.failure or dialogue.fault
+        if self.fault and not re.search(r"\bline \d", self.fault):
+            self.fault += _last_line(self.output)
         L = self.case.layout.L
         self.rows_placed = len(self.referee.field)
         self.field: Ints = np.zeros((L, L), int)
@@ -89,6 +95,13 @@ class Game:
         """The placement cost, with each pair of neighbours' share split between the two."""
         steps = [self.field - np.roll(self.field, by, axis) for by in (1, -1) for axis in (0, 1)]
         return np.square(steps).sum(axis=0) / 2 * self.placed
+
+
+def _last_line(output: bytes) -> str:
+    lines = output.rstrip().split(b"\n")
+    if not lines[-1]:
+        return ". There is no output."
+    return f". The last line is line {len(lines):,}: {decode(lines[-1][:60]).strip()!r}"
 
 
 def games_of(scene: Scene) -> list[Game]:

@@ -13,7 +13,12 @@ from ahc022.visualizer.pages import as_json, render
 
 def game_page(title: str, games: Sequence[Game]) -> str:
     layout, truth = games[0].case.layout, games[0].case.truth
-    colours = {"heat": palette.HEAT, "belief": palette.BELIEF, "wrong": palette.WRONG}
+    colours = {
+        "heat": palette.HEAT,
+        "belief": palette.BELIEF,
+        "wrong": palette.WRONG,
+        "games": palette.SERIES,
+    }
     scene = {
         "L": layout.L,
         "N": layout.N,

@@ -143,3 +143,51 @@ def test_a_field_that_is_cut_off_is_drawn_as_far_as_it_goes(ahc022, case, output
     page = visit("vis.html")
     assert "ends before row 6" in part(page, "fault").inner_text()
     assert pixels(page, "heat")[:, 0, 3].tolist() == [255] * 5 + [0] * 7
+
+
+def test_a_wrong_wormhole_s_readings_and_chance_are_in_view(page):
+    page.set_viewport_size({"width": 1280, "height": 640})
+    page.locator("tbody tr").nth(2).click()
+    assert part(page, "chosen").inner_text() == "Wormhole 2, readings: 4"
+    box = part(page, "chance").bounding_box()
+    assert page.evaluate("scrollY") > 0 and 0 <= box["y"] < 200
+    own = [5, 65, 125, 185]
+    marks = pixels(page, "chance")[-3, :, 3] > 100
+    starts = np.flatnonzero(np.diff(marks, prepend=False) & marks)
+    assert starts / len(marks) * 202 == pytest.approx(own, abs=1.5)
+
+    visited = []
+    for key in "ppppnn":
+        page.keyboard.press(key)
+        visited.append(number(part(page, "reading")))
+        assert part(page, "about").inner_text().endswith(page.locator(".true b").inner_text())
+    assert visited == [*own[::-1], 65, 125]
+    page.locator("[data-wormhole='1']").click()
+    assert number(part(page, "believer")) == 1
+
+
+def test_the_tooltip_and_the_order_follow_the_step(page, case):
+    page.get_by_role("button", name="True exit now").dblclick()
+    page.keyboard.press("Home")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_function("document.querySelector('tbody td').textContent === '7'")
+    page.evaluate("scrollTo(0, 0)")
+    assert "wormhole 7:" in hover(page, *case.layout.exits[0])[-1]
+    page.keyboard.press("ArrowRight")
+    assert "wormhole 5:" in page.locator("#tip").inner_text()
+
+
+def test_space_presses_the_button_that_has_the_focus(page):
+    part(page, "back").focus()
+    page.keyboard.press("Space")
+    assert (number(part(page, "position")), part(page, "play").inner_text()) == (201, "Play")
+
+
+@pytest.mark.parametrize(("end", "readings"), [("5 1 1\n", 2), ("5 1 1", 1), ("5 1", 1)])
+def test_a_cut_off_output_shows_only_whole_lines(ahc022, case, output_of, visit, end, readings):
+    start = output_of(case, FIELD, [(7, 0, 0)]).partition("-1 -1 -1")[0]
+    Path("out.txt").write_text(start + end)
+    ahc022("vis", "in.txt", "out.txt")
+    page = visit("vis.html")
+    assert number(part(page, "count")) == readings
+    assert "line 14" in part(page, "fault").inner_text()

@@ -49,18 +49,29 @@ export function cellUnder(event, node, count) {
   return [index((event.clientY - top) / height), index((event.clientX - left) / width)];
 }
 
+let hovered; // the pointer's last event on an explained node, and how to describe it
+
 /** While the pointer is on the node, show the lines that `describe(event)` returns. */
 export function explain(node, describe) {
-  const tip = document.getElementById("tip");
   node.addEventListener("pointermove", (event) => {
-    tip.replaceChildren(...describe(event).map((line) => element("div", {}, line)));
-    tip.hidden = false;
-    const x = Math.min(event.clientX + 16, innerWidth - tip.offsetWidth - 8);
-    const below = event.clientY + 18;
-    const y = below + tip.offsetHeight < innerHeight ? below : below - tip.offsetHeight - 30;
-    tip.style.translate = `${x}px ${y}px`;
+    hovered = { event, describe };
+    drawTip();
   });
   node.addEventListener("pointerleave", () => {
-    tip.hidden = true;
+    hovered = undefined;
+    drawTip();
   });
+}
+
+/** To be called whenever what lies under the pointer may have changed. */
+export function drawTip() {
+  const tip = document.getElementById("tip");
+  tip.hidden = !hovered;
+  if (!hovered) return;
+  const { event, describe } = hovered;
+  tip.replaceChildren(...describe(event).map((line) => element("div", {}, line)));
+  const x = Math.min(event.clientX + 16, innerWidth - tip.offsetWidth - 8);
+  const below = event.clientY + 18;
+  const y = below + tip.offsetHeight < innerHeight ? below : below - tip.offsetHeight - 30;
+  tip.style.translate = `${x}px ${y}px`;
 }

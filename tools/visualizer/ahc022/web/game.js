@@ -2,6 +2,7 @@
 
 import { blob, onThemeChange, partsOf } from "../../web/dom.js";
 import { BeliefView } from "./beliefs.js";
+import { drawTip } from "./canvas.js";
 import { CurveView } from "./curve.js";
 import { cornerFor, FieldView } from "./field.js";
 import { BeliefHistory } from "./history.js";
@@ -35,14 +36,20 @@ const panels = [...document.querySelectorAll(".game")].map((root, index) => {
   return views.map((View) => new View(partsOf(root), scene, scene.games[index], update));
 });
 
+function viewOf(game) {
+  const step = Math.min(state.step, game.spent.length - 1);
+  const wormhole = state.pinned ?? game.readings.wormhole[Math.max(0, step - 1)] ?? 0;
+  return { ...state, step, wormhole };
+}
+
 function update(change) {
   Object.assign(state, change);
-  for (const [index, game] of scene.games.entries()) {
-    const step = Math.min(state.step, game.spent.length - 1);
-    const wormhole = state.pinned ?? game.readings.wormhole[Math.max(0, step - 1)] ?? 0;
-    for (const panel of panels[index]) panel.draw({ ...state, step, wormhole });
+  const views = scene.games.map(viewOf);
+  for (const [index, view] of views.entries()) {
+    for (const panel of panels[index]) panel.draw(view);
   }
-  timeline.draw(state);
+  timeline.draw(state, views[0].wormhole);
+  drawTip();
 }
 
 function redraw() {
@@ -56,6 +63,9 @@ controls.peak.onclick = () => {
   const values = scene.games[0].layers[state.layer];
   update({ corner: cornerFor(values.indexOf(Math.max(...values)), scene.L) });
 };
+for (const button of document.querySelectorAll("[data-wormhole]")) {
+  button.onclick = () => update({ pinned: Number(button.dataset.wormhole) });
+}
 addEventListener("resize", redraw);
 onThemeChange(redraw);
 redraw();

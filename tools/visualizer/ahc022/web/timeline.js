@@ -2,6 +2,7 @@
 
 import { grouped, themeColour } from "../../web/dom.js";
 import { surface } from "./canvas.js";
+import { ChanceView } from "./chance.js";
 
 export class Timeline {
   constructor(parts, scene, state, update) {
@@ -10,7 +11,16 @@ export class Timeline {
     const idle = scene.games.flatMap((game) => game.idle).sort((a, b) => a - b);
     const go = (step) => update({ step: Math.max(0, Math.min(this.last, step)), playing: false });
     const nextIdle = () => go(idle.find((step) => step > state.step) ?? idle[0] ?? state.step);
+    this.chance = new ChanceView(parts, scene, this.last, go);
+    // Going to a wormhole's reading chooses it, so that the next jump is along the same one.
+    const jump = (step) => {
+      update({ pinned: this.chance.wormhole, step: step ?? state.step, playing: false });
+    };
+    const nextOwn = () => jump(this.chance.steps().find((step) => step > state.step));
+    const previousOwn = () => jump(this.chance.steps().findLast((step) => step < state.step));
 
+    parts.nextOwn.onclick = nextOwn;
+    parts.previousOwn.onclick = previousOwn;
     parts.slider.max = this.last;
     parts.slider.oninput = () => go(parts.slider.valueAsNumber);
     parts.back.onclick = () => go(state.step - 1);
@@ -27,10 +37,14 @@ export class Timeline {
       Home: () => go(0),
       End: () => go(this.last),
       i: nextIdle,
+      n: nextOwn,
+      p: previousOwn,
       Escape: () => update({ pinned: null }),
     };
     document.onkeydown = (event) => {
-      const taken = event.key === " " && event.target.matches("[type=checkbox], summary, select");
+      const taken =
+        (event.key === " " && event.target.matches("button, [type=checkbox], summary, select")) ||
+        (event.key === "Escape" && state.pinned === null); // for the page that holds this one
       if (taken || event.ctrlKey || event.metaKey || event.altKey || !keys[event.key]) return;
       event.preventDefault();
       keys[event.key](event.shiftKey ? 100 : 1);
@@ -54,11 +68,12 @@ export class Timeline {
     this.frame = requestAnimationFrame(advance);
   }
 
-  draw({ step, playing }) {
+  draw({ step, playing }, wormhole) {
     const { parts } = this;
     parts.slider.value = step;
     parts.position.textContent = `${grouped(step)} / ${grouped(this.last)}`;
     parts.play.textContent = playing ? "Pause" : "Play";
+    this.chance.draw(step, wormhole);
   }
 
   /** A strip under the slider for each game, with a mark at every idle reading. */

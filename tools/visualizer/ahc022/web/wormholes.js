@@ -8,8 +8,8 @@ const REFRESH_MS = 200; // rewriting a hundred cells on every frame would slow s
 
 export class WormholeView {
   constructor(parts, scene, game, update) {
-    this.step = 0;
-    this.chanceOf = (i) => game.history.chance(i, scene.truth[i], this.step);
+    this.view = { step: 0 };
+    this.chanceOf = (i) => game.history.chance(i, scene.truth[i], this.view.step);
     this.meters = scene.truth.map(() => element("span", { class: "meter" }));
     const { count, cost, idle } = game.wormholes;
     const verdict = (exit, i) =>
@@ -26,19 +26,29 @@ export class WormholeView {
     const wrongFirst = [
       ...new Set([...scene.games.flatMap((g) => g.wrong), ...scene.truth.keys()]),
     ];
-    const pick = (i) => update({ pinned: this.pinned === i ? null : i });
+    const pick = (i) => update({ pinned: this.view.pinned === i ? null : i });
     parts.wormholes.addEventListener("click", () => update({})); // sorting makes new rows
     this.table = new Table(parts.wormholes, columns, wrongFirst, { pick });
   }
 
-  draw({ step, wormhole, pinned }) {
-    Object.assign(this, { step, pinned });
-    for (const [i, row] of this.table.rows) row.classList.toggle("chosen", i === wormhole);
+  draw(view) {
+    this.view = view;
+    this.markChosen();
     this.pending ??= setTimeout(() => this.drawMeters(), REFRESH_MS);
+  }
+
+  markChosen() {
+    for (const [i, row] of this.table.rows)
+      row.classList.toggle("chosen", i === this.view.wormhole);
   }
 
   drawMeters() {
     this.pending = undefined;
+    const order = this.table.ordered();
+    if ([...this.table.rows.keys()].some((i, place) => i !== order[place])) {
+      this.table.fill();
+      this.markChosen();
+    }
     for (const [i, meter] of this.meters.entries()) {
       const chance = this.chanceOf(i);
       if (meter.textContent === percent(chance)) continue;

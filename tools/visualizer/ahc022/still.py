@@ -29,7 +29,7 @@ STYLE = {
     "text.parse_math": False,  # names and faults are the user's text
 }
 CAPTION = 48  # the width of a field's title, in narrow letters
-LINE_HEIGHT = 0.2  # inches
+LINE_HEIGHT = 0.24  # inches
 
 
 def save_still(title: str, games: Sequence[Game], file: BinaryIO) -> None:

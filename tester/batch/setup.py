@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from ahc022.solver.table import Table
@@ -59,8 +60,8 @@ def current(
     known: parameters that it has, besides those in `table`. varied: those that jobs will change.
     """
     unset = tuple(sorted({*known, *varied, *(name for rule in table for name in rule.values)}))
-    build(solver.project, table, unset, varied)
-    taken, too_large = snapshot.take(solver, setup.problem, setup.files)
+    take = partial(snapshot.take, solver, setup.problem, setup.files)
+    taken, too_large = build(solver.project, table, unset, varied, setup.files.folder.parent, take)
     if too_large:
         more = f" and {len(too_large) - 1:,} more" if len(too_large) > 1 else ""
         print(

@@ -42,7 +42,11 @@ def build(
     if not (project.build or project.cargo_builds):
         return take()
     varied = {*varied, *(name for rule in table if rule.ranges for name in rule.values)}
-    _refuse_varied(project, varied)
+    if used := used_by_build(project, varied):
+        raise UserError(
+            f"the build command uses the parameter {used[0]}, which changes from game to game, "
+            "but the build runs once. Let the solver read it from its environment"
+        )
     fixed: dict[str, Value] = {k: v for rule in table for k, v in rule.values.items()}
     values = as_text({name: value for name, value in fixed.items() if name not in varied})
     env = {k: v for k, v in os.environ.items() if k not in {*unset, *varied}} | values
@@ -95,20 +99,20 @@ def _state(known: Footprint) -> bytes:
     return digest([known.facts, known.reads, known.written()]).encode()
 
 
-def _refuse_varied(project: Project, varied: Collection[str]) -> None:
+def used_by_build(project: Project, names: Collection[str]) -> list[str]:
+    """Those of these parameters that the build command, its script or its Makefile reads."""
     words = ("sh", "-c", project.build)
     scripts = [path for path in named_code(words, project.home) if path.suffix in (".sh", ".bash")]
     if "make" in plain_words(words):
         scripts += project.home.glob("[Mm]akefile")
-    text = "\n".join([project.build, *map(read_text, scripts if varied else ())])
-    for name in sorted(varied):
+    text = "\n".join([project.build, *map(read_text, scripts if names else ())])
+
+    def is_used(name: str) -> bool:
         word = re.escape(name) + r"\b"
         is_its_own = re.search(rf"(?m)^\s*{word}\s*:?=(?!.*{word})", text)
-        if re.search(rf"(\$\(?|\{{){word}", text) and not is_its_own:
-            raise UserError(
-                f"the build command uses the parameter {name}, which changes from game to game, "
-                "but the build runs once. Let the solver read it from its environment"
-            )
+        return bool(re.search(rf"(\$\(?|\{{){word}", text)) and not is_its_own
+
+    return sorted(filter(is_used, names))
 
 
 def _sources(project: Project, results: Path) -> dict[Path, str]:

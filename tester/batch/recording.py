@@ -79,6 +79,22 @@ def stored_entrant(run: Run, solver: Solver, setup: Setup) -> Entrant:
     return entrant
 
 
+def opponent(run: Run, setup: Setup, home: Path) -> Entrant:
+    """A run's version, to play beside today's. What it writes is not given to the user."""
+    solver = solver_of(run, setup.problem, home)
+    solver.project = solver.project._replace(writes_back=False)
+    return stored_entrant(run, solver, setup)
+
+
+def cases_of(run: Run, problem: Problem) -> list[Case]:
+    """The run's plan, with the features that `problem` names today."""
+    cases = []
+    for case in map(run.planned, range(len(run.plan))):
+        read = problem.read_features(case.unpacked(), case.file) if case.file else case.features
+        cases.append(case._replace(features={**case.features, **problem.with_formulas(read)}))
+    return cases
+
+
 def play_rest(runner: BatchRunner, writer: RunWriter) -> Iterator[tuple[Case, Outcome]]:
     """Play the cases that the run lacks. Each is saved before it is yielded."""
     run = writer.run

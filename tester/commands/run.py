@@ -4,6 +4,8 @@
     ahc022 run --seeds 0-99 --name v2 -- ./a.out any solver
     ahc022 run --seeds system --only S=1-9       part of a list
     ahc022 run --seeds 7 --debug -- ./a.out      one case, ready for a debugger
+    ahc022 run --vs best                         race a stored run, until it is clear who wins
+    ahc022 run --sweep T=1,2,4 K=3,5             each combination, dropping the clear losers
     ahc022 run --resume v2                       the cases that a stopped run lacks
 
 A command gets each parameter as an environment variable, and in place of {NAME} in its arguments.
@@ -21,6 +23,7 @@ from ahc022.tester.batch import recording
 from ahc022.tester.batch.debug import DebugGame
 from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Job, current
+from ahc022.tester.commands import racing
 from ahc022.tester.commands.options.batch import (
     add_batch_options,
     cases_from,
@@ -29,14 +32,18 @@ from ahc022.tester.commands.options.batch import (
     solver_from,
     start_table,
 )
-from ahc022.tester.commands.options.common import add_table_options, results_words
+from ahc022.tester.commands.options.common import add_table_options, results_words, resume_command
 from ahc022.tester.commands.options.contest import Contest, contest_from
+from ahc022.tester.commands.options.reading import add_measure_option
 from ahc022.tester.core.solver import Solver
+from ahc022.tester.racing.combinations import MOST_COMBINATIONS
+from ahc022.tester.racing.race import Race
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import DEBUG
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.writer import RunWriter
 from ahc022.tester.views import progress, text
+from ahc022.tester.views.racing import race_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +53,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--resume", metavar="NAME", help="play the rest of a stopped run")
     mode.add_argument(
+        "--vs",
+        metavar="RUN",
+        help="take turns with that run's solver, on its cases, and stop once the answer is known",
+    )
+    mode.add_argument(
+        "--sweep",
+        nargs="+",
+        action="extend",
+        metavar="NAME=A,B",
+        help=f"play each combination of these values, up to {MOST_COMBINATIONS}, as a run",
+    )
+    mode.add_argument(
         "--debug",
         action="store_true",
         help="play one case with live stderr and no limits, and save the solver's stdin",
     )
+    add_measure_option(parser)
     add_table_options(parser)
     add_batch_options(parser)
 
@@ -58,9 +78,14 @@ def main(args: argparse.Namespace) -> int:
     contest = contest_from(args)
     if args.debug:
         return _debug(args, contest)
-    name = _resume(args, contest) if args.resume else _start(args, contest)
+    if args.sweep:
+        return racing.sweep(args, contest)
+    if args.vs is not None:
+        name, race = racing.race(args, contest)
+    else:
+        name, race = _resume(args, contest) if args.resume else _start(args, contest), None
     run = contest.store.open(name)
-    _report(contest.store, name, args.json)
+    _report(contest.store, name, args, race)
     failed = run.cases["seed"][run.cases["status"] != "AC"]
     if failed.size and not args.json:
         _suggest(run, failed[0], args)
@@ -106,7 +131,7 @@ def _play(runner: BatchRunner, writer: RunWriter, store: Store, args: argparse.N
             recording.play_rest(runner, writer), table, len(run.cases), len(run.plan), out
         )
     except BaseException:
-        resume = shlex.join(["ahc022", "run", "--resume", run.name, *results_words(args)])
+        resume = resume_command(run.name, args)
         saved = len(Run(run.path).cases)
         print(
             f"Stopped with {saved} of {len(run.plan)} cases saved. To go on: {resume}",
@@ -168,18 +193,18 @@ def _suggest(run: Run, seed: int, args: argparse.Namespace) -> None:
         print(f"To draw it up to the fault: ahc022 vis --run {case}")
 
 
-def _report(store: Store, name: str, as_json: bool) -> None:
+def _report(store: Store, name: str, args: argparse.Namespace, race: Race | None) -> None:
     from ahc022.tester.views import cases, summary
 
-    if not as_json:
+    run_index = RunIndex(store, measure=args.measure)
+    if not args.json:
         print()
-        summary.print_summary(store, name)
+        summary.print_summary(run_index, name, racing.closing(race, name, args) if race else None)
         return
-    games = RunIndex(store).table(name)
+    games = run_index.table(name)
     info = games.run.info.to_json()
     told = {
         key: info[key] for key in ("started", "command", "params", "comment", "commit", "version")
     }
-    text.show_json(
-        {"name": name, "cases": cases.case_rows(games)} | told | summary.summary_json(games)
-    )
+    told |= summary.summary_json(games) | ({"race": race_json(race)} if race else {})
+    text.show_json({"name": name, "cases": cases.case_rows(games)} | told)

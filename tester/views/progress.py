@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from queue import SimpleQueue
 from typing import TextIO
 
@@ -75,10 +75,14 @@ def follow(
     results: Iterable[tuple[Case, Outcome]], table: Table, done: int, total: int, out: TextIO
 ) -> None:
     print(table.header(), file=out, flush=True)
-    with _terminal(out, done, total) if out.isatty() else _pipe(out) as show:
+    with live_rows(out, done, total) as show:
         for number, (case, outcome) in enumerate(results, done + 1):
             note = f"\n    {printable(outcome.message)}" if outcome.message else ""
             show(table.row(number, case, outcome) + note, outcome.status != "AC")
+
+
+def live_rows(out: TextIO, done: int, total: int) -> AbstractContextManager[Show]:
+    return _terminal(out, done, total) if out.isatty() else _pipe(out)
 
 
 @contextmanager

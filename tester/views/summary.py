@@ -17,7 +17,6 @@ from ahc022.tester.analysis.totals import costs, totals
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Cost, Costs
 from ahc022.tester.stats.paired import Interval, mean_interval
-from ahc022.tester.store.folder import Store
 from ahc022.tester.store.run import Run
 from ahc022.tester.views.cases import case_table
 from ahc022.tester.views.table import Cell, Row, table
@@ -26,9 +25,8 @@ from ahc022.tester.views.text import Line, amount, counted, fixed, percent, pros
 WORST = 5
 
 
-def print_summary(store: Store, name: str) -> None:
-    """What a user wants to know when a run ends, or is cut short."""
-    run_index = RunIndex(store)
+def print_summary(run_index: RunIndex, name: str, verdict: list[Line] | None = None) -> None:
+    """What a user wants to know when a run ends. A race's `verdict` replaces the comparison."""
     games = run_index.table(name)
     if not len(games):
         show(headline(games))
@@ -36,7 +34,7 @@ def print_summary(store: Store, name: str) -> None:
     show(
         summary_table(games),
         worst_cases(games),
-        headline(games) + _since_last(run_index, games),
+        headline(games) + (verdict or _since_last(run_index, games)),
     )
 
 

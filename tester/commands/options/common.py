@@ -1,6 +1,7 @@
 """Options that most commands have. This module is light, as `solve` loads it for each game."""
 
 import argparse
+import shlex
 from pathlib import Path
 
 from ahc022.solver.table import Rule, parse_assignments, parse_table
@@ -34,6 +35,10 @@ def results_words(args: argparse.Namespace) -> list[str]:
     """What a suggested command needs in order to find the same runs."""
     given = {"--results": args.results, "--config": args.config}
     return [word for option, path in given.items() if path for word in (option, str(path))]
+
+
+def resume_command(name: str, args: argparse.Namespace) -> str:
+    return shlex.join(["ahc022", "run", "--resume", name, *results_words(args)])
 
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:

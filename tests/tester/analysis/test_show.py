@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.seeds import parse_spec
 from ahc022.tester.problems.ahc022.generator import generate
@@ -117,7 +118,7 @@ def test_csv_is_exact_and_holds_no_formula(results):
 
 def test_the_summary_of_a_run(run, capsys):
     run.add("[bold]b", [1.0] * 59 + [None], planned=90)
-    print_summary(Contest(results=run.root).store, "[bold]b")
+    print_summary(RunIndex(Contest(results=run.root).store), "[bold]b")
     text = capsys.readouterr().out
     total = next(line for line in text.splitlines() if line.startswith("all")).split()
     assert total[1:3] + total[4:] == [

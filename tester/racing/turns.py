@@ -1,0 +1,94 @@
+"""Several players on the same cases, close together in time, so that load favours none."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ahc022.solver.table import Table
+from ahc022.tester.batch.runner import BatchRunner
+from ahc022.tester.batch.setup import Job
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.files import digest
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.store.writer import RunWriter
+
+AHEAD, AHEAD_PER_WORKER = 6, 3
+"""How many rounds may start while an earlier one is not finished."""
+
+
+class Player(NamedTuple):
+    """One of the runner's entrants with its values, and the run that keeps its games, if any."""
+
+    entrant: int
+    table: Table
+    writer: RunWriter | None = None
+
+
+class Turns:
+    """A round is one case, played by each player. Rounds and players are numbered from 0.
+
+    The cases are shuffled, since a list may be sorted by difficulty. The order follows from who
+    plays: asking again gives no second chance, and each new version starts on other cases.
+    """
+
+    def __init__(
+        self, runner: BatchRunner, players: Sequence[Player], plan: Sequence[Case]
+    ) -> None:
+        self.runner, self.players = runner, players
+        who = [(runner.entrants[p.entrant].snapshot.version, repr(p.table)) for p in players]
+        self.order = random.Random(digest(who)).sample(range(len(plan)), len(plan))
+        self.cases = [plan[index] for index in self.order]
+        self.outcomes: list[dict[int, Outcome]] = [{} for _ in plan]
+        """For each round that is over, by player. Their logs are only in the runs."""
+
+    def rounds(self, plays: Callable[[int, int], bool], count: int | None = None) -> Iterator[int]:
+        """Play the first `count` rounds, and yield them in order, each after it is saved.
+
+        `plays(round, player)` is asked just before a round starts. No game is played twice, so
+        another call fills in what an earlier one left out.
+
+        Games finish out of order, and quick ones are no fair sample, so a round waits for those
+        before it. The runner keeps a crowded game for the end of its jobs; ending the jobs when
+        they are too far ahead gets it played.
+        """
+        end = len(self.cases) if count is None else count
+        started = over = 0
+        waiting: dict[int, dict[int, Outcome | None]] = {}
+
+        def jobs(sent: list[tuple[int, int]]) -> Iterator[Job]:
+            nonlocal started
+            while started < min(end, over + AHEAD + AHEAD_PER_WORKER * self.runner.width):
+                round, started = started, started + 1
+                due = [p for p in self._sequence(round) if p not in self.outcomes[round]]
+                waiting[round] = dict.fromkeys(p for p in due if plays(round, p))
+                for player in list(waiting[round]):
+                    sent.append((round, player))
+                    entrant, table, _ = self.players[player]
+                    yield Job(self.cases[round], table, entrant)
+
+        def finished() -> Iterator[int]:
+            nonlocal over
+            while over in waiting and all(waiting[over].values()):
+                self._save(over, {p: game for p, game in waiting.pop(over).items() if game})
+                over += 1
+                yield over - 1
+
+        while over < end:
+            sent: list[tuple[int, int]] = []
+            for position, outcome in self.runner.play(jobs(sent)):
+                round, player = sent[position]
+                waiting[round][player] = outcome
+                yield from finished()
+            yield from finished()
+
+    def _sequence(self, round: int) -> list[int]:
+        """Every second round is the one before it backwards, which cancels a steady drift."""
+        players = list(range(len(self.players)))
+        first = round // 2 % len(players) if len(players) > 2 else 0
+        return (players[first:] + players[:first])[:: -1 if round % 2 else 1]
+
+    def _save(self, round: int, outcomes: dict[int, Outcome]) -> None:
+        for player, outcome in outcomes.items():
+            if writer := self.players[player].writer:
+                writer.add(self.order[round], outcome)
+            self.outcomes[round][player] = outcome._replace(output=b"", stderr=b"")

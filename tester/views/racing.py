@@ -1,0 +1,162 @@
+"""A race and a sweep for people and for JSON: their live rows, and what came of them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ahc022.solver.table import Rule
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.racing.combinations import Combination
+from ahc022.tester.racing.race import Race
+from ahc022.tester.racing.sweep import Sweep
+from ahc022.tester.racing.tally import Yardstick
+from ahc022.tester.stats.measures import WORDS
+from ahc022.tester.stats.paired import Interval
+from ahc022.tester.views.summary import decimals_for, params_text
+from ahc022.tester.views.table import Cell, Row, clipped, table
+from ahc022.tester.views.text import Line, amount, counted, fixed, percent, printable, prose
+
+Rows = Iterator[tuple[str, bool]]
+"""Each round's text, and whether it tells of a failure."""
+RACE_ROW = "{:>5} {:>6} {:>13} {:>13}  {}"
+SWEEP_ROW = "{:>5} {:>6} {:>7}  {}"
+SWEEP_HEADER = SWEEP_ROW.format("case", "seed", "playing", "in the lead")
+
+
+def race_header(opponent: str) -> str:
+    name = clipped(printable(opponent), 13)
+    return RACE_ROW.format("case", "seed", "score", name, "mean difference")
+
+
+def race_rows(race: Race) -> Rows:
+    opponent, sign = race.opponent, race.tally.yardstick.sign
+    for number, (case, ours, theirs, standing) in enumerate(race.play(), 1):
+        so_far = ""
+        if standing:
+            mean, ends = _figures(standing.difference.signed(sign))
+            so_far = f"{mean} ({ends})" if ends else mean
+        row = RACE_ROW.format(number, case.seed, _score(ours), _score(theirs), so_far).rstrip()
+        yield row + _note("", ours) + _note(f"{opponent}: ", theirs), ours.status != "AC"
+
+
+def race_json(race: Race) -> dict[str, Any]:
+    yardstick = race.tally.yardstick
+    return {
+        "verdict": race.decision.verdict,
+        **_interval_json(race.decision.difference.signed(yardstick.sign)),
+        "cases": race.decision.difference.cases,
+        "planned": race.test.planned,
+        "opponent": race.opponent,
+        "measure": yardstick.measure,
+        "reused": len(race.reused),
+    }
+
+
+def race_verdict(race: Race, name: str) -> list[Line]:
+    decision, yardstick, opponent = race.decision, race.tally.yardstick, race.opponent
+    gap, planned = decision.difference.signed(yardstick.sign), race.test.planned
+    mean, ends = _figures(gap)
+    words, played = WORDS[yardstick.measure], f"{gap.cases:,} of {counted(planned, 'case')}"
+    verdict = f"No clear difference between {name} and {opponent}"
+    if decision.sign:
+        verdict = f"{name} is {decision.verdict} than {opponent}"
+    told = [f"The mean {words} differs by {mean}" + (f" (95% interval {ends})." if ends else ".")]
+    unseen = percent(1 - 0.05 ** (1 / gap.cases), 1)
+    if not ends:
+        told.append("There are too few cases to tell.")
+    elif gap.low == gap.high == 0:
+        told = [f"They scored the same on each. A change to under {unseen} of cases may not show."]
+    elif not decision.sign:
+        size = _number(max(-gap.low, gap.high), gap).lstrip("+")
+        told.append(f"Any difference is smaller than {size}.")
+        if gap.cases < planned:
+            told.append("The other cases would be very unlikely to show one.")
+    if decision.sign > 0 and gap.cases < planned:
+        told.append(f"A failure on under {unseen} of cases may not have shown yet.")
+    if reused := len(race.reused):
+        told.append(f"{opponent} repeats its scores, so {reused:,} of them were not played again.")
+    return prose(f"{verdict}, after {played}.", "bold") + prose(" ".join(told))
+
+
+def sweep_rows(sweep: Sweep, combinations: Sequence[Combination]) -> Rows:
+    labels = list(map(_label, combinations))
+    for number, case, games, leader, dropped in sweep.play():
+        row = SWEEP_ROW.format(number, case.seed, len(games), labels[leader])
+        row += "".join(_note(f"{labels[player]}: ", game) for player, game in games.items())
+        row += "".join(f"\n    Dropped {labels[player]}" for player in dropped)
+        yield row, any(game.status != "AC" for game in games.values())
+
+
+def sweep_json(
+    sweep: Sweep, combinations: Sequence[Combination], names: Sequence[str]
+) -> dict[str, Any]:
+    yardstick = sweep.tally.yardstick
+    rows = [
+        {"name": names[each.player], "values": dict(combinations[each.player])}
+        | {"cases": each.cases, "failed": each.failed, "mean": yardstick.sign * each.mean}
+        | _interval_json(each.gap.signed(yardstick.sign))
+        | {"verdict": each.verdict, "dropped": each.dropped}
+        for each in sweep.results()
+    ]
+    return {"best": names[sweep.leader], "measure": yardstick.measure, "sweep": rows}
+
+
+def sweep_table(
+    sweep: Sweep, combinations: Sequence[Combination], names: Sequence[str]
+) -> list[Line]:
+    yardstick, results, rows = sweep.tally.yardstick, sweep.results(), []
+    for each in results:
+        best = each.player == sweep.leader
+        gap = ("", "") if best else _figures(each.gap.signed(yardstick.sign))
+        cells: list[Cell] = [
+            _label(combinations[each.player]),
+            names[each.player],
+            amount(each.cases),
+        ]
+        cells += [amount(each.failed), _mean(each.mean, yardstick), *gap]
+        verdict = (
+            "dropped" if each.dropped else each.verdict.replace("no clear difference", "close")
+        )
+        rows.append(Row([*cells, verdict], style="bold" if best else ""))
+    header = ["values", "run", "cases", "fail", "mean", "difference", "95% interval", ""]
+    legend = (
+        f"mean: {WORDS[yardstick.measure]} on a run's own cases. difference: from the best on "
+        "those. close: no clear difference."
+    )
+    lines = table(header, rows, left=(0, 1, 7)) + prose(legend, "dim")
+    if all(each.gap.mean == each.gap.deviation == 0 for each in results):
+        swept = ", ".join(combinations[0])
+        lines += prose(f"They all scored the same on every case. Does the solver read {swept}?")
+    return lines
+
+
+def _label(values: Combination) -> str:
+    return printable(params_text([Rule(values)]))
+
+
+def _score(outcome: Outcome) -> str:
+    full, short = amount(outcome.score)
+    return outcome.status if outcome.status != "AC" else full if len(full) <= 13 else short
+
+
+def _note(who: str, outcome: Outcome) -> str:
+    return f"\n    {printable(who + outcome.message)}" if outcome.message else ""
+
+
+def _mean(value: float, yardstick: Yardstick) -> Cell:
+    shown = yardstick.sign * value
+    return amount(shown) if yardstick.measure == "total" else fixed(shown, 4)
+
+
+def _figures(gap: Interval) -> tuple[str, str]:
+    """The mean, and the ends if it has any."""
+    ends = f"{_number(gap.low, gap)} to {_number(gap.high, gap)}" if math.isfinite(gap.low) else ""
+    return _number(gap.mean, gap), ends
+
+
+def _number(value: float, gap: Interval) -> str:
+    return fixed(value, decimals_for(gap), "+")
+
+
+def _interval_json(gap: Interval) -> dict[str, float]:
+    return {"difference": gap.mean, "low": gap.low, "high": gap.high}

@@ -1,0 +1,217 @@
+"""`run --vs` and `run --sweep`, with a shell script that scores itself."""
+
+import json
+import signal
+
+import pytest
+
+from ahc022.tester.store.folder import Store
+
+SETTINGS = """command = "sh main.sh"
+inputs = "in"
+time_limit = 100
+jobs = 2
+{more}
+[problem]
+name = "toy"
+objective = "{objective}"
+features = ["N"]
+self_scored = true
+"""
+
+
+class Toy:
+    """Each game adds its version, case and T to a log outside the project."""
+
+    def __init__(self, desk, here, log):
+        self.desk, self.here, self.log = desk, here, log
+        (desk.folder / "in").mkdir()
+        for seed in range(60):
+            (desk.folder / "in" / f"{seed:04}.txt").write_text(f"{seed}\n")
+        self.settings()
+
+    def settings(self, more="", objective="max"):
+        text = SETTINGS.format(more=more, objective=objective)
+        (self.desk.folder / "ahc022.toml").write_text(text)
+
+    def write(self, version, score, before=""):
+        (self.desk.folder / "main.sh").write_text(
+            f'read n\necho {version} $n "$T" >> {self.log}\n{before}\n'
+            f'echo "Score = $(({score}))" >&2\n'
+        )
+
+    def run(self, *words):
+        self.log.write_text("")
+        code, out, err = self.here("run", "--json", *words)
+        assert code in (0, 1), err
+        return json.loads(out)
+
+    def games(self, version=None):
+        games = [line.split() for line in self.log.read_text().splitlines()]
+        return [game for game in games if version in (None, game[0])]
+
+    def stored(self, name):
+        return Store(self.desk.folder / "results").open(name)
+
+
+@pytest.fixture
+def toy(desk, here, tmp_path_factory):
+    return Toy(desk, here, tmp_path_factory.mktemp("outside") / "log")
+
+
+def load(toy):
+    """A machine that slows down with every game of a batch."""
+    return f"$(wc -l < {toy.log})"
+
+
+def test_a_regression_ends_early_and_resumes_as_a_normal_run(toy):
+    toy.write("old", "1000 + n")
+    toy.run("--name", "base")
+    toy.write("new", "800 + n + n % 7")
+    document = toy.run("--vs", "best", "--name", "try")
+    race, played = document["race"], [case["seed"] for case in document["cases"]]
+    assert race["verdict"] == "worse" and race["cases"] == len(played) <= 12
+    expected = sum((800 + n + n % 7) / (1000 + n) - 1 for n in played) / len(played)
+    assert race["low"] < race["difference"] == pytest.approx(expected) and race["high"] < 0
+    assert max(played) > 20
+    toy.write("newer", "1")
+    resumed = toy.run("--resume", "try")
+    assert [c["score"] for c in resumed["cases"]] == [800 + n + n % 7 for n in range(60)]
+    assert len(toy.games("new")) == 60 - len(played)
+
+
+def test_they_take_turns_so_that_load_gives_no_verdict(toy):
+    toy.write("old", f"5000 - 9 * {load(toy)}")
+    toy.run("--name", "base", "-j", 1)
+    toy.write("new", f"5000 - 9 * {load(toy)}")
+    race = toy.run("--vs", "base", "-j", 1)["race"]
+    assert (race["verdict"], race["reused"]) == ("no clear difference", 0)
+    assert race["cases"] < 60 and race["low"] < 0 < race["high"] < 0.002
+    versions, cases, *_ = zip(*toy.games()[:40], strict=True)
+    assert versions == ("new", "old", "old", "new") * 10
+    assert cases[::2] == cases[1::2]
+
+
+def test_a_repeatable_opponent_is_spared_unless_the_limits_differ(toy):
+    toy.write("old", "1000 + n")
+    toy.run("--name", "base")
+    toy.write("new", "1010 + n + n % 3")
+    spared = toy.run("--vs", "base")["race"]
+    assert spared["verdict"] == "better" and len(toy.games("old")) <= 14 < spared["reused"]
+    assert toy.run("--vs", "base", "--time-limit", 99)["race"] == spared | {"reused": 0}
+
+
+def test_an_opponent_that_repeats_only_most_scores_is_found_out(toy, monkeypatch):
+    toy.write("old", "1000 - SLOW * (n == LATE)")
+    monkeypatch.setenv("SLOW", "0")
+    toy.run("--name", "base")
+    toy.run("--vs", "base", "-j", 1)
+    monkeypatch.setenv("SLOW", "100")
+    monkeypatch.setenv("LATE", toy.games()[-9][1])
+    race = toy.run("--vs", "base", "-j", 1)["race"]
+    assert (race["difference"], race["reused"], len(toy.games())) == (0, 0, 120)
+
+
+def test_each_side_has_its_own_values_and_only_ours_writes_back(toy):
+    toy.write("old", "${T:-5} * 100 + ${K:-0} + n", "touch old.txt")
+    toy.run("--name", "base", "--set", "T=7")
+    (toy.desk.folder / "old.txt").unlink()
+    toy.settings("[set]\nK = 50")
+    toy.write("new", "${T:-5} * 100 + K + n", "touch new.txt")
+    race = toy.run("--vs", "latest", "--measure", "total", "--only", "N=10-29")["race"]
+    assert (race["difference"], race["planned"]) == (-150, 20)
+    assert {(game[0], *game[2:]) for game in toy.games()} == {("old", "7"), ("new",)}
+    assert [path.name for path in toy.desk.folder.glob("*.txt")] == ["new.txt"]
+
+
+@pytest.mark.parametrize(("measure", "verdict"), [("total", "worse"), ("rank", "better")])
+def test_the_verdict_follows_the_measure(toy, measure, verdict):
+    toy.settings(objective="min")
+    toy.write("old", "1000")
+    toy.run("--name", "base")
+    toy.write("new", "n % 4 ? 999 : 1200")
+    race = toy.run("--vs", "base", "--measure", measure)["race"]
+    assert race["verdict"] == verdict and race["difference"] > 0
+
+
+def test_a_safer_solver_is_not_called_worse_before_the_failures_that_it_cures(toy):
+    toy.write("old", "1000", "[ $n != 33 ] || exit 1")
+    toy.run("--name", "base")
+    toy.write("new", "998")
+    race = toy.run("--vs", "base")["race"]
+    assert race["verdict"] == "no clear difference" and race["difference"] > 0
+
+
+def test_a_race_in_words(toy):
+    toy.write("old", "1000")
+    toy.run("--name", "base")
+    toy.write("new", "1000", "exit 3")
+    code, out, _ = toy.here("run", "--vs", "base", "--name", "try")
+    assert code == 1 and "try is worse than base, after 1" in out and "--resume try" in out
+    assert "Against" not in out
+
+
+def test_a_sweep_drops_losers_and_leaves_normal_runs(toy):
+    toy.write("v", "1000 + n - (T - 2) * (T - 2) * 100 + (n + K) % 2")
+    document = toy.run("--sweep", "T=1,", "2", ",4", "K=0,1", "--name", "s")
+    rows = {row["name"]: row for row in document["sweep"]}
+    assert document["sweep"][0]["name"] == document["best"] in ("s-3", "s-4")
+    assert [rows[f"s-{k}"]["dropped"] for k in range(1, 7)] == [1, 1, 0, 0, 1, 1]
+    assert rows["s-6"]["values"] == {"T": "4", "K": "1"} and rows["s-6"]["high"] < -0.3
+    assert len(toy.games()) == sum(row["cases"] for row in rows.values()) < 200
+    assert all(len(toy.stored(name).cases) == row["cases"] for name, row in rows.items())
+    resumed = toy.run("--resume", "s-6")
+    assert [c["score"] for c in resumed["cases"]] == [600 + n + (n + 1) % 2 for n in range(60)]
+
+
+def test_a_sweep_brings_back_a_loser_when_the_leader_fails(toy):
+    count = f"$(grep -c ' 2$' {toy.log})"
+    toy.write("v", "1000 + T", f"[ $T = 1 ] || [ {count} != 40 ] || exit 1")
+    document = toy.run("--sweep", "T=1,2", "--name", "s", "-j", 1)
+    assert [game[2] for game in toy.games()[50:60]] == ["2"] * 10
+    assert (document["best"], document["sweep"][0]["cases"]) == ("s-1", 60)
+
+
+def test_a_value_that_the_build_uses_gets_a_build(toy):
+    toy.settings('build = "echo {B} > built.txt"')
+    toy.write("v", "$(cat built.txt) * 100 + T")
+    document = toy.run("--sweep", "B=1,2", "T=3,4", "--seeds", "0-2", "--measure", "total")
+    assert [row["mean"] for row in document["sweep"]] == [204, 203, 104, 103]
+
+
+def test_a_sweep_says_when_no_value_matters(toy):
+    toy.write("v", "5")
+    code, out, _ = toy.here("run", "--sweep", "TYPO=1,2", "--seeds", "0-3")
+    assert code == 0 and "Does the solver read TYPO?" in out
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--sweep T=1", "two values"),
+        ("--sweep T=1,2 ./a.out", "after --"),
+        ("--sweep T=1,2,K=3", "no comma"),
+        ("--sweep T=1,2 T=3", "twice"),
+        ("--sweep T=1,2 --set T=3", "both"),
+        ("--sweep A=1,2,3,4,5 B=1,2,3,4,5 C=1,2,3", "at most 64"),
+        ("--vs latest", "no runs"),
+        ("--vs nothing", "no run"),
+    ],
+)
+def test_a_bad_request_stores_nothing(toy, words, message):
+    code, _, err = toy.here("run", *words.split())
+    assert code == 2 and message in err
+    assert not Store(toy.desk.folder / "results").names()
+
+
+def test_an_interrupted_race_says_how_to_go_on(toy):
+    toy.write("old", "1000")
+    toy.run("--name", "base")
+    toy.write("new", "1000", f"[ {load(toy)} -lt 12 ] || sleep 60")
+    toy.log.write_text("")
+    tester = toy.desk.start("run", "--vs", "base", "--name", "try", "-j", 1)
+    toy.desk.until(lambda: len(toy.games()) >= 12)
+    tester.send_signal(signal.SIGINT)
+    _, err = tester.communicate(timeout=60)
+    assert "--resume try" in err and "Traceback" not in err
+    assert len(toy.stored("try").cases) >= 4

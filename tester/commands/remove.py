@@ -1,21 +1,36 @@
-"""Delete stored runs, with their outputs and their copies of the source."""
+"""Delete stored runs and studies, with the inputs and programs that nothing else needs."""
 
 import argparse
 
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.common import add_results_options
 from ahc022.tester.commands.options.contest import contest_from
+from ahc022.tester.store.folder import RESERVED
+
+STUDY = "study:"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("runs", nargs="+", metavar="RUN", help="a name, `latest` or `best`")
+    parser.add_argument(
+        "names",
+        nargs="+",
+        metavar="NAME",
+        help=f"a run, latest, best, or a study; {STUDY}NAME if a run has the study's name",
+    )
     add_results_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
-    run_index = RunIndex(contest_from(args).store)
-    stored = run_index.store.names()  # a run too damaged to open can still be removed
-    names = [name if name in stored else run_index.find(name).name for name in args.runs]
-    run_index.store.remove(names)
-    print(f"Removed {', '.join(dict.fromkeys(names))}")
+    run_index = RunIndex(store := contest_from(args).store)
+    stored_runs, stored_studies = store.names(), store.study_names()
+    runs, studies = [], []
+    for name in args.names:
+        if name in stored_runs:  # a run too damaged to open can still be removed
+            runs.append(name)
+        elif name.startswith(STUDY) or (name in stored_studies and name.lower() not in RESERVED):
+            studies.append(name.removeprefix(STUDY))
+        else:
+            runs.append(run_index.find(name).name)
+    store.remove(runs, studies)
+    print("Removed", ", ".join(dict.fromkeys([*runs, *(f"study {name}" for name in studies)])))
     return 0

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import zstandard
 
-from ahc022.solver.errors import UserError
 from ahc022.tester.core.files import write_whole
+from ahc022.tester.store.damage import DamagedError
 
 FILES = ".files"
 
@@ -23,7 +23,7 @@ def digest_of(content: bytes) -> str:
 
 def unpacked(packed: bytes, digest: str) -> bytes | None:
     """None if it is damaged."""
-    with suppress(zstandard.ZstdError):
+    with suppress(zstandard.ZstdError, MemoryError):
         if digest_of(content := zstandard.decompress(packed)) == digest:
             return content
     return None
@@ -39,9 +39,12 @@ class FileStore:
         """Gives the digest. A damaged copy is replaced."""
         fcntl.flock(self._lock, fcntl.LOCK_SH)
         digest = digest_of(content)
-        if unpacked(self.packed(digest), digest) is None:
+        if not self.has(digest):
             write_whole(self.folder / digest, zstandard.compress(content))
         return digest
+
+    def has(self, digest: str) -> bool:
+        return unpacked(self.packed(digest), digest) is not None
 
     def packed(self, digest: str) -> bytes:
         try:
@@ -51,7 +54,7 @@ class FileStore:
 
     def read(self, digest: str) -> bytes:
         if (content := unpacked(self.packed(digest), digest)) is None:
-            raise UserError(f"{self.folder / digest} is missing or damaged")
+            raise DamagedError(self.folder / digest)
         return content
 
     def drop_others(self, needed: Callable[[], Collection[str]]) -> None:

@@ -6,16 +6,16 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from difflib import get_close_matches
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import dated_names, write_whole
 from ahc022.tester.core.text import decode
 from ahc022.tester.store import layout
+from ahc022.tester.store.damage import SPARE, zipped
 from ahc022.tester.store.files import FileStore, digest_of
 from ahc022.tester.store.layout import RunInfo
 from ahc022.tester.store.run import ProblemOf, Run
@@ -23,6 +23,7 @@ from ahc022.tester.store.snapshot import SNAPSHOT, Snapshot, load_snapshot
 from ahc022.tester.store.writer import RunWriter
 
 RESERVED = ("latest", "best", "pinned", layout.DEBUG, layout.STUDIES, "reference")
+STUDY_LOCK = "lock"  # held by everyone who is at work on a study
 
 
 def check_name(name: str) -> str:
@@ -46,8 +47,12 @@ class Store:
         self.root, self.problem_of = root, problem_of
 
     def names(self) -> list[str]:
-        found = (path.parent.name for path in self.root.glob(f"*/{layout.INFO}"))
-        return sorted(name for name in found if not name.startswith("."))
+        """Of the runs, also of those that have lost a file."""
+        marks = (layout.INFO, layout.RECORDS)
+        return sorted({path.parent.name for name in marks for path in self._each(name)})
+
+    def study_names(self) -> list[str]:
+        return sorted(path.name for path in self.root.glob(f"{layout.STUDIES}/*/"))
 
     def runs(self) -> list[Run]:
         """Every run that opens, oldest first. Only the small `run.json` is read for now."""
@@ -82,23 +87,23 @@ class Store:
                 name = next(name for name in dated_names() if not (self.root / name).exists())
             self.check_free(name)
             inputs = [self._add_input(case.packed) if case.file else "" for case in plan]
-            _write_header(scratch, info, plan, inputs, source)
-            if snapshot:
-                snapshot.save(scratch)
+            _write_header(scratch, info, plan, inputs, source, snapshot)
             return RunWriter(scratch.rename(self.root / name), self.problem_of)
 
-    def remove(self, names: Sequence[str]) -> None:
-        """Delete runs, and the inputs and programs that nothing else needs."""
-        paths = [self._path(name) for name in dict.fromkeys(names)]
-        with self._locked() as scratch:
-            for path in paths:
-                with (path / layout.RECORDS).open("ab") as records:
-                    try:
-                        fcntl.flock(records, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    except BlockingIOError:
-                        raise UserError(f"run {path.name} is still being played") from None
-            for path in paths:
-                path.rename(scratch / path.name)
+    def remove(self, names: Sequence[str], studies: Sequence[str] = ()) -> None:
+        """Delete runs and studies, and the inputs and programs that nothing else needs."""
+        if unknown := set(studies) - set(self.study_names()):
+            raise UserError(f"there is no study {min(unknown)!r} in {self.root}")
+        locks = {self._path(name) / layout.RECORDS: "run" for name in names}
+        locks |= {self.root / layout.STUDIES / name / STUDY_LOCK: "study" for name in studies}
+        with self._locked() as scratch, ExitStack() as held:
+            for path, kind in locks.items():
+                try:
+                    fcntl.flock(held.enter_context(path.open("ab")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    raise UserError(f"{kind} {path.parent.name} is still being played") from None
+            for number, path in enumerate(locks):
+                path.parent.rename(scratch / str(number))
             with suppress(UserError, OSError):  # a run that cannot be read may need any of them
                 self._drop_unused_inputs()
             with suppress(UserError, OSError):
@@ -119,20 +124,19 @@ class Store:
                     path.unlink()
 
     def _needed_files(self) -> set[str]:
-        lists = [
-            *self.root.glob(f"[!.]*/{SNAPSHOT}"),
-            *self.root.glob(f"{layout.STUDIES}/*/{SNAPSHOT}"),
-        ]
-        snapshots = filter(None, (load_snapshot(path.parent) for path in lists))
+        runs = (self.root / name for name in self.names())
+        studies = (self.root / layout.STUDIES / name for name in self.study_names())
+        snapshots = filter(None, map(load_snapshot, (*runs, *studies)))
         return {file.digest for snapshot in snapshots for file in snapshot.files.values()}
+
+    def _each(self, name: str) -> Iterator[Path]:
+        """That file of every run."""
+        return self.root.glob(f"[!.]*/{name}")
 
     def _path(self, name: str) -> Path:
         if name not in (names := self.names()):
-            if name and (study := self.root / layout.STUDIES / name).is_dir():
-                raise UserError(
-                    f"{name} is a study, not a run: `ahc022 report` charts it, "
-                    f"and deleting {study} removes it"
-                )
+            if name in self.study_names():
+                raise UserError(f"{name} is a study, not a run: `ahc022 report` charts it")
             hint = "".join(f" (did you mean {near}?)" for near in get_close_matches(name, names, 1))
             raise UserError(f"there is no run {name!r} in {self.root}{hint}")
         return self.root / name
@@ -158,6 +162,7 @@ def _write_header(
     plan: Sequence[Case],
     inputs: Sequence[str],
     source: Mapping[str, bytes],
+    snapshot: Snapshot | None,
 ) -> None:
     entries = [
         {"seed": seed, "features": features, "fixed": fixed, "file": file}
@@ -168,6 +173,10 @@ def _write_header(
     (path / layout.PLAN).write_text(json.dumps(entries), "utf-8")
     (path / layout.RECORDS).touch()
     (path / layout.LOGS).touch()
-    with ZipFile(path / layout.SOURCE, "w", ZIP_DEFLATED) as archive:
-        for name, content in source.items():
-            archive.writestr(decode(os.fsencode(name)), content)
+    (path / layout.SOURCE).write_bytes(
+        zipped({decode(os.fsencode(name)): content for name, content in source.items()})
+    )
+    if snapshot:
+        snapshot.save(path)
+    spared = [layout.INFO, layout.PLAN, *([SNAPSHOT] if snapshot else [])]
+    (path / SPARE).write_bytes(zipped({name: (path / name).read_bytes() for name in spared}))

@@ -1,40 +1,40 @@
 """The files of a run, shared by their reader and their writer."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-import numpy as np
+import msgspec
 
+from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
 from ahc022.tester.core.problem import Problem
 
 FORMAT = 2
 INFO, PLAN, RECORDS, LOGS, SOURCE = "run.json", "plan.json", "cases.bin", "logs.bin", "source.zip"
+AGREED = "agreed.json"  # the judgings that have scored its outputs again, and whether alike
 INPUTS = ".inputs"  # beside the runs: input files by their digests, shared between them
 STUDIES, DEBUG, WRITTEN = "studies", "debug", ".written"  # also beside the runs
-
-# A record is these fields, then a float for each of the problem's features and metrics.
-FIELDS = {
-    "index": "<u4",
-    "seed": "<u8",
-    "key": "<u8",
-    "status": "<U3",
-    "score": "<f8",
-    "seconds": "<f8",
-    "log_offset": "<u8",
-    "log_sizes": "(3,)<u4",
-}
-MEMORY = "memory"  # in MiB; a last float since format 2
 
 ProblemRecord = Mapping[str, Any]
 """A problem's `kind` and fields, as JSON."""
 
 
-def record_type(features: Sequence[str], metrics: Sequence[str], format: int) -> np.dtype[np.void]:
-    numbers = dict.fromkeys([*features, *metrics, *([MEMORY] if format > 1 else [])], "<f8")
-    return np.dtype(list((FIELDS | numbers).items()))
+class Planned(msgspec.Struct):
+    """An entry of the plan. `input` names its file in `INPUTS`; in format 1, `key` does."""
+
+    seed: int
+    features: dict[str, int | float]
+    fixed: tuple[int, ...]
+    file: str
+    key: str
+    input: str | None = None
+
+
+def parse_plan(data: bytes) -> list[Planned]:
+    # Python's JSON has NaN, which a formula can give.
+    return msgspec.convert(json.loads(data), list[Planned])
 
 
 def record_of(problem: Problem) -> ProblemRecord:
@@ -57,6 +57,7 @@ class RunInfo:
 
     started: ISO 8601, in UTC. planned: how many cases the run has when it is complete.
     version: see `Snapshot`. unset: parameters that a case has only if `params` gives them.
+    judging, tool: see `batch.judging.Judging`.
     The rest is the batch's limits and `Project`, from which the run can be resumed.
     """
 
@@ -77,6 +78,8 @@ class RunInfo:
     data: tuple[str, ...] = ()
     inputs: str = ""
     unset: tuple[str, ...] = ()
+    judging: str = ""
+    tool: str = ""
     format: int = FORMAT
 
     def to_json(self) -> dict[str, Any]:
@@ -84,17 +87,27 @@ class RunInfo:
         return {"format": self.format} | vars(self) | {"params": params}
 
     @staticmethod
-    def parse(text: str) -> "RunInfo":
+    def parse(text: bytes) -> "RunInfo":
         entries = _with_tuples(json.loads(text))
         if (version := entries["format"]) > FORMAT:
-            raise ValueError(f"it has format {version}, and needs a later release of ahc022")
+            raise UserError(f"it has format {version}, and needs a later release of ahc022")
         problem = entries["problem"] = _with_tuples(entries["problem"])
         if version == 1:
             problem["kind"] = "external" if problem["tester"] or problem["scorer"] else "ahc022"
         entries["params"] = tuple(
             Rule(rule["values"], _with_tuples(rule["ranges"])) for rule in entries["params"]
         )
+        msgspec.convert(entries, RunInfo)  # for the error, if a value has the wrong type
+        msgspec.convert(problem, _ProblemBasics)
         return RunInfo(**entries)
+
+
+class _ProblemBasics(msgspec.Struct):
+    kind: str
+    name: str
+    features: tuple[str, ...]
+    metrics: tuple[str, ...]
+    maximize: bool
 
 
 def _with_tuples(entries: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,25 +2,37 @@
 
 import bz2
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property
+import shlex
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from functools import cache, cached_property
+from io import BytesIO
 from pathlib import Path
-from typing import Any
-from zipfile import ZipFile
+from typing import Any, BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.case import Case
-from ahc022.tester.core.files import read_json
+from ahc022.tester.core.case import Case, content_key
+from ahc022.tester.core.files import write_whole
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.store import layout
+from ahc022.tester.store.damage import UNREADABLE, DamagedError, read_whole, unzipped, warn
+from ahc022.tester.store.files import FileStore
 from ahc022.tester.store.layout import ProblemRecord, RunInfo
+from ahc022.tester.store.records import (
+    LOG_CHECKS,
+    Records,
+    last_of_each,
+    record_type,
+    whole_records,
+)
+from ahc022.tester.store.snapshot import load_snapshot
 
 NOTES, OUTPUT, STDERR = range(3)
+KEYS_TRIED, SECTOR = 10, 512
 
 
 ProblemOf = Callable[[ProblemRecord], Problem]
@@ -35,40 +47,79 @@ class Run:
     def __init__(self, path: Path, problem_of: ProblemOf = layout.problem_from) -> None:
         self.path = path
         self.name = path.name
+        self.info = info = read_whole(path / layout.INFO, RunInfo.parse)
         try:
-            self.info = info = RunInfo.parse((path / layout.INFO).read_text("utf-8"))
             stored = info.problem["features"], info.problem["metrics"]
-            self.record_type = layout.record_type(*stored, info.format)
+            self.record_type = record_type(*stored, info.format)
             self.problem = problem_of(info.problem)
         except (ValueError, KeyError, TypeError) as error:
             raise UserError(f"cannot read {path / layout.INFO}: {error}") from None
 
     @cached_property
-    def records(self) -> NDArray[np.void]:
-        """As they are stored, in the planned order, without a torn end."""
-        data = (self.path / layout.RECORDS).read_bytes()
-        records = np.frombuffer(data, self.record_type, len(data) // self.record_type.itemsize)
-        return records.take(np.argsort(records["index"], kind="stable"))
+    def records(self) -> Records:
+        """The whole ones as they are stored, in the planned order."""
+        path, data = self.path / layout.RECORDS, None
+        with suppress(OSError):
+            data = path.read_bytes()
+        records, whole = whole_records(data or b"", self.record_type, self.info.planned)
+        if self.info.format == 1 and self._ends_in_zeros(records):
+            records, whole = records[:-1], False
+        if data is None or not whole:
+            warn(path, self._advice)
+        return last_of_each(records)
 
     @cached_property
-    def cases(self) -> NDArray[np.void]:
+    def lacking(self) -> list[int]:
+        """The plan's cases that are not finished, or whose logs are damaged."""
+        whole = np.ones(len(self.records), bool)
+        for part in (NOTES, OUTPUT, STDERR):
+            pieces = self._pieces(range(len(whole)), part)
+            whole &= np.array([piece is not None for piece in pieces], bool)
+        if not whole.all():
+            warn(self.path / layout.LOGS, self._advice)
+        return sorted(set(range(self.info.planned)) - set(self.records["index"][whole].tolist()))
+
+    @property
+    def judging(self) -> str:
+        """Equal for runs of a problem whose scores may be compared."""
+        alike = [name for name, same in self.agreed.items() if same]
+        return alike[-1] if alike else self.info.judging
+
+    @cached_property
+    def agreed(self) -> dict[str, bool]:
+        """The judgings that have scored its outputs since, and whether they gave its scores."""
+        with suppress(*UNREADABLE):  # they are then tried again
+            return dict(json.loads((self.path / layout.AGREED).read_bytes()).items())
+        return {}
+
+    def note_agreement(self, judging: str, same: bool) -> None:
+        self.agreed.pop(judging, None)
+        self.agreed[judging] = same
+        with suppress(PermissionError):
+            write_whole(self.path / layout.AGREED, json.dumps(self.agreed))
+
+    @cached_property
+    def cases(self) -> Records:
         """A structured array in the planned order, such as `cases["score"]` and `cases["N"]`.
 
-        It has the columns of `layout.FIELDS`, the metrics, the memory, and the problem's features
+        It has the columns of `records.FIELDS`, the metrics, the memory, and the problem's features
         as they are named today. A failed case has score 0 and NaN metrics. Equal keys mean equal
         inputs, in any run.
         """
         problem, records = self.problem, self.records
-        wanted = layout.record_type(problem.features, problem.metrics, layout.FORMAT)
+        wanted = record_type(problem.features, problem.metrics, layout.FORMAT)
         if wanted == records.dtype:
             return records
         features, cases = (
             problem.with_formulas(self._input_features()),
-            np.empty(len(records), wanted),
+            np.zeros(len(records), wanted),
         )
         for name in wanted.names or ():
-            stored = records[name] if name in (records.dtype.names or ()) else np.nan
-            cases[name] = features.get(name, stored)
+            stored = records[name] if name in (records.dtype.names or ()) else None
+            if stored is not None or wanted[name].kind == "f":
+                cases[name] = features.get(name, np.nan if stored is None else stored)
+        if self.info.format == 1 and self.info.problem["kind"] == "external":
+            cases["key"] = self._keys_of_today()
         return cases
 
     @cached_property
@@ -86,14 +137,13 @@ class Run:
     def plan(self) -> list[Case]:
         """Every case that the run is to play, by `index`, without the text of input files."""
         return [
-            Case(e["seed"], e["features"], tuple(e["fixed"]), e["file"], int(e["key"], 16))
-            for e in self._plan_entries
+            Case(e.seed, e.features, e.fixed, e.file, int(e.key, 16)) for e in self._plan_entries
         ]
 
     @cached_property
     def input_names(self) -> list[str]:
         """For each case of the plan, the file in `layout.INPUTS` that has its text, if one does."""
-        return [e.get("input", e["file"] and e["key"].zfill(16)) for e in self._plan_entries]
+        return [e.input or (e.file and e.key.zfill(16)) for e in self._plan_entries]
 
     def row_of(self, seed: int) -> int:
         if seed not in (seeds := self.cases["seed"].tolist()):
@@ -105,7 +155,13 @@ class Run:
         case, name = self.plan[index], self.input_names[index]
         if not name:
             return case
-        return case._replace(packed=(self.path.parent / layout.INPUTS / name).read_bytes())
+        path = self.path.parent / layout.INPUTS / name
+        try:
+            case = case._replace(packed=path.read_bytes())
+            case.unpacked()
+        except UNREADABLE:
+            raise DamagedError(path, f", and held the input {case.file}") from None
+        return case
 
     def case(self, row: int) -> Case:
         return self.planned(self.records["index"][row])
@@ -114,15 +170,24 @@ class Run:
         return self.problem.input_of(self.case(row))
 
     def output(self, row: int) -> bytes:
-        return next(self._logs([row], OUTPUT))
+        return self._log(row, OUTPUT)
 
     def stderr(self, row: int) -> bytes:
-        return next(self._logs([row], STDERR))
+        return self._log(row, STDERR)
 
     def source(self) -> dict[str, bytes]:
         """The solver's source files as they were, by relative path."""
-        with ZipFile(self.path / layout.SOURCE) as archive:
-            return {name: archive.read(name) for name in archive.namelist()}
+        path = self.path / layout.SOURCE
+        files = unzipped(path)
+        with suppress(UserError):  # the snapshot has the very names, which a zip file cannot hold
+            if self.info.format > 1 and (snapshot := load_snapshot(self.path)):
+                exact = snapshot.read_source(FileStore(self.path.parent).read)
+                if files is None:
+                    warn(path, ", so the run's other copy of the source is used")
+                return exact
+        if files is None:
+            raise DamagedError(path)
+        return files
 
     def case_dicts(self) -> list[dict[str, Any]]:
         """The cases as plain values, for JSON and CSV."""
@@ -145,22 +210,81 @@ class Run:
                     columns[name][row] = value
         return columns
 
+    def _keys_of_today(self) -> list[int]:
+        """Format 1 ignored all spacing. That shows in the first inputs, if it matters to any."""
+        keys = self.records["key"].tolist()
+        inputs = self.path.parent.absolute() / layout.INPUTS
+        if all(_key_of_today(inputs, key) == key for key in keys[:KEYS_TRIED]):
+            return keys
+        return [_key_of_today(inputs, key) for key in keys]
+
+    def _ends_in_zeros(self, records: Records) -> bool:
+        """Whether the last record of format 1 has lost its last number, which is rarely 0."""
+        name = (self.record_type.names or ())[-1]
+        if not len(records) or name == "log_sizes" or records[-1:].tobytes()[-1]:
+            return False
+        with suppress(UserError):
+            planned = self.plan[records["index"][-1]].features
+            if name in planned:
+                return bool(records[name][-1] != planned[name])
+        # A metric can be 0, so only zeros from the start of a disk sector count as damage.
+        stored = records.tobytes()
+        return len(stored.rstrip(b"\0")) <= (len(stored) - 1) // SECTOR * SECTOR
+
+    @property
+    def _advice(self) -> str:
+        return f"; `ahc022 run --resume {shlex.quote(self.name)}` plays the cases that it lost"
+
     @cached_property
-    def _plan_entries(self) -> list[dict[str, Any]]:
-        return read_json(self.path / layout.PLAN)
+    def _plan_entries(self) -> list[layout.Planned]:
+        entries = read_whole(self.path / layout.PLAN, layout.parse_plan)
+        if len(entries) != self.info.planned:
+            raise DamagedError(self.path / layout.PLAN)
+        return entries
 
     @cached_property
     def _notes(self) -> list[dict[str, Any]]:
-        return list(self._logs(range(len(self.cases)), NOTES))
+        pieces = list(self._pieces(range(len(self.records)), NOTES))
+        if None in pieces:
+            warn(self.path / layout.LOGS, self._advice)
+        return [json.loads(piece) if piece else {"message": "", "data": {}} for piece in pieces]
 
-    def _logs(self, rows: Sequence[int], part: int) -> Iterator[Any]:
-        offsets, sizes = self.cases["log_offset"], self.cases["log_sizes"]
-        unpack = json.loads if part == NOTES else bz2.decompress
-        with (self.path / layout.LOGS).open("rb", buffering=0) as file:
+    def _log(self, row: int, part: int) -> bytes:
+        [piece] = self._pieces([row], part)
+        if piece is None:
+            raise DamagedError(self.path / layout.LOGS, self._advice)
+        return bz2.decompress(piece)
+
+    def _pieces(self, rows: Iterable[int], part: int) -> Iterator[bytes | None]:
+        """That part of each row's logs as it is stored, or None if it is damaged."""
+        offsets, sizes = self.records["log_offset"].tolist(), self.records["log_sizes"]
+        checks = self.records[LOG_CHECKS][:, part] if self.info.format > 1 else None
+        with ExitStack() as stack:
+            file: BinaryIO = BytesIO()
+            with suppress(OSError):
+                file = stack.enter_context((self.path / layout.LOGS).open("rb", buffering=0))
+            end = file.seek(0, 2)
             for row in rows:
                 *before, size = sizes[row, : part + 1].tolist()
-                file.seek(int(offsets[row]) + sum(before))
-                try:
-                    yield unpack(file.read(size))
-                except (OSError, ValueError):
-                    raise UserError(f"{file.name} is damaged") from None
+                if (start := offsets[row] + sum(before)) + size > end:
+                    yield None
+                    continue
+                file.seek(start)
+                piece = file.read(size)
+                whole = (
+                    _unpacks(piece, part) if checks is None else zlib.crc32(piece) == checks[row]
+                )
+                yield piece if whole else None
+
+
+def _unpacks(piece: bytes, part: int) -> bool:
+    with suppress(*UNREADABLE):
+        return (json.loads(piece)["data"] if part == NOTES else bz2.decompress(piece)) is not None
+    return False
+
+
+@cache
+def _key_of_today(inputs: Path, key: int) -> int:
+    with suppress(*UNREADABLE):
+        return content_key(zlib.decompress((inputs / f"{key:016x}").read_bytes()))
+    return key

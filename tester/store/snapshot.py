@@ -1,13 +1,15 @@
 """One version of a project: which files it has. Their contents are in the `FileStore`."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ahc022.solver.errors import UserError
-from ahc022.tester.core.files import read_json, write_whole
+import msgspec
+
+from ahc022.tester.core.files import write_whole
+from ahc022.tester.store.damage import SPARE, read_whole, unzipped
 
 SNAPSHOT = "files.json"
 BYTE_CODE = "__pycache__"
@@ -47,17 +49,26 @@ class Snapshot:
         names = {name for name, _ in ours.items() ^ theirs.items()}
         return sorted(name for name in names if BYTE_CODE not in name)
 
+    def read_source(self, read: Callable[[str], bytes]) -> dict[str, bytes]:
+        return {label: read(self.files[name].digest) for label, name in self.source.items()}
+
     def save(self, folder: Path) -> None:
         write_whole(folder / SNAPSHOT, json.dumps(vars(self)))
 
 
-def load_snapshot(folder: Path) -> Snapshot | None:
+def load_snapshot(folder: Path, mend: bool = False) -> Snapshot | None:
     """A run's or a study's. Format 1 kept none."""
-    if not (path := folder / SNAPSHOT).exists():
+    path = folder / SNAPSHOT
+    if not (path.exists() or SNAPSHOT in (unzipped(folder / SPARE) or {})):
         return None
-    try:
-        entries = read_json(path)
-        files = {name: File(*file) for name, file in entries.pop("files").items()}
-        return Snapshot(files=files, **entries)
-    except (AttributeError, KeyError, TypeError):
-        raise UserError(f"{path} is damaged") from None
+    return read_whole(path, _parse, mend)
+
+
+def _parse(data: bytes) -> Snapshot:
+    # Only Python's JSON takes a name that is not valid text.
+    entries = json.loads(data)
+    files = {name: msgspec.convert(file, File) for name, file in entries.pop("files").items()}
+    snapshot = Snapshot(files=files, **entries)
+    if not files.keys() >= set(snapshot.source.values()):
+        raise ValueError
+    return snapshot

@@ -4,6 +4,7 @@ import bz2
 import fcntl
 import json
 import math
+import zlib
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +13,8 @@ import numpy as np
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.store import layout
+from ahc022.tester.store.damage import read_whole
+from ahc022.tester.store.records import CHECK, checks_of
 from ahc022.tester.store.run import ProblemOf, Run
 
 
@@ -25,9 +28,15 @@ class RunWriter:
         except BlockingIOError:
             self._records.close()
             raise UserError(f"run {path.name} is being played by another process") from None
-        self._logs = (path / layout.LOGS).open("ab")
-        self.run = Run(path, problem_of)  # the cases that had finished when it was opened
-        self._records.truncate(self.run.records.nbytes)
+        try:
+            read_whole(path / layout.INFO, layout.RunInfo.parse, mend=True)
+            read_whole(path / layout.PLAN, layout.parse_plan, mend=True)
+            self.run = Run(path, problem_of)  # the cases that had finished when it was opened
+            self._drop_damage()
+            self._logs = (path / layout.LOGS).open("ab")
+        except BaseException:
+            self._records.close()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -46,10 +55,24 @@ class RunWriter:
             *(self._logs.tell(), list(map(len, parts))),
             *(case.features[name] for name in problem["features"]),
             *(outcome.metrics.get(name, math.nan) for name in problem["metrics"]),
-            outcome.memory / 2**20 or math.nan,
+            *(outcome.memory / 2**20 or math.nan, list(map(zlib.crc32, parts)), 0),
         )
-        stored = self.run.record_type  # format 1 ends before the memory
+        names = self.run.record_type.names or ()  # format 1 ends before the memory
+        stored = np.array([record[: len(names)]], self.run.record_type)
+        if CHECK in names:
+            stored[CHECK] = checks_of(stored)
         self._logs.write(b"".join(parts))
         self._logs.flush()
-        self._records.write(np.array(record[: len(stored.names or ())], stored).tobytes())
+        self._records.write(stored.tobytes())
         self._records.flush()
+
+    def _drop_damage(self) -> None:
+        """Leave only whole records, and no room for new logs where a record expects its own."""
+        records, path = self.run.records, self.run.path
+        if records.nbytes != (path / layout.RECORDS).stat().st_size:
+            with (path / layout.RECORDS).open("r+b") as file:  # in place, as it bears the lock
+                file.write(records[np.argsort(records["log_offset"])].tobytes())
+                file.truncate()
+        end = int((records["log_offset"] + records["log_sizes"].sum(axis=1)).max(initial=0))
+        with (path / layout.LOGS).open("ab") as logs:
+            logs.truncate(max(end, logs.tell()))

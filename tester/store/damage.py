@@ -1,0 +1,71 @@
+"""Files that are cut off, overwritten or gone: naming them, and a run's spare copies."""
+
+import sys
+import zlib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from typing import TypeVar
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.core.files import write_whole
+
+SPARE = "spare.zip"
+EMPTY_ZIP_BYTES = 22
+# What reading and parsing raise when the bytes are not those that were written.
+UNREADABLE = (
+    *(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, RuntimeError),
+    *(OverflowError, BadZipFile, zlib.error),
+)
+
+T = TypeVar("T")
+
+
+class DamagedError(UserError):
+    def __init__(self, path: Path, advice: str = "") -> None:
+        state = "damaged" if path.exists() else "missing"
+        super().__init__(f"{path} is {state}{advice}")
+
+
+def warn(path: Path, advice: str = "") -> None:
+    """Name a file that a command does without. Each state of it is named once."""
+    changed = path.stat().st_mtime_ns if path.exists() else 0
+    _print_once(str(DamagedError(path, advice)), path.absolute(), changed)
+
+
+@cache
+def _print_once(message: str, path: Path, changed: int) -> None:
+    print(f"ahc022: {message}", file=sys.stderr)
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    with ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def unzipped(path: Path) -> dict[str, bytes] | None:
+    """None if it is damaged."""
+    with suppress(*UNREADABLE), ZipFile(path) as archive:
+        if archive.namelist() or path.stat().st_size == EMPTY_ZIP_BYTES:
+            return {name: archive.read(name) for name in archive.namelist()}
+    return None
+
+
+def read_whole(path: Path, parse: Callable[[bytes], T], mend: bool = False) -> T:
+    """A file, or else its spare copy. `mend` then puts the copy in its place."""
+    with suppress(*UNREADABLE):
+        return parse(path.read_bytes())
+    try:
+        spare = (unzipped(path.with_name(SPARE)) or {})[path.name]
+        parsed = parse(spare)
+    except UNREADABLE:
+        raise DamagedError(path) from None
+    warn(path, ", so its spare copy is used")
+    if mend:
+        write_whole(path, spare)
+    return parsed

@@ -19,6 +19,7 @@ from ahc022.tester.problems.ahc022.estimate import contest_best
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.store import layout
 from ahc022.tester.store.folder import Store
+from ahc022.tester.store.records import CHECK, checks_of, record_type
 
 COMMANDS = ("list", "compare", "show", "rate", "rate --json", "recommend")
 FLOOR = f"""
@@ -31,9 +32,7 @@ for path in pathlib.Path(sys.argv[1]).glob("*/{layout.RECORDS}"):
 def simulate(root: Path, runs: int, cases: int) -> None:
     """Write each run's records in one go, which is quicker than adding them case by case."""
     rng = np.random.default_rng(0)
-    records = np.zeros(
-        cases, layout.record_type(AHC022.input_features, AHC022.metrics, layout.FORMAT)
-    )
+    records = np.zeros(cases, record_type(AHC022.input_features, AHC022.metrics, layout.FORMAT))
     records["index"] = records["seed"] = np.arange(cases)
     records["key"] = rng.integers(2**63, size=cases)
     records["L"], records["N"] = rng.integers(10, 51, cases), rng.integers(60, 101, cases)
@@ -47,6 +46,7 @@ def simulate(root: Path, runs: int, cases: int) -> None:
         records["placement"], records["measurement"] = cost // 3, cost // 1.5
         records["count"], records["seconds"] = cost // 3000, rng.uniform(0.2, 3, cases)
         records["score"] = np.ceil(1e14 * 0.8 ** records["wrong"] / cost)
+        records[CHECK] = checks_of(records)
         info = layout.RunInfo(
             layout.record_of(AHC022()), f"2030-01-01T00:00:00.{k:06}+00:00", cases
         )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.apart import require_same_judging
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import BAND, buckets
 from ahc022.tester.analysis.pool import Pool
@@ -128,6 +129,7 @@ def compare(a: CaseTable, b: CaseTable) -> Comparison:
         raise UserError(f"of {names}, one maximises its score and the other minimises it")
     if not share_cases(a, b):
         raise UserError(f"{names} have no case in common; play both on the same cases")
+    require_same_judging(a.run, b.run)
     keys, in_a, in_b = np.intersect1d(a["key"], b["key"], return_indices=True)
     # Runs that are not listed together are measured among the runs of both lists.
     pool = a.pool if a.pool is b.pool else Pool([*a.pool.runs, *b.pool.runs])

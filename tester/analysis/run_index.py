@@ -101,7 +101,7 @@ class RunIndex:
     ) -> None:
         self.store = store
         self.against, self.measure = against, measure
-        self._by_problem: dict[tuple[str, str, bool], ProblemRuns] = {}
+        self._by_problem: dict[tuple[object, str], ProblemRuns] = {}
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -124,10 +124,10 @@ class RunIndex:
         return named or self.store.open(name)
 
     def problem_runs(self, run: Run | None = None) -> ProblemRuns:
-        """The runs of the same problem as `run`, which is the latest unless given."""
-        kind = (run or self.find("latest")).problem.identity
+        """The runs of the same problem and judging as `run`, which is the latest unless given."""
+        kind = _kind(run or self.find("latest"))
         if kind not in self._by_problem:
-            runs = [other for other in self.runs if other.problem.identity == kind]
+            runs = [other for other in self.runs if _kind(other) == kind]
             self._by_problem[kind] = ProblemRuns(runs, self.against, self.measure)
         return self._by_problem[kind]
 
@@ -135,9 +135,9 @@ class RunIndex:
         """One for each problem, the most recently run last."""
         return list(dict.fromkeys(map(self.problem_runs, reversed(self.runs))))[::-1]
 
-    def best_scores(self, problem: Problem) -> dict[int, float]:
+    def best_scores(self, problem: Problem, judging: str) -> dict[int, float]:
         """The best stored score by content key; NaN where every run failed."""
-        run = next((run for run in self.runs if run.problem.identity == problem.identity), None)
+        run = next((run for run in self.runs if _kind(run) == (problem.identity, judging)), None)
         if run is None:
             return {}
         problem_runs = self.problem_runs(run)
@@ -151,3 +151,7 @@ class RunIndex:
         """The last run of the same problem that was started before `run`."""
         runs = self.problem_runs(run).runs
         return runs[position - 1] if (position := runs.index(run)) else None
+
+
+def _kind(run: Run) -> tuple[object, str]:
+    return run.problem.identity, run.judging

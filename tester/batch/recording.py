@@ -8,19 +8,18 @@ from pathlib import Path
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
-from ahc022.tester.batch.command_solver import CommandSolver
 from ahc022.tester.batch.format_1 import is_same_version
+from ahc022.tester.batch.judging import Judging
 from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Entrant, Job, Setup, current
+from ahc022.tester.batch.stored import solver_of, whole_snapshot
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.outcome import Outcome
-from ahc022.tester.core.problem import Problem
-from ahc022.tester.core.solver import Project, Solver
+from ahc022.tester.core.solver import Solver
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import RunInfo, record_of
 from ahc022.tester.store.run import Run
-from ahc022.tester.store.snapshot import load_snapshot
 from ahc022.tester.store.writer import RunWriter
 
 
@@ -32,6 +31,7 @@ def start(
     plan: Sequence[Case],
     table: Sequence[Rule],
     comment: str,
+    judging: Judging,
 ) -> RunWriter:
     solver, snapshot, unset = entrant
     project = solver.project
@@ -53,9 +53,10 @@ def start(
         data=project.data,
         inputs=str(project.inputs or ""),
         unset=unset,
+        judging=judging.name,
+        tool=judging.tool,
     )
-    source = {k: setup.files.read(snapshot.files[v].digest) for k, v in snapshot.source.items()}
-    return store.create(name, info, plan, source, snapshot)
+    return store.create(name, info, plan, snapshot.read_source(setup.files.read), snapshot)
 
 
 def limits_of(run: Run) -> Limits:
@@ -64,14 +65,12 @@ def limits_of(run: Run) -> Limits:
 
 def stored_entrant(run: Run, solver: Solver, setup: Setup) -> Entrant:
     """The very version that played a run. `solver` is `solver_of` that run."""
-    if snapshot := load_snapshot(run.path):
+    if snapshot := whole_snapshot(run.path, solver.project.home, setup.files):
         return Entrant(solver, snapshot, run.info.unset)
-    if run.info.format > 1:
-        raise UserError(f"run {run.name} has lost its list of files, so it cannot be played again")
     entrant = current(solver, setup, run.info.params)
     if not is_same_version(entrant, run.info.version, run.path):
         raise UserError(
-            f"run {run.name} is from a release that kept no program, and the solver has changed "
+            f"run {run.name} has no copy of its program, and the solver has changed "
             f"since. Start a new run, or get the old source with `ahc022 source {run.name} "
             "--restore DIR` and put it back"
         )
@@ -98,26 +97,11 @@ def cases_of(run: Run, problem: Problem) -> list[Case]:
 def play_rest(runner: BatchRunner, writer: RunWriter) -> Iterator[tuple[Case, Outcome]]:
     """Play the cases that the run lacks. Each is saved before it is yielded."""
     run = writer.run
-    rest = sorted(set(range(len(run.plan))) - set(run.cases["index"].tolist()))
+    rest = run.lacking
     jobs = (Job(run.planned(index), run.info.params) for index in rest)
     for position, outcome in runner.play(jobs):
         writer.add(rest[position], outcome)
         yield run.plan[rest[position]], outcome
-
-
-def solver_of(run: Run, problem: Problem, home: Path) -> Solver:
-    """`home` is where the run's project is now."""
-    info = run.info
-    if not info.command and (own := problem.own_solver(info.warm)):
-        return own
-
-    def now(path: str) -> Path:
-        inside = Path(path).is_relative_to(info.home)
-        return home / Path(path).relative_to(info.home) if inside else Path(path)
-
-    inputs = now(info.inputs) if info.inputs else None
-    project = Project(home, now(info.folder), info.build, data=info.data, inputs=inputs)
-    return CommandSolver(info.command, project)
 
 
 def _git_commit(folder: Path) -> str:

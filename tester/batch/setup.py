@@ -11,6 +11,7 @@ from ahc022.tester.batch import snapshot
 from ahc022.tester.batch.build import build
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Limits
+from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.store.files import FileStore
@@ -41,11 +42,15 @@ class Entrant(NamedTuple):
 
 
 class Job(NamedTuple):
-    """One game: a case, the parameters, and the position of the entrant that plays it."""
+    """One game: a case, the parameters, and the position of the entrant that plays it.
+
+    stored: an earlier game, whose output is judged again in place of the entrant's.
+    """
 
     case: Case
     table: Table = ()
     entrant: int = 0
+    stored: Outcome | None = None
 
 
 def current(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ahc022.tester.batch import tool_files
 from ahc022.tester.batch.project_files import (
     ProjectFiles,
     is_code,
@@ -42,7 +43,10 @@ def take(solver: Solver, problem: Problem, store: FileStore) -> tuple[Snapshot, 
     kits = [path.parents[1] for path in files if path.match("src/bin/gen.rs")]
     kits = [kit for kit in kits if not project.folder.is_relative_to(kit)]
     code = {p for p in files if is_code(p) and not any(map(p.is_relative_to, kits))}
-    played = (code - kept(judge)) | kept([*program, *data])
+    others = {p for p in files.keys() - kept(program) if p.suffix != ".toml"}
+    tool = kept(judge) | tool_files.in_project(problem.judge_command, others)
+    # A module that the tool imports may be the solver's as well.
+    played = (code - kept(judge) - {p for p in tool if not is_source(p)}) | kept([*program, *data])
     version = digest([solver.command, sorted((name(p), files[p].digest) for p in played)])
 
     written = {p for p in files if is_source(p) and NOT_SOURCE.isdisjoint(Path(name(p)).parts)}
@@ -54,6 +58,7 @@ def take(solver: Solver, problem: Problem, store: FileStore) -> tuple[Snapshot, 
         links={name(path): name(target) for path, target in found.links.items()},
         in_place=tuple(map(name, found.in_place)),
         source={project.prefix + label(p, project.folder): name(p) for p in sorted(shown)},
+        tool=sorted(map(name, tool)),
     )
     return snapshot, found.too_large
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from ahc022.solver.table import values_for
 from ahc022.tester.batch import copies
 from ahc022.tester.batch.command_solver import check_startable, moved, places
+from ahc022.tester.batch.replay import replay_program
 from ahc022.tester.batch.setup import Entrant, Job
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import write_whole
@@ -76,6 +77,9 @@ class Workspace:
         return Game(case, self.limits, scratch, self._judge_in(judge_root))
 
     def play(self, job: Job) -> Outcome:
+        if job.stored:
+            game = self.game(job.case)
+            return self.problem.play(game, replay_program(game, job.stored))
         (solver, _, unset), root = self.entrants[job.entrant], self.roots[job.entrant]
         values = values_for(job.table, job.case.features)
         outcome = solver.play(self.problem, self.game(job.case), root, values, unset)

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.apart import require_same_judging
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.comparison import Comparison, Gap, compare
 from ahc022.tester.analysis.filters import filtered
@@ -62,6 +63,9 @@ def _tables(run_index: RunIndex, a: str | None, b: str) -> tuple[CaseTable, Case
     if a is not None:
         return run_index.table(a), second
     if (before := run_index.before(second.run)) is None:
+        for other in reversed(run_index.runs):
+            if other.problem.identity == second.run.problem.identity:
+                require_same_judging(other, second.run)
         raise UserError(f"there is no earlier run to compare {second.run.name} with")
     return run_index.table(before.name), second
 

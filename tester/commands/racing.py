@@ -9,6 +9,7 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, parse_assignments, values_for
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.batch import recording
+from ahc022.tester.batch.judging import settle
 from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.selection import meeting
 from ahc022.tester.batch.setup import Setup, current
@@ -46,14 +47,18 @@ def race(args: argparse.Namespace, contest: Contest) -> tuple[str, Race]:
 
     theirs = recording.opponent(run, setup, contest.home_of(run))  # first, as it may build
     ours = current(solver, setup, table, contest.settings.keys.params)
-    yardstick = _yardstick(args, setup, [other for other in index.runs if other is not run])
-    with (
-        BatchRunner(setup, [ours, theirs]) as runner,
-        recording.start(store, args.name, setup, ours, plan, table, args.comment) as writer,
-        _saying_how_to_go_on([writer.run.name], args),
-    ):
+    with ExitStack() as stack:
+        runner = stack.enter_context(BatchRunner(setup, [ours, theirs]))
+        judging = settle(runner, store, len(plan))
+        alike = {each.name: each for each in store.runs() if each.judging == judging.name}
+        comparable = alike.pop(run.name, None) is not None and same_limits
+        yardstick = _yardstick(args, setup, list(alike.values()))
+        writer = stack.enter_context(
+            recording.start(store, args.name, setup, ours, plan, table, args.comment, judging)
+        )
+        stack.enter_context(_saying_how_to_go_on([writer.run.name], args))
         turns = Turns(runner, [Player(0, table, writer), Player(1, run.info.params)], plan)
-        found = Race(turns, yardstick, run, comparable=same_limits)
+        found = Race(turns, yardstick, run, comparable)
         _follow(racing.race_header(run.name), racing.race_rows(found), len(plan), args)
     return writer.run.name, found
 
@@ -70,12 +75,13 @@ def sweep(args: argparse.Namespace, contest: Contest) -> int:
     entrants, played_by = entrants_for(
         combinations, solver, setup, start, contest.settings.keys.params
     )
-    yardstick = _yardstick(args, setup, store.runs())
     with ExitStack() as stack:
         runner, players = stack.enter_context(BatchRunner(setup, entrants)), []
+        judging = settle(runner, store, len(plan))
+        yardstick = _yardstick(args, setup, [r for r in store.runs() if r.judging == judging.name])
         for name, table, entrant in zip(names, tables, played_by, strict=True):
             writer = recording.start(
-                store, name, setup, entrants[entrant], plan, table, args.comment
+                store, name, setup, entrants[entrant], plan, table, args.comment, judging
             )
             players.append(Player(entrant, table, stack.enter_context(writer)))
         found = Sweep(Turns(runner, players, plan), yardstick)

@@ -7,6 +7,7 @@
     ahc022 run --vs best                         race a stored run, until it is clear who wins
     ahc022 run --sweep T=1,2,4 K=3,5             each combination, dropping the clear losers
     ahc022 run --resume v2                       the cases that a stopped run lacks
+    ahc022 run --rescore v1 v2                   stored outputs, under today's scorer
 
 A command gets each parameter as an environment variable, and in place of {NAME} in its arguments.
 The exit code is 1 if any case failed.
@@ -21,8 +22,10 @@ from ahc022.solver.table import values_for
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.batch import recording
 from ahc022.tester.batch.debug import DebugGame
+from ahc022.tester.batch.judging import check_resume, settle
 from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Job, current
+from ahc022.tester.batch.stored import mend_inputs, solver_of
 from ahc022.tester.commands import racing
 from ahc022.tester.commands.options.batch import (
     add_batch_options,
@@ -35,6 +38,7 @@ from ahc022.tester.commands.options.batch import (
 from ahc022.tester.commands.options.common import add_table_options, results_words, resume_command
 from ahc022.tester.commands.options.contest import Contest, contest_from
 from ahc022.tester.commands.options.reading import add_measure_option
+from ahc022.tester.commands.rescore import rescore
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.racing.combinations import MOST_COMBINATIONS
 from ahc022.tester.racing.race import Race
@@ -65,6 +69,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"play each combination of these values, up to {MOST_COMBINATIONS}, as a run",
     )
     mode.add_argument(
+        "--rescore",
+        nargs="+",
+        metavar="RUN",
+        help="score stored runs with today's scorer",
+    )
+    mode.add_argument(
         "--debug",
         action="store_true",
         help="play one case with live stderr and no limits, and save the solver's stdin",
@@ -76,6 +86,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     contest = contest_from(args)
+    if args.rescore:
+        return rescore(args, contest)
     if args.debug:
         return _debug(args, contest)
     if args.sweep:
@@ -99,24 +111,26 @@ def _start(args: argparse.Namespace, contest: Contest) -> str:
     plan, table = cases_from(args, contest), start_table(args, contest.settings, solver)
     values_for(table, plan[0].features)  # refuses a rule for a feature that cases lack
     entrant = current(solver, setup, table, contest.settings.keys.params)
-    with (
-        BatchRunner(setup, [entrant]) as runner,
-        recording.start(
-            contest.store, args.name, setup, entrant, plan, table, args.comment
-        ) as writer,
-    ):
-        _play(runner, writer, contest.store, args)
+    with BatchRunner(setup, [entrant]) as runner:
+        judging = settle(runner, contest.store, len(plan))
+        with recording.start(
+            contest.store, args.name, setup, entrant, plan, table, args.comment, judging
+        ) as writer:
+            _play(runner, writer, contest.store, args)
     return writer.run.name
 
 
 def _resume(args: argparse.Namespace, contest: Contest) -> str:
+    contest.store.mend(args.resume)
     with RunWriter(RunIndex(contest.store).find(args.resume).path, contest.as_stored) as writer:
         run = writer.run
         setup = setup_for(args, contest, run.problem, recording.limits_of(run))
-        solver = recording.solver_of(run, setup.problem, contest.home_of(run))
+        solver = solver_of(run, setup.problem, contest.home_of(run))
         _check_same_request(args, contest, run, solver)
-        if len(run.cases) < run.info.planned:
+        mend_inputs(run, solver.project.inputs or contest.settings.inputs)
+        if run.lacking:
             with BatchRunner(setup, [recording.stored_entrant(run, solver, setup)]) as runner:
+                check_resume(runner, run)
                 _play(runner, writer, contest.store, args)
     return run.name
 
@@ -124,12 +138,11 @@ def _resume(args: argparse.Namespace, contest: Contest) -> str:
 def _play(runner: BatchRunner, writer: RunWriter, store: Store, args: argparse.Namespace) -> None:
     run = writer.run
     out = sys.stderr if args.json else sys.stdout
-    best = RunIndex(store).best_scores(run.problem)
+    best = RunIndex(store).best_scores(run.problem, run.judging)
     table = progress.Table(run.problem, run.plan, best, text.width_of(out))
+    done = len(run.plan) - len(run.lacking)
     try:
-        progress.follow(
-            recording.play_rest(runner, writer), table, len(run.cases), len(run.plan), out
-        )
+        progress.follow(recording.play_rest(runner, writer), table, done, len(run.plan), out)
     except BaseException:
         resume = resume_command(run.name, args)
         saved = len(Run(run.path).cases)

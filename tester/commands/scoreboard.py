@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ahc022.tester.analysis.apart import apart_note
 from ahc022.tester.analysis.case_table import against_words
 from ahc022.tester.analysis.groups import buckets
 from ahc022.tester.analysis.run_index import ProblemRuns
@@ -48,7 +49,7 @@ def main(args: argparse.Namespace) -> int:
     if args.json:
         show_json({"runs": [entry for _, _, entries in boards for entry in entries]})
     elif boards:
-        show(*(_board(*board) for board in boards))
+        show(*(_board(*board) for board in boards), prose(apart_note(run_index.runs)))
     else:
         show(prose(f"There are no runs in {run_index.store.root}; `ahc022 run` makes one."))
     return 0

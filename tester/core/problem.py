@@ -149,6 +149,16 @@ class Problem:
         """Shell commands that make the programs of `judge_command`."""
         return ()
 
+    @property
+    def judge_name(self) -> str:
+        """What messages call the thing that gives the scores."""
+        return "judge"
+
+    @property
+    def interactive(self) -> bool:
+        """Whether a solver may read what the judge says to its output."""
+        return True
+
     def own_solver(self, warm: bool) -> "Solver | None":
         """The built-in solver. A warm one plays inside the workers."""
         return None

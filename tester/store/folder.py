@@ -15,7 +15,7 @@ from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import dated_names, write_whole
 from ahc022.tester.core.text import decode
 from ahc022.tester.store import layout
-from ahc022.tester.store.damage import SPARE, zipped
+from ahc022.tester.store.damage import SPARE, read_whole, zipped
 from ahc022.tester.store.files import FileStore, digest_of
 from ahc022.tester.store.layout import RunInfo
 from ahc022.tester.store.run import ProblemOf, Run
@@ -66,6 +66,12 @@ class Store:
 
     def open(self, name: str) -> Run:
         return Run(self._path(name), self.problem_of)
+
+    def mend(self, name: str) -> None:
+        """If it is a run's name, replace a damaged `run.json` by its spare copy."""
+        if name in self.names():
+            with suppress(layout.LaterFormatError):
+                read_whole(self.root / name / layout.INFO, RunInfo.parse, mend=True)
 
     def check_free(self, name: str) -> None:
         if (self.root / check_name(name)).exists():

@@ -21,6 +21,10 @@ ProblemRecord = Mapping[str, Any]
 """A problem's `kind` and fields, as JSON."""
 
 
+class LaterFormatError(UserError):
+    pass
+
+
 class Planned(msgspec.Struct):
     """An entry of the plan. `input` names its file in `INPUTS`; in format 1, `key` does."""
 
@@ -90,7 +94,7 @@ class RunInfo:
     def parse(text: bytes) -> "RunInfo":
         entries = _with_tuples(json.loads(text))
         if (version := entries["format"]) > FORMAT:
-            raise UserError(f"it has format {version}, and needs a later release of ahc022")
+            raise LaterFormatError(f"it has format {version}, and needs a later release of ahc022")
         problem = entries["problem"] = _with_tuples(entries["problem"])
         if version == 1:
             problem["kind"] = "external" if problem["tester"] or problem["scorer"] else "ahc022"

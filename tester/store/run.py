@@ -19,7 +19,7 @@ from ahc022.tester.core.files import write_whole
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.store import layout
-from ahc022.tester.store.damage import UNREADABLE, DamagedError, read_whole, unzipped, warn
+from ahc022.tester.store.damage import SPARE, UNREADABLE, DamagedError, read_whole, unzipped, warn
 from ahc022.tester.store.files import FileStore
 from ahc022.tester.store.layout import ProblemRecord, RunInfo
 from ahc022.tester.store.records import (
@@ -47,13 +47,18 @@ class Run:
     def __init__(self, path: Path, problem_of: ProblemOf = layout.problem_from) -> None:
         self.path = path
         self.name = path.name
-        self.info = info = read_whole(path / layout.INFO, RunInfo.parse)
         try:
+            self.info = info = RunInfo.parse((path / layout.INFO).read_bytes())
             stored = info.problem["features"], info.problem["metrics"]
             self.record_type = record_type(*stored, info.format)
             self.problem = problem_of(info.problem)
-        except (ValueError, KeyError, TypeError) as error:
+        except layout.LaterFormatError as error:
             raise UserError(f"cannot read {path / layout.INFO}: {error}") from None
+        except UNREADABLE:
+            # Users edit this file, so its spare copy is used only when they ask.
+            advice = f"; `ahc022 run --resume {shlex.quote(self.name)}` restores it"
+            spared = layout.INFO in (unzipped(path / SPARE) or {})
+            raise DamagedError(path / layout.INFO, advice if spared else "") from None
 
     @cached_property
     def records(self) -> Records:
@@ -237,10 +242,7 @@ class Run:
 
     @cached_property
     def _plan_entries(self) -> list[layout.Planned]:
-        entries = read_whole(self.path / layout.PLAN, layout.parse_plan)
-        if len(entries) != self.info.planned:
-            raise DamagedError(self.path / layout.PLAN)
-        return entries
+        return read_whole(self.path / layout.PLAN, layout.parse_plan)
 
     @cached_property
     def _notes(self) -> list[dict[str, Any]]:

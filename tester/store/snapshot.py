@@ -31,6 +31,7 @@ class Snapshot:
     folders: those that were copied. links: the symbolic links in them, and where they lead.
     in_place: what lies in them but was not copied, and is used where it is.
     source: the files that a run shows as its source, by their names there.
+    tool: the files that the contest's scorer or tester seems to be made of.
     """
 
     version: str
@@ -39,6 +40,7 @@ class Snapshot:
     links: Mapping[str, str] = field(default_factory=dict)
     in_place: Sequence[str] = ()
     source: Mapping[str, str] = field(default_factory=dict)
+    tool: Sequence[str] = ()
 
     def differences(self, other: "Snapshot") -> list[str]:
         """The files that only one has, or that hold something else."""

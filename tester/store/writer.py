@@ -29,7 +29,6 @@ class RunWriter:
             self._records.close()
             raise UserError(f"run {path.name} is being played by another process") from None
         try:
-            read_whole(path / layout.INFO, layout.RunInfo.parse, mend=True)
             read_whole(path / layout.PLAN, layout.parse_plan, mend=True)
             self.run = Run(path, problem_of)  # the cases that had finished when it was opened
             self._drop_damage()

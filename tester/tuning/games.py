@@ -7,6 +7,7 @@ import numpy as np
 
 from ahc022.solver.table import Rule, Table
 from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.batch.judging import settle
 from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Job
 from ahc022.tester.core.case import Case
@@ -25,6 +26,7 @@ class Evaluators:
     ) -> None:
         self.runner, self.start, self.store, self.watch = runner, start, store, watch
         self.problem = runner.setup.problem
+        self.judging = settle(runner, store)
 
     def __call__(self, cases: Sequence[Case]) -> Evaluator:
         def play(values: Values, indices: Sequence[int]) -> Floats:
@@ -44,4 +46,4 @@ class Evaluators:
 
     @cached_property
     def _stored_best(self) -> dict[int, float]:
-        return RunIndex(self.store).best_scores(self.problem)
+        return RunIndex(self.store).best_scores(self.problem, self.judging.name)

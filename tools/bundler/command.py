@@ -21,6 +21,7 @@ from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.batch import copies, recording
 from ahc022.tester.batch.scratch import scratch_folder
 from ahc022.tester.batch.setup import Setup
+from ahc022.tester.batch.stored import solver_of
 from ahc022.tester.commands.options.batch import jobs_from
 from ahc022.tester.commands.options.common import (
     add_force_option,
@@ -83,7 +84,7 @@ def _bundle_run(args: argparse.Namespace, contest: Contest, output: Output, scra
     problem, files = contest.as_stored(run.info.problem), FileStore(contest.store.root)
     problem = replace(problem, formulas=run.problem.formulas)
     setup = Setup(problem, recording.limits_of(run), files, jobs_from(args, contest.settings))
-    solver = recording.solver_of(run, problem, contest.home_of(run))
+    solver = solver_of(run, problem, contest.home_of(run))
     stored = recording.stored_entrant(run, solver, setup)
     copies.unpack(stored.snapshot, solver.project.home, scratch / "project", files.read, ())
     project = StoredProject(stored, scratch / "project", run.info.build)

@@ -42,6 +42,14 @@ class External(Problem):
         return self.tester or self.scorer
 
     @property
+    def judge_name(self) -> str:
+        return "tester" if self.tester else "scorer"
+
+    @property
+    def interactive(self) -> bool:
+        return bool(self.tester)
+
+    @property
     def cargo_builds(self) -> tuple[str, ...]:
         return self.builds
 

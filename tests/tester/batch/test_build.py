@@ -156,9 +156,7 @@ def test_a_build_that_may_read_anything_is_never_skipped(builder, command):
 
 @pytest.mark.parametrize("command", ["sh build.sh", "make -s"])
 def test_an_edit_during_the_build_is_built_too(builder, command):
-    steps = (
-        "cp main.c read; test -e .once || { touch .once; echo new > main.c; }; cp read a.out"
-    )
+    steps = "cp main.c read; test -e .once || { touch .once; echo new > main.c; }; cp read a.out"
     write("build.sh", steps)
     write("Makefile", "a.out: main.c\n\tsh build.sh\n")
     assert builder.builds(command) == 2

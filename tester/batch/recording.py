@@ -16,6 +16,7 @@ from ahc022.tester.batch.stored import solver_of, whole_snapshot
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import RunInfo, record_of

@@ -26,6 +26,7 @@ class CaseTable:
     """The games at `rows` of a run. `games[name]` is a column of the store.
 
     pool: the runs among which they are measured. against: what `relative` divides by.
+    measure_is_chosen: the user has said which measure the contest uses.
     """
 
     run: Run
@@ -33,6 +34,7 @@ class CaseTable:
     pool: Pool
     against: Against
     measure: Measure
+    measure_is_chosen: bool
 
     def __len__(self) -> int:
         return len(self.rows)

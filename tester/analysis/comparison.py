@@ -67,9 +67,14 @@ class Comparison:
         """Nothing that is stored tells the two apart, so a difference is noise or load."""
         return bool(self.twins and self.twins.identical)
 
-    @property
+    @cached_property
     def total_disagrees(self) -> Gap | None:
-        """The gap in total score, if it points the other way or only it is clear."""
+        """The gap in total score, if it points the other way or only it is clear.
+
+        It matters only while the user has not said which measure the contest uses.
+        """
+        if self.b.measure_is_chosen:
+            return None
         ours, total = self.overall.difference, self.under("total").overall
         opposite = ours.mean * total.difference.mean < 0
         return total if (opposite if ours.clear else total.difference.clear) else None

@@ -21,10 +21,7 @@ NEARLY_ALL = 0.9
 
 
 class ProblemRuns(Pool):
-    """The runs of one problem, oldest first.
-
-    measure_is_chosen: the user has said which measure the contest uses.
-    """
+    """The runs of one problem, oldest first."""
 
     def __init__(
         self, runs: list[Run], against: Against | None, measure: Measure | None = None
@@ -35,7 +32,8 @@ class ProblemRuns(Pool):
         self.measure_is_chosen = bool(measure or self.problem.measure)
 
     def table(self, run: Run) -> CaseTable:
-        return CaseTable(run, np.arange(len(run.cases)), self, self.against, self.measure)
+        rows = np.arange(len(run.cases))
+        return CaseTable(run, rows, self, self.against, self.measure, self.measure_is_chosen)
 
     @cached_property
     def tables(self) -> list[CaseTable]:

@@ -1,4 +1,8 @@
-"""Show a scoreboard of the stored runs, with their relative scores by band.
+"""Show a scoreboard of the stored runs, under the contest's measure, overall and by band.
+
+  ahc022 list                 every run, best first
+  ahc022 list --cases         raw scores, a row for each case and a column for each leading run
+  ahc022 list A B C --cases   the same for these runs
 
 Runs on different cases are listed together, but only `compare` and `rate` allow for that.
 """
@@ -8,104 +12,97 @@ from typing import Any
 
 import numpy as np
 
+from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.apart import apart_note
-from ahc022.tester.analysis.case_table import against_words
-from ahc022.tester.analysis.groups import buckets
+from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.analysis.filters import filtered
+from ahc022.tester.analysis.groups import BAND
 from ahc022.tester.analysis.run_index import ProblemRuns
-from ahc022.tester.analysis.totals import totals
+from ahc022.tester.analysis.seed_table import seed_table
 from ahc022.tester.commands.options.common import positive_integer
-from ahc022.tester.commands.options.reading import add_index_options, index_from
-from ahc022.tester.views.summary import params_text
-from ahc022.tester.views.table import Row, table
-from ahc022.tester.views.text import Line, amount, fixed, prose, show, show_json
+from ahc022.tester.commands.options.reading import add_index_options, add_where_option, index_from
+from ahc022.tester.store.run import Run
+from ahc022.tester.views.scoreboard import Scoreboard, seed_json, seed_lines
+from ahc022.tester.views.text import Line, prose, show, show_json
 
-Entry = dict[str, Any]
+SIDE_BY_SIDE = 5
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    add = parser.add_argument
+    add("runs", nargs="*", metavar="RUN", help="only these runs, in this order")
+    add(
         "--sort",
         choices=("score", "time", "name"),
         type=str.lower,
-        default="score",
         help="best first (the default), newest first, or by name",
     )
-    parser.add_argument(
-        "-n", "--limit", type=positive_integer, metavar="N", help="only the first N runs"
-    )
+    add("-n", "--limit", type=positive_integer, metavar="N", help="only the first N runs")
+    add("--by", default=BAND, metavar="FEATURE", help="make the bands of this feature or formula")
+    add("--cases", action="store_true", help="a table of cases by runs, with each best marked")
+    add_where_option(parser, "with --cases: ")
     add_index_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
+    if args.where and not args.cases:
+        raise UserError("--where goes with --cases here; `show` and `compare` take it too")
     run_index = index_from(args)
-    boards = []
+    named = list(dict.fromkeys(map(run_index.find, args.runs)))
+    document: dict[str, list[Any]] = {"runs": []}
+    blocks: list[list[Line]] = []
     for problem_runs in run_index.by_problem():
-        feature, entries = _entries(problem_runs)
-        if args.sort == "score":
-            entries.sort(key=lambda entry: -entry["relative"] if entry["count"] else np.inf)
-        elif args.sort == "name":
-            entries.sort(key=lambda entry: entry["name"])
-        boards.append((problem_runs, feature, entries[: args.limit]))
+        if not (shown := _shown(problem_runs, named, args)):
+            continue
+        if args.json:
+            document["runs"] += map(Scoreboard(problem_runs, args.by).json, shown)
+        if args.cases:
+            found = seed_table(_matching(shown, args.where))
+            if args.json:
+                document.setdefault("cases", []).extend(seed_json(found))
+            else:
+                blocks.append(seed_lines(found) + _left_out(problem_runs, shown))
+        elif not args.json:
+            blocks.append(Scoreboard(problem_runs, args.by).lines(shown))
     if args.json:
-        show_json({"runs": [entry for _, _, entries in boards for entry in entries]})
-    elif boards:
-        show(*(_board(*board) for board in boards), prose(apart_note(run_index.runs)))
+        show_json(document)
+    elif blocks:
+        show(*blocks, prose(apart_note(run_index.runs)))
     else:
         show(prose(f"There are no runs in {run_index.store.root}; `ahc022 run` makes one."))
     return 0
 
 
-def _entries(problem_runs: ProblemRuns) -> tuple[str, list[Entry]]:
-    """The feature that the bands are of, and the runs, newest first."""
-    bands = buckets(problem_runs.tables)
-    entries = []
-    for games, band in zip(
-        problem_runs.tables, np.split(bands.bucket, problem_runs.starts[1:-1]), strict=True
-    ):
-        run, info = games.run, games.run.info
-        sums, sizes = (np.bincount(band, x, len(bands.labels)) for x in (games.relative, None))
-        means = np.where(sizes, sums / np.maximum(sizes, 1), np.nan)
-        marks = {"best": problem_runs.best, "latest": problem_runs.runs[-1]}
-        entries.append(
-            {"name": run.name, "problem": run.problem.name, "started": info.started}
-            | {"command": info.command, "params": params_text(info.params), "commit": info.commit}
-            | {"comment": info.comment, "planned": info.planned, "against": games.against}
-            | totals(games)
-            | {"bands": dict(zip(bands.labels, means.tolist(), strict=True)) if bands.name else {}}
-            | {"marks": [mark for mark, holder in marks.items() if holder is run]}
-        )
-    return bands.name, entries[::-1]
+def _shown(
+    problem_runs: ProblemRuns, named: list[Run], args: argparse.Namespace
+) -> list[CaseTable]:
+    tables = problem_runs.tables[::-1]
+    if named:
+        tables = [problem_runs.table(run) for run in named if run in problem_runs.position]
+    if args.sort == "score" or not (args.sort or named):
+        tables.sort(key=lambda games: -games.values.mean() if len(games) else np.inf)
+    elif args.sort == "time":
+        tables.sort(key=lambda games: games.run.info.started, reverse=True)
+    elif args.sort == "name":
+        tables.sort(key=lambda games: games.run.name)
+    if args.cases and not (named or args.limit or args.json):
+        latest = [games for games in tables[SIDE_BY_SIDE:] if games.run is problem_runs.runs[-1]]
+        return tables[:SIDE_BY_SIDE] + latest
+    return tables[: args.limit]
 
 
-def _board(problem_runs: ProblemRuns, feature: str, entries: list[Entry]) -> list[Line]:
-    measures = ["contest", "best"] if problem_runs.problem.reference else ["best"]
-    rows = []
-    for entry in entries:
-        cases = f"{entry['count']:,}"
-        cases += f"/{entry['planned']:,}" if entry["count"] < entry["planned"] else ""
-        raw = [] if problem_runs.problem.reference else [amount(entry["score"])]
-        scores = [*(entry[measure] for measure in measures), *entry["bands"].values()]
-        marks = f"({', '.join(entry['marks'])}) " if entry["marks"] else ""
-        rows.append(
-            Row(
-                [entry["name"], cases, amount(entry["failed"]), *raw, *map(fixed, scores)],
-                (marks + (entry["comment"] or entry["params"])).strip(),
-                "green" if "best" in entry["marks"] else "",
-            )
-        )
-    bands = list(entries[0]["bands"])
-    titles = [f"{feature} {label}" for label in bands[:1]] + bands[1:]
-    header = [
-        "run",
-        "cases",
-        "fail",
-        *([] if problem_runs.problem.reference else ["score"]),
-        *measures,
-    ]
-    legend = " ".join(
-        f"{measure}: relative to {against_words(problem_runs.problem, measure)}."
-        for measure in measures
-    )
-    legend += f" The bands are of `{problem_runs.against}`." if bands and len(measures) > 1 else ""
-    title = prose(f"Problem {problem_runs.problem.name}")
-    return title + table([*header, *titles], rows) + prose(legend, "dim")
+def _matching(tables: list[CaseTable], conditions: list[str]) -> list[CaseTable]:
+    """The cases on which any of the runs meets the conditions."""
+    if not conditions:
+        return tables
+    keys = np.concatenate([filtered(games, conditions, or_none=True)["key"] for games in tables])
+    if not len(keys):
+        raise UserError(f"no case is left after {', '.join(conditions)}")
+    return [games.take(np.isin(games["key"], keys)) for games in tables]
+
+
+def _left_out(problem_runs: ProblemRuns, shown: list[CaseTable]) -> list[Line]:
+    if len(shown) == len(problem_runs.runs):
+        return []
+    text = f"These are {len(shown):,} of {len(problem_runs.runs):,} runs."
+    return prose(f"{text} Name the runs, or give -n, to see others.", "dim")

@@ -1,17 +1,19 @@
-"""Look into one run: where it is weak, where its cost goes, and what a case printed.
+"""Look into one run: where it is weak, and what a case printed. Or change its comment, or pin it.
 
-  ahc022 show                          the latest run, by S, with its costs and worst cases
-  ahc022 show best --by L              the best run, by L
-  ahc022 show RUN --where 'wrong>0' --sort seconds
-  ahc022 show RUN --seed 7             one case, with its output and stderr
+  ahc022 show                               the latest run, in groups, with its worst cases
+  ahc022 show best --by FEATURE             the best run, by a feature or two (--by A,B)
+  ahc022 show RUN --where 'status!=AC' --sort seconds
+  ahc022 show RUN --seed 7                  one case, with its output and stderr
   ahc022 show RUN --worst 10 > worst.txt    seeds for `ahc022 run --seeds worst.txt`
+  ahc022 show RUN --pin -c "submitted"      later runs are compared with this one
 
-A column is seed, status, score, relative, seconds, a feature (L, N, S), a metric (wrong,
-placement, measurement, readings), or the x of a `[DATA] x = y` line on the solver's stderr.
+A column is seed, status, score, relative, seconds, a feature, a figure that the judge reports, or
+the x of a `[DATA] x = y` line on the solver's stderr. A formula of columns works as well.
 """
 
 import argparse
 import io
+import shlex
 import sys
 from pathlib import Path
 
@@ -22,15 +24,19 @@ from ahc022.tester.analysis.groups import BAND
 from ahc022.tester.commands.options.common import add_force_option, positive_integer
 from ahc022.tester.commands.options.reading import add_index_options, add_where_option, index_from
 from ahc022.tester.core.output import Output
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.store import marks
+from ahc022.tester.store.run import Run
+from ahc022.tester.views.about import about
 from ahc022.tester.views import export, summary
 from ahc022.tester.views.cases import case_rows, case_table, one_case
-from ahc022.tester.views.text import counted, show, show_json
+from ahc022.tester.views.text import counted, prose, show, show_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("run", nargs="?", default="latest", help="a run's name, best, or latest (the default)")
-    add("--by", metavar="COLUMN", help="group by this column, or by band (default: S)")
+    add("run", nargs="?", default="latest", help="a run's name, best, pinned, or latest (the default)")
+    add("--by", metavar="COLUMN", help="group by this column, by band, or by two with a comma")
     add_where_option(parser)
     add("--seed", type=int, metavar="K", help="only this case, with its output and stderr")
     add(
@@ -51,12 +57,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name in ("input", "output", "stderr"):
         text = f"with --seed: print the case's {name}, byte for byte"
         view(f"--{name}", dest="raw", action="store_const", const=name, help=text)
+    change = parser.add_argument_group("changing the run").add_argument
+    change("-c", "--comment", metavar="TEXT", help="replace the run's comment")
+    change("--pin", action="store_const", const=True, help="compare each new run with this one")
+    change("--unpin", dest="pin", action="store_const", const=False, help="stop doing that")
     add_force_option(parser)
     add_index_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
-    games = _chosen(args)
+    run_index = index_from(args)
+    if args.comment is not None or args.pin is not None:
+        run = run_index.find(args.run)
+        done = _change(run_index, run, args)
+        if not args.json:
+            show(prose(done))
+            return 0
+    games = _chosen(run_index, args)
     by = args.by or (bands.feature if (bands := games.run.problem.bands) else BAND)
     if args.json and (args.raw or args.csv or args.export):
         raise UserError("--json does not go with another format")
@@ -78,11 +95,25 @@ def main(args: argparse.Namespace) -> int:
     return 0
 
 
-def _chosen(args: argparse.Namespace) -> CaseTable:
-    games = index_from(args).table(args.run)
+def _change(run_index: RunIndex, run: Run, args: argparse.Namespace) -> str:
+    done = []
+    if args.comment is not None:
+        marks.set_comment(run, args.comment)
+        done.append(f"Changed the comment of {run.name}.")
+    if args.pin:
+        rivals = [each for each in run_index.runs if each.problem.identity == run.problem.identity]
+        marks.pin(run, instead_of=rivals)
+        done.append(f"Pinned {run.name}: each new run is compared with it.")
+    elif args.pin is not None:
+        marks.unpin(run)
+        done.append(f"{run.name} is not pinned.")
+    return " ".join(done)
+
+
+def _chosen(run_index: RunIndex, args: argparse.Namespace) -> CaseTable:
+    games = run_index.table(args.run)
     if args.seed is not None:
-        games.run.row_of(args.seed)  # It says if there is none.
-        games = games.take(games["seed"] == args.seed)
+        games = games.at_seed(args.seed)
     games = filtered(games, args.where)
     if args.worst:
         games = games.worst(args.worst)
@@ -93,7 +124,9 @@ def _chosen(args: argparse.Namespace) -> CaseTable:
 
 def _print_raw(games: CaseTable, args: argparse.Namespace) -> None:
     if len(games) != 1:
-        hint = "--seed K" if args.seed is None else "--where as well"
+        hint = "--seed K"
+        if args.seed is not None:
+            hint = " or ".join(shlex.join(games.address(row)) for row in range(min(len(games), 4)))
         raise UserError(f"--{args.raw} prints one case, not {len(games):,}: choose it with {hint}")
     run, row = games.run, int(games.rows[0])
     if args.raw == "input":
@@ -104,12 +137,12 @@ def _print_raw(games: CaseTable, args: argparse.Namespace) -> None:
 
 def _print_tables(games: CaseTable, by: str, args: argparse.Namespace) -> None:
     breakdown = games.run.problem.costs
-    top = summary.headline(games), summary.about(games.run)
+    top = summary.headline(games), about(games.run)
     if not len(games):
         show(*top)
     elif args.costs:
         if not breakdown:
-            raise UserError(f"{games.run.problem.name} has no cost table")
+            raise UserError(f"problem {games.run.problem.name} has no cost table")
         show(summary.cost_table(games, breakdown, by))
     elif args.cases or args.sort or args.reverse:
         show(case_table(games, list(games.data_names)))

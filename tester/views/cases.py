@@ -1,5 +1,6 @@
 """Single cases: a table of them, one in full, and rows for JSON and CSV."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from ahc022.tester.core.conditions import Column, is_text
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.views.table import Cell, Row, clipped, table
-from ahc022.tester.views.text import WIDTH, Line, amount, counted, fixed, printable
+from ahc022.tester.views.text import MISSING, WIDTH, Line, amount, counted, fixed, printable
 
 EXCERPT_LINES = 12
 
@@ -94,8 +95,21 @@ def _cells(games: CaseTable, name: str, column: Column) -> list[Cell]:
         return [_exact(json_number(value)) for value in values]
     if name in ("relative", "seconds"):
         return [fixed(value, 3 if name == "relative" else 2) for value in values]
-    return list(map(amount, values))
+    if name in games.stored_names:
+        return list(map(amount, values))
+    return list(map(_datum, values))
 
 
 def _exact(value: float | None) -> str:
-    return "-" if value is None else str(value)
+    if value is None:
+        return MISSING
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def _datum(value: float) -> Cell:
+    """A `[DATA]` value as the solver printed it, if it has no more digits than printf gives."""
+    if math.isnan(value):
+        return MISSING
+    if math.isfinite(value) and abs(value) >= 1e6:
+        return amount(value)
+    return f"{value:,.7g}"

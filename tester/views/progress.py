@@ -12,16 +12,20 @@ import numpy as np
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.core.problem import Problem
+from ahc022.tester.stats import Floats
 from ahc022.tester.stats.relative import relative
 from ahc022.tester.views.cases import title
 from ahc022.tester.views.text import WIDEST, amount, printable
 
 REDRAW = 0.1  # seconds
-Show = Callable[[str, bool], None]  # takes a case's text, and whether it tells of a failure
+Show = Callable[[str, str], None]  # takes a case's text and its style
 
 
 class Table:
-    """As many columns as fit, of fixed width. `best` is the best stored score by content key."""
+    """As many columns as fit, of fixed width. `best` is the best stored score by content key.
+
+    As in the summary, a game's own score counts towards the best on its case.
+    """
 
     def __init__(
         self,
@@ -30,14 +34,15 @@ class Table:
         best: Mapping[int, float],
         width: int = WIDEST,
     ) -> None:
-        self.problem, self.best = problem, best
+        self.problem, self.best = problem, dict(best)
+        self.versus_best = "best" if problem.reference else "relative"
         self.ratio_count, self.ratio_sum = 0, 0.0
         widths = {"case": len(str(len(plan))), "seed": len(str(max(i.seed for i in plan)))}
         for name in problem.features:
             widths[name] = max(len(f"{case.features[name]:g}") for case in plan)
         widths |= {"status": 0, "score": 11 if problem.metrics else 15}
         widths |= {"contest": 0} if problem.reference else {}
-        widths |= {"best": 5, "mean": 5} | dict.fromkeys(problem.metrics, 0) | {"time": 4}
+        widths |= {self.versus_best: 5, "mean": 5} | dict.fromkeys(problem.metrics, 0) | {"time": 4}
         self.widths = {name: max(len(title(problem, name)), size) for name, size in widths.items()}
         for name in ("case", *reversed((*problem.features, *problem.metrics))):
             if len(self.header()) > width:
@@ -46,20 +51,29 @@ class Table:
     def header(self) -> str:
         return " ".join(title(self.problem, name).rjust(size) for name, size in self.widths.items())
 
+    def count_earlier(self, relative: Floats) -> None:
+        """Start the running mean from the games that a resumed run already has."""
+        self.ratio_count, self.ratio_sum = len(relative), float(relative.sum())
+
+    def beats_best(self, outcome: Outcome) -> bool:
+        """Ask before `row`, which takes the score in."""
+        best = self.best.get(outcome.key, math.nan)
+        better = outcome.score > best if self.problem.maximize else outcome.score < best
+        return outcome.status == "AC" and better
+
     def row(self, number: int, case: Case, outcome: Outcome) -> str:
-        """`mean` is the running mean of `contest` where there is one, and of `best` otherwise."""
+        """`mean` is the running mean of `contest` where there is one, and else of `relative`."""
         problem, passed = self.problem, outcome.status == "AC"
         score = outcome.score if passed else math.nan
-        ratios = {}
-        if not math.isnan(best := self.best.get(outcome.key, math.nan)):
-            ratios["best"] = float(relative(score, best, problem.maximize))
+        better = np.fmax if problem.maximize else np.fmin
+        best = self.best[outcome.key] = float(better(score, self.best.get(outcome.key, math.nan)))
+        ratios = {self.versus_best: float(relative(score, best, problem.maximize))}
         if problem.reference:
             reference = problem.reference.scores(lambda name: np.array(case.features[name]))
             ratios["contest"] = float(relative(score, reference, problem.maximize))
-        if (ratio := ratios.get("contest" if problem.reference else "best")) is not None:
-            self.ratio_count += 1
-            self.ratio_sum += ratio
-            ratios["mean"] = self.ratio_sum / self.ratio_count
+        self.ratio_count += 1
+        self.ratio_sum += ratios.get("contest", ratios[self.versus_best])
+        ratios["mean"] = self.ratio_sum / self.ratio_count
         cells = {name: f"{value:g}" for name, value in case.features.items()}
         cells |= {"case": str(number), "seed": str(case.seed), "status": outcome.status}
         for name, value in (ratios | {"time": outcome.seconds}).items():
@@ -78,7 +92,8 @@ def follow(
     with live_rows(out, done, total) as show:
         for number, (case, outcome) in enumerate(results, done + 1):
             note = f"\n    {printable(outcome.message)}" if outcome.message else ""
-            show(table.row(number, case, outcome) + note, outcome.status != "AC")
+            style = "green" if table.beats_best(outcome) else ""
+            show(table.row(number, case, outcome) + note, style if outcome.status == "AC" else "red")
 
 
 def live_rows(out: TextIO, done: int, total: int) -> AbstractContextManager[Show]:
@@ -87,7 +102,7 @@ def live_rows(out: TextIO, done: int, total: int) -> AbstractContextManager[Show
 
 @contextmanager
 def _pipe(out: TextIO) -> Iterator[Show]:
-    yield lambda text, failed: print(text, file=out, flush=True)
+    yield lambda text, style: print(text, file=out, flush=True)
 
 
 @contextmanager
@@ -117,7 +132,7 @@ def _terminal(out: TextIO, done: int, total: int) -> Iterator[Show]:
         thread = threading.Thread(target=draw)
         thread.start()
         try:
-            yield lambda text, failed: waiting.put(Text(text, "red" if failed else ""))
+            yield lambda text, style: waiting.put(Text(text, style))
         finally:
             ended.set()
             thread.join()

@@ -29,19 +29,20 @@ def add_against_option(parser: argparse.ArgumentParser) -> None:
         "--against",
         choices=("contest", "best"),
         type=str.lower,
-        help="what scores are relative to: the estimated contest best (the default for AHC022), "
-        "or the best stored score on each case (always, for other problems)",
+        help="what a relative score divides by: the contest's estimated best (the default, for a "
+        "problem that has one), or the best stored score on each case",
     )
 
 
-def add_where_option(parser: argparse.ArgumentParser) -> None:
+def add_where_option(parser: argparse.ArgumentParser, when: str = "") -> None:
     parser.add_argument(
         "--where",
         "--only",
         action="append",
         default=[],
         metavar="CONDITION",
-        help="keep only some cases, such as S=100-256, 'wrong>0' or 'status!=AC'; may be repeated",
+        help=f"{when}keep only some cases, as in seed=0-9, 'seconds>1.5' or 'status!=AC'; takes "
+        "features and formulas too, and may be repeated",
     )
 
 

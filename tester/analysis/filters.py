@@ -7,7 +7,9 @@ from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.core.conditions import Column, parse_conditions
 
 
-def filtered(games: CaseTable, conditions: Iterable[str], not_outcome: bool = False, or_none: bool = False) -> CaseTable:
+def filtered(
+    games: CaseTable, conditions: Iterable[str], not_outcome: bool = False, or_none: bool = False
+) -> CaseTable:
     """It is an error if no case is left, unless `or_none` is given."""
 
     def column(name: str) -> Column:

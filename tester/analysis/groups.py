@@ -1,5 +1,6 @@
 """Cases in buckets: by band, or by the values of one or two columns."""
 
+import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -144,7 +145,7 @@ def _by_band(bands: Bands, values: Floats) -> Buckets:
     band = bands.of(values)
     used = np.flatnonzero(np.bincount(band))
     # A value between two bands widens the nearer one.
-    labels = [_span(np.r_[values[band == k], bands.spans[int(k)]]) for k in used]
+    labels = _spans([np.r_[values[band == k], bands.spans[int(k)]] for k in used])
     index = np.searchsorted(used, band)
     return Buckets(bands.feature, labels, index, np.bincount(index, values) / np.bincount(index))
 
@@ -161,16 +162,28 @@ def by_value(name: str, values: Column, most: int, bins: int) -> Buckets:
     if known.sum() > most:
         share = (counts.cumsum() - counts / 2) / counts[known].sum()
         bucket = np.unique(np.where(known, share * bins // 1, bins), return_inverse=True)[1]
-    labels = [_span(levels[bucket == k]) for k in np.unique(bucket)]
+    labels = _spans([levels[bucket == k] for k in np.unique(bucket)])
     position = np.bincount(bucket, counts * levels) / np.bincount(bucket, counts)
     return Buckets(name, labels, bucket[level], position)
 
 
-def _span(values: Column) -> str:
-    if np.isnan(values[0]):
-        return "none"
-    low, high = (
-        f"{end:.6g}" if isinstance(json_number(end), float | None) else str(json_number(end))
-        for end in (values.min(), values.max())
-    )
-    return low if low == high else f"{low}..{high}" if low[0] == "-" else f"{low}-{high}"
+def _spans(parts: Sequence[Column]) -> list[str]:
+    """A label for each part, with no more digits than it takes to tell their ends apart."""
+    ends = [(part.min().item(), part.max().item()) for part in parts]
+    distinct = {end for pair in ends for end in pair if not math.isnan(end)}
+    fewest = 6 if all(low == high for low, high in ends) else 3
+    for digits in range(fewest, 18):
+        texts = {end: _rounded(end, digits) for end in distinct}
+        if len(set(texts.values())) == len(texts):
+            break
+    labels = []
+    for low, high in ((texts.get(low, "none"), texts.get(high, "none")) for low, high in ends):
+        between = ".." if "-" in low + high else "-"
+        labels.append(low if low == high else f"{low}{between}{high}")
+    return labels
+
+
+def _rounded(value: float, digits: int) -> str:
+    if not math.isfinite(value):
+        return str(value)
+    return str(json_number(value if value == int(value) else float(f"{value:.{digits}g}")))

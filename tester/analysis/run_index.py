@@ -46,6 +46,11 @@ class ProblemRuns(Pool):
         return self.runs[np.lexsort((means, _enough(sizes)))[-1]]
 
     @cached_property
+    def large_enough(self) -> Bools:
+        """For each run: it is no small recheck, whose mean says little beside the others'."""
+        return _enough(np.diff(self.starts))
+
+    @cached_property
     def pinned(self) -> Run | None:
         return next(filter(is_pinned, reversed(self.runs)), None)
 
@@ -61,12 +66,11 @@ class ProblemRuns(Pool):
         shared[self.position[run]] = 0
         if self.pinned and shared[self.position[self.pinned]]:
             return self.pinned
-        sizes = np.diff(self.starts)
-        shared[~_enough(sizes)] = 0
+        shared[~self.large_enough] = 0
         if not shared.any():
             return None
         covers = shared >= NEARLY_ALL * shared.max()
-        finished = sizes >= [other.info.planned for other in self.runs]
+        finished = np.diff(self.starts) >= [other.info.planned for other in self.runs]
         return self.runs[np.lexsort((self._standings[0], finished, covers))[-1]]
 
     @cached_property

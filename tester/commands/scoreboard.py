@@ -81,6 +81,9 @@ def _shown(
         tables = [problem_runs.table(run) for run in named if run in problem_runs.position]
     if args.sort == "score" or not (args.sort or named):
         tables.sort(key=lambda games: -games.values.mean() if len(games) else np.inf)
+        tables.sort(
+            key=lambda games: not problem_runs.large_enough[problem_runs.position[games.run]]
+        )
     elif args.sort == "time":
         tables.sort(key=lambda games: games.run.info.started, reverse=True)
     elif args.sort == "name":

@@ -21,21 +21,26 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.filters import filtered
 from ahc022.tester.analysis.groups import BAND
+from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.common import add_force_option, positive_integer
 from ahc022.tester.commands.options.reading import add_index_options, add_where_option, index_from
 from ahc022.tester.core.output import Output
-from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.store import marks
 from ahc022.tester.store.run import Run
-from ahc022.tester.views.about import about
 from ahc022.tester.views import export, summary
+from ahc022.tester.views.about import about
 from ahc022.tester.views.cases import case_rows, case_table, one_case
 from ahc022.tester.views.text import counted, prose, show, show_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("run", nargs="?", default="latest", help="a run's name, best, pinned, or latest (the default)")
+    add(
+        "run",
+        nargs="?",
+        default="latest",
+        help="a run's name, best, pinned, or latest (the default)",
+    )
     add("--by", metavar="COLUMN", help="group by this column, by band, or by two with a comma")
     add_where_option(parser)
     add("--seed", type=int, metavar="K", help="only this case, with its output and stderr")

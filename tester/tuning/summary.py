@@ -10,9 +10,9 @@ from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.progress import assignments
 from ahc022.tester.tuning.specs import common
 from ahc022.tester.tuning.verdict import Finding, Verdict
-from ahc022.tester.views.summary import difference_text
 from ahc022.tester.views.table import Row, table
 from ahc022.tester.views.text import Line, counted, fixed, printable, prose
+from ahc022.tester.views.values import difference_text
 
 
 def sentence(verdict: Verdict) -> str:

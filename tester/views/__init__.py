@@ -1,1 +1,1 @@
-"""Figures as lines of text, at most 100 columns wide, and as JSON."""
+"""Figures as lines of text, and as JSON."""

@@ -44,5 +44,3 @@ def params_text(params: Table) -> str:
         if text := " ".join(f"{name}={value}" for name, value in values.items()):
             texts.append(f"{text} where {where}" if where else text)
     return "; ".join(texts)
-
-

@@ -156,9 +156,11 @@ def caveats(comparison: Comparison) -> list[Line]:
     if total := comparison.total_disagrees:
         name, sign = comparison.b.run.name, comparison.b.under("total").sign
         side = "better" if total.difference.mean > 0 else "worse"
+        opposite = total.difference.mean * comparison.overall.difference.mean <= 0
         lines += prose(
-            f"The total score disagrees: {name} {'is' if total.difference.clear else 'looks'} "
-            f"{side} by it, {difference_text(total.difference.signed(sign))} a case. "
+            f"The total score {'disagrees' if opposite else 'is clearer'}: by it, {name} "
+            f"{'is' if total.difference.clear else 'looks'} {side}, "
+            f"{difference_text(total.difference.signed(sign))} a case. "
             'If the contest adds up raw scores, set measure = "total" in the settings.',
             "yellow",
         )

@@ -93,7 +93,9 @@ def follow(
         for number, (case, outcome) in enumerate(results, done + 1):
             note = f"\n    {printable(outcome.message)}" if outcome.message else ""
             style = "green" if table.beats_best(outcome) else ""
-            show(table.row(number, case, outcome) + note, style if outcome.status == "AC" else "red")
+            show(
+                table.row(number, case, outcome) + note, style if outcome.status == "AC" else "red"
+            )
 
 
 def live_rows(out: TextIO, done: int, total: int) -> AbstractContextManager[Show]:

@@ -1,7 +1,7 @@
 """Many runs in tables and JSON: the views of `ahc022 list`."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ahc022.tester.analysis.groups import buckets
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.analysis.seed_table import SeedTable
 from ahc022.tester.analysis.totals import mean, totals
-from ahc022.tester.stats import Floats, Ints
+from ahc022.tester.stats import Floats
 from ahc022.tester.views.about import params_text
 from ahc022.tester.views.cases import label, label_table
 from ahc022.tester.views.table import Cell, Row, table
@@ -58,6 +58,8 @@ class Scoreboard:
             cells += [*means.values(), *map(amount, self._counts(games))]
             for value in self._by_band(games, games.values).values():
                 cells.append(value_cell(games, value).short)
+            if not self.problem_runs.large_enough[self.problem_runs.position[games.run]]:
+                marks.append("few cases")
             note = f"({', '.join(marks)}) " if marks else ""
             note += info.comment or params_text(info.params)
             rows.append(Row(cells, note.strip(), "green" if "best" in marks else ""))

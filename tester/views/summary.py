@@ -182,6 +182,8 @@ def _result(games: CaseTable) -> str:
         return f"Rank score {figure} among {counted(len(games.pool.runs), 'stored run')}."
     if games.measure == "log":
         return f"Mean log10 score {figure}."
+    if games.against == "best" and len(games.pool.runs) == 1:
+        return f"Relative score {fixed(interval.mean)}, as there is no other run to compare with."
     text = f"Relative score {figure} against {games.against_words}"
     if games.against == "contest":
         text += f", and {fixed(mean(games.versus_best))} against the best stored"

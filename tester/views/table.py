@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from ahc022.tester.views.text import WIDTH, Figure, Line, printable
+from ahc022.tester.views.text import TABLE_WIDTH, Figure, Line, printable
 
 Cell = str | Figure
 GAP = "  "
@@ -36,9 +36,9 @@ def table(header: Sequence[str], rows: Sequence[Row], left: Collection[int] = (0
         grid = [[_text(cell, short, k) for k, cell in enumerate(row.cells)] for row in rows]
         widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
         rest = sum(len(GAP) + width for width in widths[1:])
-        if min(widths[0], NAME_WIDTH) + rest <= WIDTH:
+        if min(widths[0], NAME_WIDTH) + rest <= TABLE_WIDTH:
             break
-    room = max(NAME_WIDTH, min(CELL_WIDTH, WIDTH - rest))
+    room = max(NAME_WIDTH, min(CELL_WIDTH, TABLE_WIDTH - rest))
     widths[0] = max(
         size for cells in grid if (size := cell_len(cells[0])) <= room or cells is grid[0]
     )
@@ -48,11 +48,11 @@ def table(header: Sequence[str], rows: Sequence[Row], left: Collection[int] = (0
         lines += [Line("")] if lines else []
         for row, cells in zip(rows, grid, strict=True):
             if cell_len(cells[0]) > widths[0]:
-                lines.append(Line(clipped(cells[0], WIDTH), row.style))
+                lines.append(Line(clipped(cells[0], TABLE_WIDTH), row.style))
                 cells = ["", *cells[1:]]
             text = GAP.join(_padded(cells[k], widths[k], k in left) for k in columns)
             note = printable(row.note) if columns[-1] == len(widths) - 1 else ""
-            if note and cell_len(text + GAP + note) > WIDTH:
+            if note and cell_len(text + GAP + note) > TABLE_WIDTH:
                 lines.append(Line(text.rstrip(), row.style))
                 lines += _wrapped(note)
             else:
@@ -62,7 +62,7 @@ def table(header: Sequence[str], rows: Sequence[Row], left: Collection[int] = (0
 
 def _wrapped(note: str) -> list[Line]:
     # Where any character is a wide one, they all may be.
-    width = (WIDTH - len(INDENT)) // (1 if cell_len(note) <= len(note) else 2)
+    width = (TABLE_WIDTH - len(INDENT)) // (1 if cell_len(note) <= len(note) else 2)
     lines = textwrap.wrap(note, width, max_lines=NOTE_LINES, placeholder=" ...")
     return [Line(INDENT + line, "dim") for line in lines]
 
@@ -71,7 +71,10 @@ def _pages(widths: Sequence[int]) -> Iterator[list[int]]:
     """The columns in sets that fit, each led by the first."""
     columns = [0]
     for k in range(1, len(widths)):
-        if len(columns) > 1 and sum(widths[j] + len(GAP) for j in columns) + widths[k] > WIDTH:
+        if (
+            len(columns) > 1
+            and sum(widths[j] + len(GAP) for j in columns) + widths[k] > TABLE_WIDTH
+        ):
             yield columns
             columns = [0]
         columns.append(k)
@@ -81,7 +84,7 @@ def _pages(widths: Sequence[int]) -> Iterator[list[int]]:
 def _text(cell: Cell, short: bool, column: int) -> str:
     if isinstance(cell, Figure):
         return cell.short if short else cell.full
-    return clipped(printable(cell), CELL_WIDTH if column else WIDTH)
+    return clipped(printable(cell), CELL_WIDTH if column else TABLE_WIDTH)
 
 
 def clipped(text: str, width: int) -> str:

@@ -16,13 +16,15 @@ MISSING = "-"
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def width_of(stream: TextIO) -> int:
+def width_of(stream: TextIO, most: int = WIDEST) -> int:
     """The columns to fill: fewer on a narrow terminal, where longer lines would wrap."""
     columns = os.get_terminal_size(stream.fileno()).columns if stream.isatty() else 0
-    return max(NARROWEST, min(columns or WIDEST, WIDEST))
+    return max(NARROWEST, min(columns or WIDEST, most))
 
 
 WIDTH = width_of(sys.stdout)
+TABLE_WIDTH = width_of(sys.stdout, 2 * WIDEST)
+"""Unlike prose, a table gains from a wide terminal."""
 
 
 class Line(NamedTuple):

@@ -125,5 +125,5 @@ def test_the_summary_of_a_run(run, capsys):
         *("60", "1", "0.983", "0.983"),
         *("300,000", "600,000", "400", "0.00", "1.06", "s"),
     ]
-    assert all(part in text for part in ("[bold]b", "60 of 90", "it crashed", "Against a: better"))
+    assert all(part in text for part in ("[bold]b", "60 of 90", "it crashed", "run): better"))
     assert max(map(len, text.splitlines())) <= 100

@@ -30,4 +30,4 @@ def test_usual_runs_keep_every_figure_under_the_summary_s_names(count):
     row = table.row(1, plan[0], Outcome("AC", 123_456_789, 3.456, metrics=metrics))
     cells = dict(zip(table.header().split(), row.split(), strict=True))
     shown = [cells[name] for name in ("score", "placement", "readings", "best", "time")]
-    assert shown == ["123,456,789", "24.96M", "10,000", "-", "3.46"]
+    assert shown == ["123,456,789", "24.96M", "10,000", "1.000", "3.46"]

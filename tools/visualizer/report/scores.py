@@ -8,8 +8,9 @@ from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.comparison import Gap, compare, share_cases
 from ahc022.tester.analysis.groups import buckets, groups, main_feature
 from ahc022.tester.stats.paired import Interval, mean_interval
-from ahc022.tester.views.summary import command_text, difference_text, half_width, params_text
+from ahc022.tester.views.about import command_text, params_text
 from ahc022.tester.views.text import counted, fixed
+from ahc022.tester.views.values import difference_text, half_width
 from ahc022.visualizer.report.charts import Axis, categories, estimates, figure, series, text
 from ahc022.visualizer.report.page import Card
 

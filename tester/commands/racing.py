@@ -134,7 +134,7 @@ def _follow(header: str, rows: racing.Rows, planned: int, args: argparse.Namespa
     print(header, file=out, flush=True)
     with progress.live_rows(out, 0, planned) as show:
         for row, failed in rows:
-            show(row, failed)
+            show(row, "red" if failed else "")
 
 
 @contextmanager

@@ -140,6 +140,8 @@ def _play(runner: BatchRunner, writer: RunWriter, store: Store, args: argparse.N
     out = sys.stderr if args.json else sys.stdout
     best = RunIndex(store).best_scores(run.problem, run.judging)
     table = progress.Table(run.problem, run.plan, best, text.width_of(out))
+    if len(run.cases):
+        table.count_earlier(RunIndex(store).table(run.name).relative)
     done = len(run.plan) - len(run.lacking)
     try:
         progress.follow(recording.play_rest(runner, writer), table, done, len(run.plan), out)

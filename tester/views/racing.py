@@ -12,9 +12,10 @@ from ahc022.tester.racing.sweep import Sweep
 from ahc022.tester.racing.tally import Yardstick
 from ahc022.tester.stats.measures import WORDS
 from ahc022.tester.stats.paired import Interval
-from ahc022.tester.views.summary import decimals_for, params_text
+from ahc022.tester.views.about import params_text
 from ahc022.tester.views.table import Cell, Row, clipped, table
 from ahc022.tester.views.text import Line, amount, counted, fixed, percent, printable, prose
+from ahc022.tester.views.values import decimals_for
 
 Rows = Iterator[tuple[str, bool]]
 """Each round's text, and whether it tells of a failure."""

@@ -9,7 +9,6 @@ from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import BAND, Group, buckets, groups
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.analysis.totals import costs, mean, totals
-from ahc022.tester.core.measure import Measure
 from ahc022.tester.core.problem import Cost, Costs
 from ahc022.tester.stats.paired import mean_interval
 from ahc022.tester.views.cases import case_table

@@ -55,7 +55,7 @@ def prebuilt(words: Sequence[str], folder: Path) -> Built:
         for position, word in enumerate(words)
     ]
     for position in range(len(made)):
-        if run := _parse_run(made[position:]):
+        if run := parse_run(made[position:]):
             builds.append(_in_folder(folder, shlex.join(run.build)))
             if program := _program(run, folder, {}):
                 made[position : position + run.length] = [program]
@@ -87,7 +87,7 @@ def _in_script(script: str, folder: Path, builds: list[str]) -> str:
         if plain[:1] == ["cd"] and plain[1:]:
             folder = absolute(folder, os.path.expandvars(Path(plain[1]).expanduser()))
         for position in range(len(plain)):
-            if run := _parse_run(plain[position:]):
+            if run := parse_run(plain[position:]):
                 env = dict(word.plain.split("=", 1) for word in command.assignments)
                 build = [*(word.text for word in command.assignments), shlex.join(run.build)]
                 builds.append(_in_folder(folder, " ".join(build)))
@@ -100,7 +100,7 @@ def _in_script(script: str, folder: Path, builds: list[str]) -> str:
     return script
 
 
-def _parse_run(words: Sequence[str]) -> Run | None:
+def parse_run(words: Sequence[str]) -> Run | None:
     if Path(words[0]).name != "cargo":
         return None
     build, options, running = [words[0]], {}, False

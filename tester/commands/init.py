@@ -1,60 +1,164 @@
-"""Write ahc022.toml, so that `ahc022 run` builds and plays your own solver.
+"""Set up the contest in this folder: write ahc022.toml, and play one case.
 
-The build and solver commands are guessed from the files in this folder. Check them.
+    ahc022 init --objective min --measure total --time-limit 2
+    ahc022 run
+
+It finds the contest's tools (usually tools/) and builds them, finds your solver, and takes over a
+pahcer_config.toml. On a terminal it asks for what it cannot know. With no other contest in sight
+it sets up AHC022.
 """
 
 import argparse
+import os
 import shlex
-import tomllib
-from importlib.resources import files
+import sys
 from pathlib import Path
-from string import Template
 
-import tomli_w
-
-from ahc022.tester.commands.options.common import add_force_option
+from ahc022.solver.errors import UserError
+from ahc022.tester.commands.options.common import add_force_option, positive_number
+from ahc022.tester.commands.options.contest import is_of_another_contest
+from ahc022.tester.commands.setting_up import pahcer, problem, programs, solvers
+from ahc022.tester.commands.setting_up.draft import Draft
+from ahc022.tester.commands.setting_up.questions import ask, on_terminal, one_of
+from ahc022.tester.commands.setting_up.trial import play_one
+from ahc022.tester.core.measure import DEFAULT_MEASURE, MEASURES
 from ahc022.tester.core.output import Output
-from ahc022.tester.core.text import read_text
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.problems.external.kit import Kit, find_kit
 from ahc022.tester.settings import FILE
 
-# suffix: (build, command), where {} is the source file
-LANGUAGES = {
-    ".cpp": ("g++ -std=c++20 -O2 -o a.out {}", "./a.out"),
-    ".cc": ("g++ -std=c++20 -O2 -o a.out {}", "./a.out"),
-    ".c": ("gcc -O2 -o a.out {} -lm", "./a.out"),
-    ".rs": ("rustc -O -o a.out {}", "./a.out"),
-    ".go": ("go build -o a.out {}", "./a.out"),
-    ".py": ("", "python3 {}"),
+JUDGE_OPTIONS = {
+    "--scorer": "a command that scores the files {in} and {out}",
+    "--tester": "for an interactive contest: a command that starts the solver",
 }
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("command", nargs="*", metavar="-- CMD", help="the solver's command")
-    parser.add_argument("--build", help="the shell command that builds it")
+    add = parser.add_argument_group("the contest").add_argument
+    add("--objective", type=objective, metavar="max|min", help="which way a score is better")
+    add("--measure", type=one_of(MEASURES), metavar="|".join(MEASURES), help="how cases add up")
+    add("--time-limit", type=positive_number, metavar="SECONDS", help="for each case (default: 2)")
+    add("--name", help="its name (default: the folder's)")
+    group = parser.add_argument_group("where they are not found")
+    add = group.add_argument
+    add("--kit", type=Path, metavar="DIR", help="the contest's tools")
+    add("--in", dest="inputs", type=Path, metavar="DIR", help="its input files")
+    judges = group.add_mutually_exclusive_group()
+    for option, use in JUDGE_OPTIONS.items():
+        judges.add_argument(option, metavar="CMD", help=use)
+    judges.add_argument("--self-scored", action="store_true", help="the solver prints its score")
+    add("--solver", type=Path, metavar="FILE", help="the solver's source file")
+    add("--build", help="the shell command that builds the solver")
+    add("command", nargs="*", metavar="-- CMD", help="the solver's command")
+    parser.add_argument("--no-pahcer", action="store_true", help=f"ignore {pahcer.FILE}")
     add_force_option(parser)
 
 
+def objective(text: str) -> str:
+    return one_of(("maximize", "minimize"))(text.lower().replace("ise", "ize"))
+
+
 def main(args: argparse.Namespace) -> int:
-    build, command = _guess()
-    if args.command and shlex.join(args.command) != command:
-        build, command = "", shlex.join(args.command)
-    build = args.build or build
-    commands = tomli_w.dumps({"build": build, "command": command})
-    template = Template(files("ahc022.tester").joinpath("template.toml").read_text("utf-8"))
-    Output(None, args.force).write(FILE, template.substitute(commands=commands))
-    print(f"Wrote {FILE}, with:\n\n{commands}\nCheck these, then try `ahc022 run`.")
-    return 0
+    output = Output(None, args.force)
+    if on_terminal():  # before the questions
+        output.check(FILE)
+    kit = _kit(args)
+    takes_over = pahcer.FILE.is_file() and not args.no_pahcer
+    given = _given(args)
+    in_sight = kit or (Kit(Path()) if Kit(Path()).inputs else None)
+    seems_other = is_of_another_contest(in_sight) if in_sight else args.objective
+    is_other = bool(takes_over or seems_other or given.keys() & {"inputs", *problem.JUDGES})
+    if is_other and not takes_over:
+        _ask_objective(given)
+
+    built = programs.built(kit) if kit and is_other else {}
+    draft = pahcer.Takeover(kit, built).draft() if takes_over else Draft()
+    has_solver = _choose_solver(draft, args, kit, is_other)
+    if is_other:
+        _lay_over(draft, given)
+        problem.complete(draft, kit, built)
+        _ask_the_rest(draft, args)
+    else:
+        draft.keys |= {"time_limit": args.time_limit, "measure": args.measure}
+
+    output.write(FILE, draft.text())
+    print(f"Wrote {FILE}{'' if is_other else ', for AHC022'}:\n\n{draft.lines()}")
+    for note in draft.notes:
+        print(note)
+    sys.stdout.flush()
+    return int(has_solver and not play_one() and is_other)
 
 
-def _guess() -> tuple[str, str]:
-    if Path("Cargo.toml").exists():
-        try:
-            name = tomllib.loads(read_text("Cargo.toml"))["package"]["name"]
-        except (tomllib.TOMLDecodeError, KeyError):
-            name = "main"
-        return "cargo build --release", f"./target/release/{name}"
-    found = [path for suffix in LANGUAGES for path in sorted(Path().glob(f"*{suffix}"))]
-    likely = [path for path in found if path.stem.lower().startswith(("main", "sol"))]
-    source = (likely or found or [Path("main.cpp")])[0]
-    build, command = (text.format(shlex.quote(source.name)) for text in LANGUAGES[source.suffix])
-    return build, command
+def _kit(args: argparse.Namespace) -> Kit | None:
+    if args.kit is None:
+        return find_kit(Path())
+    if not (kit := Kit(args.kit)).is_kit():
+        raise UserError(f"--kit: {args.kit} holds no contest's tools, such as src/bin/vis.rs")
+    return kit
+
+
+def _given(args: argparse.Namespace) -> dict[str, object]:
+    """The keys of [problem] that the options set."""
+    if args.inputs and not args.inputs.is_dir():
+        raise UserError(f"--in: there is no folder {args.inputs}")
+    keys = {key: vars(args)[key] for key in ("name", "objective", "measure", *problem.JUDGES)}
+    keys["inputs"] = args.inputs and os.path.relpath(args.inputs)
+    return {key: value for key, value in keys.items() if value}
+
+
+def _ask_objective(given: dict[str, object]) -> None:
+    if "objective" not in given:
+        question = "Is a higher score better (max), or a lower one (min)?"
+        given["objective"] = ask(question, "--objective max or --objective min", objective)
+
+
+def _lay_over(draft: Draft, given: dict[str, object]) -> None:
+    if given.keys() & problem.JUDGES:
+        draft.problem = {k: v for k, v in draft.problem.items() if k not in problem.JUDGES}
+    draft.problem |= given
+    try:
+        draft.problem["objective"] = objective(draft.problem["objective"])
+    except argparse.ArgumentTypeError as error:
+        raise UserError(f"{pahcer.FILE}: objective: {error}") from None
+
+
+def _ask_the_rest(draft: Draft, args: argparse.Namespace) -> None:
+    """These have defaults, so nothing stops without them."""
+    usual, seconds = f"{Problem.limits.seconds:g}", args.time_limit
+    if not seconds and on_terminal():
+        seconds = ask("The time limit, in seconds?", "--time-limit", positive_number, usual)
+    if not args.measure and on_terminal():
+        question = "How are cases added up: total, relative (to the best), rank or log?"
+        draft.problem["measure"] = ask(question, "--measure", one_of(MEASURES), DEFAULT_MEASURE)
+    draft.keys["time_limit"] = seconds
+    if not seconds:
+        draft.notes.append(f"With no --time-limit, a case gets {usual} s.")
+    if "measure" not in draft.problem:
+        draft.notes.append(
+            f"With no --measure, runs are ranked by {DEFAULT_MEASURE} score. "
+            "Most short contests use total."
+        )
+
+
+def _choose_solver(draft: Draft, args: argparse.Namespace, kit: Kit | None, is_other: bool) -> bool:
+    """Whether there is one to play."""
+    typed = shlex.join(args.command)
+    found = [solvers.named(args.solver)] if args.solver else []
+    if not found and "command" not in draft.keys:
+        found = solvers.likeliest(kit)
+    if typed and not args.solver:
+        same = [each for each in found if Path(each.command) == Path(typed)]
+        found = same[:1] or [solvers.Candidate(Path(), draft.keys.get("build", ""), typed)]
+    if len(found) > 1 and (is_other or on_terminal()):
+        names = [str(each.source) for each in found]
+        name = ask(f"Which is the solver: {', '.join(names)}?", "--solver FILE", one_of(names))
+        found = [found[names.index(name)]]
+    has_solver = bool(found or "command" in draft.keys)
+    if not has_solver:
+        found = [solvers.of_file(Path("main.cpp"))]
+        draft.notes.append("No solver was found. Write main.cpp, or change build and command.")
+    if found:
+        draft.keys |= {"build": found[0].build, "command": typed or found[0].command}
+    if args.build:
+        draft.keys["build"] = args.build
+    return has_solver or bool(args.build)

@@ -139,7 +139,7 @@ class GeneratorProgram:
         project = Project(self.home, self._folder, inputs=self.inputs)
         store, root = FileStore(scratch / "store"), scratch / "copy"
         taken, _ = snapshot.take(CommandSolver(words, project), Problem(""), store)
-        shared = [absolute(self.home, name) for name in taken.in_place]
+        shared = [absolute(self.home, name) for name in (*taken.in_place, *taken.links)]
         folders = [self._folder / "in", self.inputs or self.home, *shared]
         outputs = [*{path.parent.resolve() / "in": 0 for path in folders if path.name == "in"}]
         links = {k: v for k, v in taken.links.items() if absolute(self.home, k) not in outputs}

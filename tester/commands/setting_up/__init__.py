@@ -1,0 +1,1 @@
+"""What `init` finds out about a folder: its solver, its kit, and its pahcer settings."""

@@ -85,6 +85,8 @@ def main() -> None:
         ("two sets of 5 runs, linked by 5 cases", halves, 170, 300),
         ("10 runs far apart, 30 cases", np.ones((10, 30), bool), 700, 200),
         ("30 runs farther apart, 100 cases", np.ones((30, 100), bool), 900, 100),
+        ("200 runs, 100 cases", np.ones((200, 100), bool), 170, 50),
+        ("200 runs far apart, 30 cases", np.ones((200, 30), bool), 700, 50),
     ):
         print(f"  {name}: {rating_coverage(played, spread, trials):.1%}")
 

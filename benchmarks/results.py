@@ -2,10 +2,14 @@
 
     python benchmarks/results.py [--runs 200] [--cases 3000] [--keep DIR]
 
-The floor is a process that starts, imports numpy and reads every run's records.
+The contest is minimised and has input files. One run in four stopped early, as a race does. The
+floor is a process that starts, imports numpy and reads every run's records.
 """
 
 import argparse
+import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,54 +18,82 @@ from pathlib import Path
 
 import numpy as np
 
-from ahc022.tester.core.case import Case
-from ahc022.tester.problems.ahc022.estimate import contest_best
-from ahc022.tester.problems.ahc022.problem import AHC022
+from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.store import layout
-from ahc022.tester.store.folder import Store
 from ahc022.tester.store.records import CHECK, checks_of, record_type
 
-COMMANDS = ("list", "compare", "show", "rate", "rate --json", "recommend")
+SETTINGS = """
+[problem]
+name = "simulated"
+scorer = "true"
+objective = "min"
+features = ["N", "D"]
+"""
+LATER = SETTINGS.replace('"D"]', '"D", "Q"]') + '[features]\nratio = "Q / N"\n'
+COMMANDS = (
+    *("list", "list --measure total", "list --measure rank", "list --cases"),
+    *("list --config later.toml --by ratio", "compare run-0 run-1", "show run-0"),
+    *("rate", "rate --json", "recommend run-0"),
+)
 FLOOR = f"""
-import pathlib, sys, numpy
-for path in pathlib.Path(sys.argv[1]).glob("*/{layout.RECORDS}"):
+import pathlib, numpy
+for path in pathlib.Path("results").glob("*/{layout.RECORDS}"):
     numpy.fromfile(path, "u1")
 """
 
 
-def simulate(root: Path, runs: int, cases: int) -> None:
-    """Write each run's records in one go, which is quicker than adding them case by case."""
-    rng = np.random.default_rng(0)
-    records = np.zeros(cases, record_type(AHC022.input_features, AHC022.metrics, layout.FORMAT))
+def simulate(home: Path, runs: int, cases: int) -> None:
+    """The first run is stored in the usual way. The others share its files, but for the records."""
+    (home / "ahc022.toml").write_text(SETTINGS)
+    (home / "later.toml").write_text(LATER)
+    contest, rng = Contest(home / "ahc022.toml"), np.random.default_rng(0)
+    problem, root = contest.problem, contest.store.root
+    plan = []
+    for seed in range(cases):
+        numbers = [*rng.integers([30, 2, 100], [101, 26, 3000]), *rng.integers(10**6, size=1000)]
+        plan.append(problem.case_of(" ".join(map(str, numbers)).encode(), seed))
+    info = layout.RunInfo(layout.record_of(problem), "2030-01-01T00:00:00+00:00", cases)
+    with contest.store.create("run-0", info, plan, {}):
+        pass
+    records = np.zeros(cases, record_type(problem.features, problem.metrics, layout.FORMAT))
     records["index"] = records["seed"] = np.arange(cases)
-    records["key"] = rng.integers(2**63, size=cases)
-    records["L"], records["N"] = rng.integers(10, 51, cases), rng.integers(60, 101, cases)
-    records["S"] = (1 + np.arange(cases) % 30) ** 2
-    records["status"] = "AC"
-    best = contest_best(records["L"], records["N"], records["S"]) * rng.lognormal(0, 0.08, cases)
-    plan = [Case(seed, {}) for seed in range(cases)]
+    records["key"], records["status"] = [case.key for case in plan], "AC"
+    for name in problem.features:
+        records[name] = [case.features[name] for case in plan]
+    size = 1e4 * records["N"] * rng.lognormal(0, 0.3, cases)
     for k in range(runs):
-        records["wrong"] = rng.poisson(records["S"] / rng.uniform(200, 3000))
-        cost = 1e14 / (best * rng.uniform(0.6, 1.1) * rng.lognormal(0, 0.08, cases))
-        records["placement"], records["measurement"] = cost // 3, cost // 1.5
-        records["count"], records["seconds"] = cost // 3000, rng.uniform(0.2, 3, cases)
-        records["score"] = np.ceil(1e14 * 0.8 ** records["wrong"] / cost)
+        folder = root / f"run-{k}"
+        if k:
+            shutil.copytree(root / "run-0", folder, copy_function=os.link)
+        records["score"] = np.ceil(size * rng.uniform(1, 1.6) * rng.lognormal(0, 0.08, cases))
+        records["seconds"] = rng.uniform(1.8, 1.9, cases)
         records[CHECK] = checks_of(records)
-        info = layout.RunInfo(
-            layout.record_of(AHC022()), f"2030-01-01T00:00:00.{k:06}+00:00", cases
-        )
-        with Store(root).create(f"run-{k}", info, plan, {}):
-            records.tofile(root / f"run-{k}" / layout.RECORDS)
+        played = rng.integers(10, cases) if k % 4 == 3 else cases
+        started = {"started": f"2030-01-01T00:00:01.{k:06}+00:00"}
+        contents = {
+            layout.RECORDS: records[np.argsort(rng.normal(np.arange(played), 2))].tobytes(),
+            layout.INFO: json.dumps(info.to_json() | started).encode(),
+        }
+        for name, content in contents.items():
+            (folder / name).unlink()
+            (folder / name).write_bytes(content)
 
 
-def seconds(*words: str) -> float:
-    """The best of three."""
-    times = []
+def measured(home: Path, *words: str) -> tuple[float, float, float]:
+    """Seconds, CPU seconds and peak MiB: the best of three."""
+    trials = []
     for _ in range(3):
         start = time.perf_counter()
-        subprocess.run([sys.executable, "-P", *words], check=True, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - start)
-    return min(times)
+        quiet = subprocess.DEVNULL
+        child = subprocess.Popen(
+            [sys.executable, "-P", *words], cwd=home, stdout=quiet, stderr=quiet
+        )
+        _, status, used = os.wait4(child.pid, 0)
+        if status:
+            raise SystemExit(f"failed in {home}: python {' '.join(words)}")
+        cpu = used.ru_utime + used.ru_stime
+        trials.append((time.perf_counter() - start, cpu, used.ru_maxrss / 1024))
+    return min(trials)
 
 
 def main() -> None:
@@ -71,14 +103,14 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, metavar="DIR", help="build the store here, to reuse")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        root = args.keep or Path(scratch)
-        if not Store(root).names():
-            simulate(root, args.runs, args.cases)
-        floor = seconds("-c", FLOOR, str(root))
-        print(f"{'floor':12} {floor:6.2f} s")
-        for command in COMMANDS:
-            taken = seconds("-m", "ahc022", *command.split(), "--results", str(root))
-            print(f"{command:12} {taken:6.2f} s  {taken / floor:5.1f} x the floor")
+        home = args.keep or Path(scratch)
+        if not (home / "results").exists():
+            home.mkdir(parents=True, exist_ok=True)
+            simulate(home, args.runs, args.cases)
+        rows = {"floor": ["-c", FLOOR]} | {c: ["-m", "ahc022", *c.split()] for c in COMMANDS}
+        for name, words in rows.items():
+            seconds, cpu, memory = measured(home, *words)
+            print(f"{name:36} {seconds:6.2f} s {cpu:6.2f} s of CPU {memory:6.0f} MiB", flush=True)
 
 
 if __name__ == "__main__":

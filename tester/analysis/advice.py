@@ -55,7 +55,7 @@ def widest(ladder: Ladder, games: CaseTable, size: int) -> CaseTable:
 def shortlist(
     ladder: Ladder, games: CaseTable, size: int, method: Method | None = None
 ) -> Shortlist:
-    """`size` of the run's cases that rank runs as all of them do.
+    """`size` of the run's cases that rank runs as all of them do, under the contest's measure.
 
     Unless `method` says otherwise, the list is fitted to the stored runs only if that beats an
     even draw on runs that are held out.
@@ -65,7 +65,8 @@ def shortlist(
     size = min(size, len(games))
     table = np.full((len(ladder.problem_runs.runs), len(case)), np.nan)
     ours = np.isin(ladder.case, case)
-    table[ladder.run[ours], np.searchsorted(case, ladder.case[ours])] = ladder.relative[ours]
+    values = np.concatenate([each.values for each in ladder.problem_runs.tables])[ladder.entries]
+    table[ladder.run[ours], np.searchsorted(case, ladder.case[ours])] = values[ours]
     runs, columns = _full_block(table, 2 * size)
     trial = None
     if len(runs):

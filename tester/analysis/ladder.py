@@ -4,12 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
+from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.stats import Floats, Ints
-from ahc022.tester.stats.bradley_terry import AVERAGE, ELO, Ratings, rate
+from ahc022.tester.stats.bradley_terry import AVERAGE, ELO, MANY_RUNS, Ratings, rate
 from ahc022.tester.stats.curves import FEWEST_OF_EACH, FEWEST_TRIALS, Curves, Quality, fit_curves
 
+MOST_RUNS = 5000  # The ratings keep a table of all pairs of runs.
 CASE_NOTES = {
     Quality.GOOD: "",
     Quality.RARE: f"fewer than {FEWEST_OF_EACH} runs solved it, or missed it",
@@ -38,9 +40,8 @@ class Ladder:
             problem_runs.case * len(problem_runs.runs) + problem_runs.run, return_index=True
         )[1]
         self.run, self.case = problem_runs.run[self.entries], problem_runs.case[self.entries]
-        self.relative: Floats = np.concatenate([s.relative for s in problem_runs.tables])[
-            self.entries
-        ]
+        relative = np.concatenate([games.relative for games in problem_runs.tables])
+        self.relative: Floats = relative[self.entries]
         self.threshold = _typical(self.relative) if threshold is None else threshold
         self.players = np.bincount(self.case)
         self.solvers = np.bincount(self.case, self.relative >= self.threshold).astype(int)
@@ -63,8 +64,11 @@ class Ladder:
     @cached_property
     def curves(self) -> Curves:
         """Each case's chance of being solved, with x = (rating − 1500) / ELO."""
-        # Rounding makes equals of runs that differ only by the arithmetic's last digits.
-        x = np.round(_log_odds(np.nan_to_num(self.ratings.rating, nan=AVERAGE)), 6)[self.run]
+        # Rounding makes equals of runs that differ only by the arithmetic's last digits. With many
+        # runs it also pools those within a few points, which leaves fewer points to fit.
+        step = 2**-5 if len(self.problem_runs.runs) > MANY_RUNS else 2**-20
+        x = _log_odds(np.nan_to_num(self.ratings.rating, nan=AVERAGE))
+        x = (np.round(x / step) * step)[self.run]
         solved = self.relative >= self.threshold
         return fit_curves(self.case, x, solved, len(self.players), must_rise=True)
 
@@ -94,6 +98,14 @@ class Ladder:
     @cached_property
     def _last(self) -> Ints:
         return self.players.cumsum() - 1
+
+
+def check_size(problem_runs: ProblemRuns) -> None:
+    if len(problem_runs.runs) > MOST_RUNS:
+        raise UserError(
+            f"at most {MOST_RUNS:,} runs can be rated, and there are {len(problem_runs.runs):,}; "
+            "`ahc022 remove` deletes some"
+        )
 
 
 def _typical(relative: Floats) -> float:

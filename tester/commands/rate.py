@@ -2,8 +2,8 @@
 
 A run's rating is on the Elo scale: 400 points more is ten wins to one on a shared case. Runs on
 different cases are comparable as long as shared cases link them. A case's difficulty is the
-rating with a 50% chance to solve it. A run's breaking point is the S at which a game with no wrong
-answer has a 50% chance; for another problem, its first feature and an accepted output.
+rating with a 50% chance to solve it. A run's breaking point is the value of the main feature at
+which half of its games go wrong.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import numpy as np
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.breaking import Breaking, breaking_points
-from ahc022.tester.analysis.ladder import Ladder
+from ahc022.tester.analysis.ladder import Ladder, check_size
 from ahc022.tester.analysis.run_index import ProblemRuns, RunIndex
 from ahc022.tester.commands.options.reading import (
     add_index_options,
@@ -37,19 +37,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--problem", metavar="NAME", help="whose runs to rate (default: the latest run's problem)"
     )
     add_threshold_option(parser, "the median of the stored ones")
-    add_index_options(parser)
+    add_index_options(parser, measure=False)
 
 
 def main(args: argparse.Namespace) -> int:
     run_index = index_from(args)
     problem_runs = _problem_runs(run_index, args.problem)
+    check_size(problem_runs)
     ladder, breaking = Ladder(problem_runs, args.threshold), breaking_points(problem_runs.tables)
     order = np.lexsort((-ladder.ratings.rating, ladder.ratings.group))
     if args.json:
         show_json(_document(ladder, breaking, order))
         return 0
     others = len(run_index.runs) - len(problem_runs.runs)
-    aside = f"Left out: {counted(others, 'run')} of other problems; see --problem." * bool(others)
+    aside = f"Left out: {counted(others, 'run')} of another problem or scorer." if others else ""
     show(_run_table(ladder, breaking, order), prose(aside), *_case_blocks(ladder, args.cases))
     return 0
 
@@ -74,6 +75,7 @@ def _run_note(ladder: Ladder, run: int) -> str:
 def _run_table(ladder: Ladder, breaking: Breaking, order: Ints) -> list[Line]:
     ratings = ladder.ratings
     groups = len(np.unique(ratings.group[ratings.shared > 0]))
+    breaks = bool(breaking.feature and np.any(breaking.clean < 1))
     rows = []
     for k in order:
         point = breaking.points[k]
@@ -85,10 +87,14 @@ def _run_table(ladder: Ladder, breaking: Breaking, order: Ints) -> list[Line]:
         cells += [fixed(column[k], 0) for column in (ratings.rating, ratings.low, ratings.high)]
         cells += [amount(ratings.shared[k]), percent(ratings.won[k])]
         cells += [str(ratings.group[k] + 1) if ratings.shared[k] else "-"] * (groups > 1)
-        rows.append(Row([*cells, where], _run_note(ladder, k)))
+        rows.append(Row([*cells, where] if breaks else cells, _run_note(ladder, k)))
     header = ["run", "rating", "low", "high", "shared", "won", *["group"] * (groups > 1)]
-    lines = table([*header, f"breaks at {breaking.feature}"], rows, left=(0, len(header)))
-    lines += prose("The average run has 1500. low, high: a 95% interval. shared: cases.", "dim")
+    last = [f"breaks at {breaking.feature}"] if breaks else []
+    lines = table([*header, *last], rows, left=(0, len(header)))
+    legend = "The average run has 1500. low, high: a 95% interval. shared: cases."
+    if breaks:
+        legend += f" A clean game has {ladder.problem_runs.problem.clean_words}."
+    lines += prose(legend, "dim")
     if groups > 1:
         text = f"The runs fall into {groups} groups with no case in common."
         lines += prose(f"{text} Ratings in different groups are not comparable.", "bold")
@@ -100,11 +106,9 @@ def _run_table(ladder: Ladder, breaking: Breaking, order: Ints) -> list[Line]:
 def _case_blocks(ladder: Ladder, everything: bool) -> list[list[Line]]:
     quality = ladder.curves.quality
     sound, rated = quality == Quality.GOOD, quality < Quality.FEW
-    measure, asymmetric = (
-        ladder.problem_runs.tables[-1].against_words,
-        np.sum(ladder.curves.c[rated] != 1),
-    )
-    lines = prose(f"A run solves a case when it reaches {ladder.threshold:.4g} of {measure}.")
+    best = ladder.problem_runs.tables[-1].against_words
+    asymmetric = np.sum(ladder.curves.c[rated] != 1)
+    lines = prose(f"A run solves a case when it reaches {ladder.threshold:.4g} of {best}.")
     lines.append(Line(f"{len(quality):8,} cases"))
     lines.append(Line(f"{sound.sum():8,} with a sound difficulty"))
     lines += [Line(f"{asymmetric:8,} with an asymmetric curve")] if asymmetric else []

@@ -2,7 +2,7 @@
 
 The cases to study are those that a run of its rating solves about half the time. The short list
 should rank runs as all of the run's cases do. It is fitted to the stored runs if that beats an
-even draw over S on runs that are held out, and is the even draw if not.
+even draw over the main feature on runs that are held out, and is the even draw if not.
 
   ahc022 recommend -o short.txt
   ahc022 run --seeds short.txt
@@ -17,7 +17,7 @@ import numpy as np
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.advice import Shortlist, Study, shortlist, widest, worth_studying
 from ahc022.tester.analysis.filters import filtered
-from ahc022.tester.analysis.ladder import Ladder
+from ahc022.tester.analysis.ladder import Ladder, check_size
 from ahc022.tester.commands.options import reading as options
 from ahc022.tester.commands.options.common import add_force_option, positive_integer
 from ahc022.tester.core.output import Output
@@ -29,7 +29,12 @@ from ahc022.tester.views.text import Line, counted, fixed, percent, prose, show,
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add, count = parser.add_argument, positive_integer
-    add("run", nargs="?", default="latest", help="a run's name, best, or latest (the default)")
+    add(
+        "run",
+        nargs="?",
+        default="latest",
+        help="a run's name, best, pinned or latest (the default)",
+    )
     add("-o", "--output", type=Path, metavar="FILE", help="write the short list to this file")
     add("-n", "--size", type=count, default=30, metavar="N", help="its length (default: 30)")
     add("--method", choices=("fitted", "even"), help="make it this way, whichever is better")
@@ -48,7 +53,9 @@ def main(args: argparse.Namespace) -> int:
     games = run_index.table(args.run)
     if not len(games):
         raise UserError(f"run {games.run.name} has no finished case")
-    ladder = Ladder(run_index.problem_runs(games.run), args.threshold)
+    problem_runs = run_index.problem_runs(games.run)
+    check_size(problem_runs)
+    ladder = Ladder(problem_runs, args.threshold)
     if args.threshold is None:
         ladder = ladder.at_level_of(games)
     study = worth_studying(ladder, filtered(games, args.where), args.study)

@@ -10,16 +10,19 @@ run has played would outweigh 3,000 that only the last two share.
 Where one run beats another on every case, plain resamples all agree, and the interval would be a
 point. So each resample also draws what was not seen: about half a win each way between runs that
 are neighbours in rating (for two runs, this gives Jeffreys' interval), and the prior's centre.
+
+A fit takes a few passes over all pairs of runs. With many runs the resamples share one such pass.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import solve
 from scipy.sparse import csr_array, diags
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import cg
-from scipy.special import ndtri, stdtrit
+from scipy.special import expit, ndtri, stdtrit
 
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.paired import LEVEL
@@ -29,7 +32,7 @@ ELO = 400 / math.log(10)
 AVERAGE = 1500.0
 PRIOR_PRECISION = (ELO / 2000) ** 2
 RESAMPLES = 200
-MANY_RUNS = 300
+MANY_RUNS = 100
 
 
 class Ratings(NamedTuple):
@@ -77,33 +80,73 @@ def rate(run: Ints, case: Ints, value: Floats, runs: int) -> Ratings:
     games = _Games(run[contested], case[contested], value[contested], runs)
     wins, met = games.count(games.weight)
     theta, group = _fit(wins, met, np.zeros(runs), tolerance=1e-6), _groups(met)
-    below, above = ELO * _margins(_resample(games, theta, group) - theta, games.shared)
+    draws = _draws(games, theta, group)
+    if runs > MANY_RUNS:
+        errors = _first_steps(games, met, theta, draws)
+    else:
+        errors = _refitted(games, theta, draws)
+    below, above = ELO * _margins(errors, games.shared)
     rating = np.where(games.shared > 0, AVERAGE + ELO * theta, np.nan)
     with np.errstate(invalid="ignore"):
         won = games.wins.sum(axis=1) / (games.played @ (games.players - 1.0))
     return Ratings(rating, rating - below, rating + above, group, games.shared, won)
 
 
-def _resample(games: _Games, theta: Floats, group: Ints) -> Floats:
+class _Draws(NamedTuple):
+    """All the resamples, one to a row.
+
+    weight: of each case. unseen: the wins of each `winner` over its `loser`.
+    pull: moving the prior's centre acts as that many extra wins do.
+    """
+
+    weight: Floats
+    winner: Ints
+    loser: Ints
+    unseen: Floats
+    pull: Floats
+
+
+def _draws(games: _Games, theta: Floats, group: Ints) -> _Draws:
     rng = np.random.default_rng(1)
     runs, cases = games.played.shape
     order = np.lexsort((theta, group))
     neighbours = np.c_[order[:-1], order[1:]][np.diff(group[order]) == 0]
     winner, loser = np.r_[neighbours, neighbours[:, ::-1]].T
     one_game = (games.played @ games.weight)[winner] / games.shared[winner]
+    weight, unseen, pull = (np.empty((RESAMPLES, size)) for size in (cases, len(winner), runs))
+    for k in range(RESAMPLES):
+        weight[k] = games.weight * np.bincount(rng.integers(cases, size=cases), minlength=cases)
+        unseen[k] = one_game * rng.gamma(1 / 2, size=len(winner))
+        pull[k] = rng.normal(0, math.sqrt(PRIOR_PRECISION), runs)
+        pull[k] -= (np.bincount(group, pull[k]) / np.bincount(group))[group]  # Averages stay put.
+    return _Draws(weight, winner, loser, unseen, pull)
+
+
+def _refitted(games: _Games, theta: Floats, draws: _Draws) -> Floats:
+    """How far each resample moves each rating."""
     samples = []
-    for _ in range(RESAMPLES):
-        drawn = np.bincount(rng.integers(cases, size=cases), minlength=cases)
-        wins, met = games.count(games.weight * drawn)
-        unseen = one_game * rng.gamma(1 / 2, size=len(winner))
-        wins += np.bincount(winner, unseen, runs)
-        met[winner, loser] += unseen
-        met[loser, winner] += unseen
-        # Moving the prior's centre acts as extra wins do. The groups' averages stay put.
-        pull = rng.normal(0, math.sqrt(PRIOR_PRECISION), runs)
-        wins += pull - (np.bincount(group, pull) / np.bincount(group))[group]
+    for weight, unseen, pull in zip(draws.weight, draws.unseen, draws.pull, strict=True):
+        wins, met = games.count(weight)
+        wins += np.bincount(draws.winner, unseen, len(theta)) + pull
+        met[draws.winner, draws.loser] += unseen
+        met[draws.loser, draws.winner] += unseen
         samples.append(_fit(wins, met, theta, tolerance=0.1))
-    return np.array(samples)
+    return np.array(samples) - theta
+
+
+def _first_steps(games: _Games, met: Floats, theta: Floats, draws: _Draws) -> Floats:
+    """The same by one step of Newton's method, with one Hessian for all the resamples."""
+    p = expit(np.subtract.outer(theta, theta))
+    expected = games.casts * (p @ games.casts - 1 / 2)  # Nobody plays against itself.
+    by_cast = np.array([np.bincount(games.cast, weight) for weight in draws.weight])
+    gradients = games.wins @ draws.weight.T - expected @ by_cast.T
+    gradients += (draws.pull - PRIOR_PRECISION * theta).T
+    surprise = (draws.unseen * p[draws.loser, draws.winner]).T
+    np.add.at(gradients, draws.winner, surprise)
+    np.subtract.at(gradients, draws.loser, surprise)
+    hessian = met * p * (p - 1)
+    np.fill_diagonal(hessian, PRIOR_PRECISION - hessian.sum(axis=1))
+    return np.asarray(solve(hessian, gradients, assume_a="pos").T)
 
 
 def _margins(errors: Floats, cases: Ints) -> Floats:

@@ -1,6 +1,6 @@
 """Which few cases rank runs as all the cases do?
 
-table: runs × cases, of relative scores.  order: the cases sorted by what makes them differ most,
+table: runs × cases, of the games' values.  order: the cases sorted by what makes them differ most,
 such as S.  A list takes one case from each of `size` equal slices of that order.
 """
 
@@ -16,6 +16,7 @@ FOLDS = 4
 # With few runs, one split into folds is mostly luck. So split until this many have been held out.
 HELD_OUT = 1200
 EVEN_DRAWS = 200
+MOST_PAIRS = 5000  # of held-out runs, in one fold
 
 
 class Trial(NamedTuple):
@@ -63,7 +64,8 @@ def try_lists(table: Floats, order: Ints, size: int) -> Trial:
         for unseen in np.array_split(rng.permutation(len(table)), FOLDS):
             chosen = fitted_list(np.delete(table, unseen, axis=0), order, size)
             means = np.vstack([table[:, chosen].mean(axis=1), even])
-            i, j = unseen[np.array(np.triu_indices(len(unseen), 1))]
+            pairs = np.array(np.triu_indices(len(unseen), 1))
+            i, j = unseen[pairs[:, :: 1 + pairs.shape[1] // MOST_PAIRS]]
             truth, found = full[i] - full[j], means[:, i] - means[:, j]
             right = 1 - np.abs(np.sign(found) - np.sign(truth)).mean(axis=1) / 2
             error = np.mean((found - truth) ** 2, axis=1)

@@ -208,12 +208,15 @@ class Run:
         names = self.problem.input_features
         if names == self.info.problem["features"][: len(names)]:
             return {name: self.records[name] for name in names}
-        columns = {name: np.full(len(self.records), np.nan) for name in names}
-        for row in range(len(self.records)):
+        known = _features_by_key(self.path.parent, self.problem.identity, names)
+        keys = self.records["key"].tolist()
+        for row in [row for row, key in enumerate(keys) if key not in known]:
             with suppress(UserError, OSError):  # an input that lacks them, or is lost
-                for name, value in self.problem.read_features(self.input(row), "").items():
-                    columns[name][row] = value
-        return columns
+                known[keys[row]] = [np.nan] * len(names)
+                features = self.problem.read_features(self.input(row), "")
+                known[keys[row]] = [features[name] for name in names]
+        rows = np.array([known[key] for key in keys], float).reshape(len(keys), len(names))
+        return dict(zip(names, rows.T, strict=True))
 
     def _keys_of_today(self) -> list[int]:
         """Format 1 ignored all spacing. That shows in the first inputs, if it matters to any."""
@@ -283,6 +286,12 @@ def _unpacks(piece: bytes, part: int) -> bool:
     with suppress(*UNREADABLE):
         return (json.loads(piece)["data"] if part == NOTES else bz2.decompress(piece)) is not None
     return False
+
+
+@cache
+def _features_by_key(results: Path, problem: object, names: object) -> dict[int, list[float]]:
+    """Shared by the runs of a problem, so that each input is read once."""
+    return {}
 
 
 @cache

@@ -8,9 +8,10 @@ from ahc022.tester.commands.options.contest import contest_from
 from ahc022.tester.core.measure import MEASURES
 
 
-def add_index_options(parser: argparse.ArgumentParser) -> None:
+def add_index_options(parser: argparse.ArgumentParser, measure: bool = True) -> None:
     add_results_options(parser)
-    add_measure_option(parser)
+    if measure:
+        add_measure_option(parser)
     add_against_option(parser)
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
 

@@ -49,12 +49,14 @@ def test_the_fit_is_the_optimum_over_all_pairs_listed_one_by_one():
 
 
 @pytest.mark.parametrize("played", [np.ones((40, 30), bool), chain(80, 100)], ids=["full", "chain"])
-def test_the_way_for_many_runs_gives_the_same_ratings(monkeypatch, played):
-    monkeypatch.setattr(bradley_terry, "RESAMPLES", 20)
-    _, exact = simulate(np.random.default_rng(0), played, spread=3)
+def test_the_way_for_many_runs_gives_the_same_ratings_and_like_intervals(monkeypatch, played):
+    monkeypatch.setattr(bradley_terry, "RESAMPLES", 50)
+    _, exact = simulate(np.random.default_rng(0), played, spread=2)
     monkeypatch.setattr(bradley_terry, "MANY_RUNS", 0)
-    _, found = simulate(np.random.default_rng(0), played, spread=3)
-    assert np.array(found[:3]) == pytest.approx(np.array(exact[:3]), abs=0.1)
+    _, found = simulate(np.random.default_rng(0), played, spread=2)
+    assert found.rating == pytest.approx(exact.rating, abs=0.1)
+    widths = (found.high - found.low) / (exact.high - exact.low)
+    assert np.quantile(widths, [0.1, 0.9]) == pytest.approx(1, abs=0.15)
 
 
 def test_ten_wins_to_one_is_four_hundred_points():

@@ -1,17 +1,14 @@
 """The `ahc022` command.
 
 A command is a module with `configure(parser)` and `main(args) -> int`; its docstring is its help.
-Only the chosen command is imported, which keeps start-up short.
+Only the chosen command is imported, which keeps start-up short. This module imports next to
+nothing, so that it is in charge of Ctrl-C, and has turned Windows away, before anything can fail.
 """
 
-import argparse
-import os
+import gc
 import sys
-from collections.abc import Sequence
-from importlib import import_module
-from typing import Any
 
-from ahc022.solver.errors import UserError
+NEEDS_WSL = "ahc022 does not run on native Windows: use WSL (`wsl --install`), and install it there"
 
 COMMANDS = {
     "solve": ("tester.commands.solve", "play one game on stdin and stdout"),
@@ -33,53 +30,29 @@ COMMANDS = {
 }
 
 
-class ShowVersion(argparse.Action):
-    """argparse's own action would look the version up at every start."""
-
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        print("ahc022", import_module("importlib.metadata").version("ahc022"))
-        parser.exit()
-
-
-def build_parser(chosen: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="ahc022",
-        description="Solve, test, tune and visualize AtCoder Heuristic Contest 022.",
-        epilog="`ahc022 COMMAND --help` describes a command.",
-    )
-    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, (module_name, summary) in COMMANDS.items():
-        command = commands.add_parser(
-            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
-        )
-        if name == chosen:
-            module = import_module(f"ahc022.{module_name}")
-            command.description = module.__doc__
-            command.set_defaults(main=module.main, usage_error=command.error)
-            module.configure(command)
-    return parser
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
-    # Our matrices are small, and parallel work is by process. Set before numpy loads.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    try:
-        args, unknown = build_parser(words[0]).parse_known_args(words)
-        if unknown:
-            args.usage_error(f"unrecognized arguments: {' '.join(unknown)}")
-        status: int = args.main(args)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except (UserError, OSError) as error:
-        named = (
-            isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
-        )
-        print(f"ahc022: {named or error}", file=sys.stderr)
+def main(argv: list[str] | None = None) -> int:
+    """Without `argv`, it takes the process's arguments, and the process is its own to end."""
+    if sys.platform == "win32":
+        print(NEEDS_WSL, file=sys.stderr)
         return 2
+    try:
+        from ahc022.tester.core import interrupts
+
+        if argv is None:
+            interrupts.take_over()
+            gc.set_threshold(100_000)  # imports make many objects, and no garbage
+        try:
+            from ahc022.dispatch import dispatch
+
+            status = dispatch(COMMANDS, sys.argv[1:] if argv is None else argv)
+        except Exception:
+            if interrupts.came():
+                return interrupts.EXIT_CODE
+            raise
+        finally:
+            if argv is None:
+                interrupts.stop_raising()
+                gc.freeze()  # which spares the interpreter's last collections
     except KeyboardInterrupt:
         return 130
     return status

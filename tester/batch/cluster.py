@@ -2,11 +2,13 @@
 
 import logging
 import math
+import os
+import sys
 import threading
 import time
 import uuid
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import ExitStack, suppress
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -20,9 +22,10 @@ from ahc022.tester.batch.workspace import Workspace
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.process.tree import solver_processes
+from ahc022.tester.process import strays
 
-PATIENCE = 20  # seconds to find the scheduler, and then a worker
+PATIENCE = 20  # seconds to find the scheduler, and whenever there is no worker
+SCHEDULER_GONE = "the cluster's scheduler has gone"
 
 
 class ClusterWorkers:
@@ -39,7 +42,8 @@ class ClusterWorkers:
             self._client.wait_for_workers(1, timeout=PATIENCE)
         except (OSError, ValueError) as error:
             raise UserError(f"no Dask workers at {setup.cluster}: {error}") from None
-        self.lost: tuple[type[BaseException], ...] = (dask.KilledWorker,)
+        self._killed_worker: type[Exception] = dask.KilledWorker
+        self._tickets: dict[Future[Outcome], int] = {}
         self._width, self._counted = 0, -math.inf
         self._name = uuid.uuid4().hex
         digests = {file.digest for each in entrants for file in each.snapshot.files.values()}
@@ -53,11 +57,43 @@ class ClusterWorkers:
     def width(self) -> int:
         """Two jobs for each worker hide the network's delay. Workers may join at any time."""
         if time.monotonic() > self._counted + 1:
-            self._width, self._counted = 2 * len(self._client.nthreads()), time.monotonic()
+            self._width, self._counted = 2 * self._count_workers(), time.monotonic()
         return max(self._width, 2)
 
-    def submit(self, job: Job) -> "Future[Outcome]":
-        return self._executor.submit(Opaque(job).play, self._parcel)
+    def submit(self, ticket: int, job: Job) -> None:
+        self._tickets[self._executor.submit(Opaque(job).play, self._parcel)] = ticket
+
+    def finished(self) -> list[tuple[int, Outcome | None]]:
+        done, _ = wait(self._tickets, timeout=1, return_when=FIRST_COMPLETED)
+        if not done:
+            self._check_for_workers()
+        return [(self._tickets.pop(future), self._outcome(future)) for future in done]
+
+    def abandon(self) -> None:
+        while self._tickets:
+            self.finished()
+
+    def _outcome(self, future: "Future[Outcome]") -> Outcome | None:
+        if future.cancelled() or isinstance(future.exception(), CancelledError):
+            raise UserError(SCHEDULER_GONE)
+        return None if isinstance(future.exception(), self._killed_worker) else future.result()
+
+    def _check_for_workers(self) -> None:
+        """Dask would wait for ever, in silence."""
+        if self._count_workers():
+            return
+        print(f"The last Dask worker has gone; waiting {PATIENCE} s for one", file=sys.stderr)
+        end = time.monotonic() + PATIENCE
+        while not self._count_workers():
+            if time.monotonic() > end:
+                raise UserError("the cluster has no worker left")
+            time.sleep(0.2)
+
+    def _count_workers(self) -> int:
+        try:
+            return len(self._client.nthreads())
+        except (OSError, AttributeError):  # the second is from a client that has closed itself
+            raise UserError(SCHEDULER_GONE) from None
 
     def close(self) -> None:
         if self._client.status == "running":
@@ -118,7 +154,6 @@ def _dismiss(name: str) -> None:
     """End a batch: its solver is killed, its files go, and its queued jobs play nothing."""
     ready, _workspaces[name] = _workspaces.get(name), None
     if _playing == name:
-        for process in solver_processes():
-            process.kill()
+        strays.kill_below(os.getpid())
     if ready:
         ready[1].close()

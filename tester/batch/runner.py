@@ -8,31 +8,33 @@ with BatchRunner(setup, [entrant]) as runner:
 import signal
 import sys
 import threading
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import ExitStack
 from typing import Protocol, Self
 
-from ahc022.solver.errors import UserError
 from ahc022.tester.batch.scratch import scratch_folder
 from ahc022.tester.batch.setup import Entrant, Job, Setup
 from ahc022.tester.batch.workers import LocalWorkers
 from ahc022.tester.batch.workspace import Workspace
+from ahc022.tester.core import interrupts
 from ahc022.tester.core.files import dated_names
 from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.store.layout import WRITTEN
 
 
 class Workers(Protocol):
-    """`width` jobs may be under way at once. A job whose worker died raises one of `lost`."""
-
-    lost: tuple[type[BaseException], ...]
+    """`width` jobs may be under way at once, each known by its ticket."""
 
     @property
     def width(self) -> int: ...
 
-    def submit(self, job: Job) -> "Future[Outcome]": ...
+    def submit(self, ticket: int, job: Job) -> None: ...
+
+    def finished(self) -> list[tuple[int, Outcome | None]]:
+        """Wait a while for outcomes. A job whose worker died has None."""
+
+    def abandon(self) -> None:
+        """Drop the jobs that are under way."""
 
     def close(self) -> None: ...
 
@@ -42,7 +44,6 @@ class BatchRunner:
 
     def __init__(self, setup: Setup, entrants: Sequence[Entrant], keep_logs: bool = True) -> None:
         self.setup, self.entrants, self.keep_logs = setup, entrants, keep_logs
-        self._running: dict[Future[Outcome], tuple[int, Job]] = {}
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -70,9 +71,8 @@ class BatchRunner:
         A job whose worker died, or that may have been crowded out of its time, gets a second
         chance alone at the end.
         """
-        wait(self._running)  # what an abandoned call left under way
-        self._running.clear()
-        again: deque[tuple[int, Job]] = deque()
+        self._workers.abandon()  # what an earlier call left under way
+        again: list[tuple[int, Job]] = []
         for index, job, outcome in self._stream(enumerate(jobs), alone=False):
             if outcome is None or (outcome.crowded and self.width > 1):
                 again.append((index, job))
@@ -87,21 +87,19 @@ class BatchRunner:
     def _stream(
         self, jobs: Iterator[tuple[int, Job]], alone: bool
     ) -> Iterator[tuple[int, Job, Outcome | None]]:
+        running: dict[int, Job] = {}
+
         def fill() -> None:
             width = 1 if alone else self.width
-            while len(self._running) < width and (entry := next(jobs, None)):
-                self._running[self._workers.submit(entry[1])] = entry
+            while len(running) < width and (entry := next(jobs, None)):
+                running[entry[0]] = entry[1]
+                self._workers.submit(*entry)
 
         fill()
-        while self._running:
-            done, _ = wait(self._running, return_when=FIRST_COMPLETED)
-            finished = [(*self._running.pop(future), future) for future in done]
+        while running:
+            done = [(k, running.pop(k), outcome) for k, outcome in self._workers.finished()]
             fill()  # before the caller takes its time over the results
-            for index, job, future in finished:
-                if future.cancelled() or isinstance(future.exception(), CancelledError):
-                    raise UserError("the cluster's scheduler has gone")
-                lost = isinstance(future.exception(), self._workers.lost)
-                yield index, job, None if lost else future.result()
+            yield from done
 
     def _start_workers(self, stack: ExitStack) -> Workers:
         if self.setup.cluster:
@@ -116,5 +114,7 @@ class BatchRunner:
 
     def _give_back(self, workspace: Workspace) -> None:
         folders = (self.setup.files.folder.with_name(WRITTEN) / name for name in dated_names())
-        for path in workspace.give_back(next(path for path in folders if not path.exists())):
+        with interrupts.held():
+            put_aside = workspace.give_back(next(path for path in folders if not path.exists()))
+        for path in put_aside:
             print(f"Your {path.name} has changed, so the solver's is in {path}", file=sys.stderr)

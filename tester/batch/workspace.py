@@ -22,7 +22,7 @@ from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import in_copy
 
 STDERR_HEAD, STDERR_TAIL = 8000, 12_000  # bytes stored, which keeps 3,000 cases under 100 MB
-STORED_FLOOD = 2**18  # of the output of a failed game
+FLOOD, STORED_FLOOD = 16 * 2**20, 2 * 2**20  # a failed game's output is cut only if it is a flood
 
 
 class Workspace:
@@ -88,9 +88,9 @@ class Workspace:
         outcome = outcome._replace(message=outcome.message.replace(str(root), ""))
         if not self.keep_logs:
             return outcome._replace(output=b"", stderr=b"")
-        output = outcome.output if outcome.status == "AC" else outcome.output[:STORED_FLOOD]
-        stderr = _capped(outcome.stderr.replace(os.fsencode(root), b""))
-        return outcome._replace(output=output, stderr=stderr)
+        if outcome.status != "AC" and len(outcome.output) > FLOOD:
+            outcome = _without_flood(outcome)
+        return outcome._replace(stderr=_capped(outcome.stderr.replace(os.fsencode(root), b"")))
 
     @cached_property
     def _own_folders(self) -> tuple[Path, Path]:
@@ -104,6 +104,12 @@ class Workspace:
     def _judge_in(self, root: Path) -> Program:
         words = moved(self.problem.judge_command, self._places, root)
         return Program(words, str(in_copy(root, self._project.home)))
+
+
+def _without_flood(outcome: Outcome) -> Outcome:
+    end = outcome.output.rfind(b"\n", 0, STORED_FLOOD) + 1 or STORED_FLOOD
+    note = f"; only the first {STORED_FLOOD >> 20} MiB of its output are kept"
+    return outcome._replace(output=outcome.output[:end], message=outcome.message + note)
 
 
 def _capped(stderr: bytes) -> bytes:

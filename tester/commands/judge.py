@@ -8,13 +8,17 @@ exit code is 0 either way.
 """
 
 import argparse
+import resource
 import sys
+from contextlib import suppress
 
 from ahc022.solver.errors import UserError
+from ahc022.solver.rules import MEMORY_LIMIT
 from ahc022.tester.core.game import Limits, Program
 from ahc022.tester.core.text import MAX_FILE_BYTES, decode, within_limit
 from ahc022.tester.problems.ahc022.inputs import parse_input
 from ahc022.tester.problems.ahc022.protocol import Dialogue
+from ahc022.tester.process.keeper import stack_size
 from ahc022.tester.process.supervisor import supervise
 from ahc022.tester.process.verdict import verdict
 
@@ -36,16 +40,23 @@ def main(args: argparse.Namespace) -> int:
     if not words or sys.stdin.isatty():
         raise UserError("usage: ahc022 judge CMD... < in.txt > out.txt")
     text = decode(within_limit(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "stdin"))
-    dialogue = Dialogue(parse_input(text, "stdin"))
-    result = supervise(Program(words), dialogue, Limits(), live_stderr=True)
-    status, message = verdict(result, Limits(), dialogue)
-    dialogue.close()
-    judged = result.output.split(b"\n")[: dialogue.lines]
-    sys.stdout.buffer.write(b"".join(line + b"\n" for line in judged if line.strip()))
-    sys.stdout.flush()
+    _allow_stack()
+    with open(sys.stdout.fileno(), "wb", buffering=0, closefd=False) as copy:
+        dialogue = Dialogue(parse_input(text, "stdin"), echo=copy.write)
+        result = supervise(Program(words), dialogue, Limits(), live_stderr=True)
+        status, message = verdict(result, Limits(), dialogue)
+        dialogue.close()
     if status != "AC":
         print(f"{'Illegal output' if status == 'WA' else 'Solver'}: {message}", file=sys.stderr)
     if dialogue.referee.finished:
         for label, value in zip(LABELS, dialogue.referee.result(), strict=True):
             print(f"{label} = {value}", file=sys.stderr)
     return 0
+
+
+def _allow_stack() -> None:
+    """The solver inherits it."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+    if 0 <= soft < stack_size(MEMORY_LIMIT):
+        with suppress(ValueError):  # macOS may refuse
+            resource.setrlimit(resource.RLIMIT_STACK, (stack_size(MEMORY_LIMIT), hard))

@@ -1,53 +1,50 @@
-"""Running one program under limits: its pipes, its clock and its memory."""
+"""Running one program under limits on its time, its memory and its output."""
 
-import math
-import os
-import select
+import signal
 import subprocess
+import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ahc022.tester.core.game import Limits, Program
+from ahc022.tester.process.keeper import Keeper
+from ahc022.tester.process.pipes import KEPT_STDERR, Dialogue, Pipes
 from ahc022.tester.process.tree import ProcessTree
 
+if TYPE_CHECKING:
+    from ahc022.tester.process.census import Census
+
 MAX_OUTPUT = 64 * 2**20
-KEPT_STDERR = 4 * 2**20  # of each end, while the program runs
-CHUNK = 2**16
 TICK = 0.02  # seconds between looks at the clock and the memory
+FIRST_LOOK = 0.05  # a shorter game is measured only when it ends
 OVERTIME = 0.4  # a slow program may finish this late, which tells it from a hang
 JUDGE_ALLOWANCE = 0.25  # the most that our own work puts off the deadline
-LAST_WORDS = 0.15  # how long a doomed program gets to react
+TESTER_ALLOWANCE = 20  # seconds for a contest's tester before the solver starts, and after it ends
+LAST_LINES = 0.15  # how long a doomed program gets to react
+RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
-Stop = Literal["", "time", "memory", "flood", "fault"]
+Stop = Literal["", "time", "memory", "flood", "fault", "tester"]
 
 
-class Dialogue(Protocol):
-    """The judge's side of an interactive game.
+class Said(NamedTuple):
+    """How a contest's tester or scorer ended."""
 
-    opening: what the solver reads first. fault: why its output is illegal, if it is.
-    over: the judge wants nothing more.
-    """
-
-    opening: bytes
-    fault: str
-    over: bool
-
-    @property
-    def awaited(self) -> str:
-        """In words, what the judge expects next."""
-
-    def feed(self, chunk: bytes) -> bytes:
-        """Take any piece of the output, and give what the judge says to it."""
-
-    def close(self) -> None:
-        """The output has ended."""
+    code: int
+    output: bytes
+    stderr: bytes
 
 
 class ProcessResult(NamedTuple):
-    """`stop` is why we ended the program, if we did. The last three describe a stop for time.
+    """`stop` is why we ended the program, if we did. "tester" is for one that took too long.
 
+    answered: a contest's `tester` accepted the game.
+    heard: how much of the output a dialogue had.
+    queued: seconds spent waiting for a core, if the time came near the limit.
+    The last three describe a stop for time.
     asleep: it was doing nothing. starved: it was at work, but had been kept off the CPU.
     reading: it was waiting for the judge, since it woke when its input was closed.
     """
@@ -58,7 +55,11 @@ class ProcessResult(NamedTuple):
     memory: int
     output: bytes
     stderr: bytes
-    solver_stderr: bytes = b""
+    tester: Said = Said(0, b"", b"")
+    answered: bool = False
+    heard: int = 0
+    cpu: float = 0
+    queued: float = 0
     asleep: bool = False
     starved: bool = False
     reading: bool = False
@@ -69,187 +70,227 @@ def supervise(
     stdin: Dialogue | Path,
     limits: Limits,
     live_stderr: bool = False,
-    solver_stderr: Path | None = None,
+    keeper: Keeper | None = None,
+    accepts: Callable[[Said], bool] | None = None,
 ) -> ProcessResult:
     """Run a program against a dialogue, or on a file, until nothing of it is left.
 
-    With `solver_stderr`, it is a contest's tester, whose solver writes its stderr to that FIFO.
-    A tester's own CPU time is not charged.
+    With a keeper, the program is its words, or a contest's tester that is given them. The result
+    is then about the keeper's solver. `accepts` says whether such a tester found the game legal.
     """
-    stderr = None if live_stderr and not solver_stderr else subprocess.PIPE
+    stderr = None if live_stderr and not keeper else subprocess.PIPE
     with ExitStack() as files:
-        source = files.enter_context(stdin.open("rb")) if isinstance(stdin, Path) else None
-        hosted = -1
-        if solver_stderr:
-            hosted = files.enter_context(solver_stderr.open("r+b", buffering=0)).fileno()
-        tree = ProcessTree(
-            program.words, program.cwd, program.env, source or subprocess.PIPE, stderr
-        )
+        source = files.enter_context(stdin.open("rb", 0)) if isinstance(stdin, Path) else None
+        if keeper:
+            files.enter_context(keeper)
+        tree = ProcessTree(program, source or subprocess.PIPE, stderr)
         files.enter_context(tree.popen)
-        watch = _Watch(tree, None if isinstance(stdin, Path) else stdin, hosted)
-        watch.echo = live_stderr
         try:
-            stop = watch.follow(limits)
-            seconds = max(watch.seconds(), limits.seconds if stop == "time" else 0)
-            signs = watch.diagnose(limits) if stop == "time" else {}
-            if stop == "fault":
-                watch.linger()
+            dialogue = None if isinstance(stdin, Path) else stdin
+            pipes = Pipes(tree.popen, dialogue, keeper, live_stderr)
+            if keeper and accepts:
+                watch: Watch = HostedWatch(tree, pipes, limits, keeper, accepts)
+            elif keeper:
+                watch = KeptWatch(tree, pipes, limits, keeper)
+            else:
+                watch = Watch(tree, pipes, limits)
+            watch.follow()
         finally:
             tree.end()
-        watch.drain(judging=not stop)
-    assert tree.code is not None
-    output, log, hosted_log = (
-        b"".join(watch.output),
-        bytes(watch.stderr),
-        bytes(watch.hosted_stderr),
-    )
-    return ProcessResult(
-        stop, tree.code, seconds, tree.peak_memory, output, log, hosted_log, **signs
-    )
+        if watch.stop:
+            pipes.dialogue = None
+        pipes.drain(JUDGE_ALLOWANCE)
+    return watch.result()
 
 
-class _Watch:
-    def __init__(self, tree: ProcessTree, dialogue: Dialogue | None, hosted_fd: int) -> None:
-        self.tree, self.dialogue, self.hosts_solver = tree, dialogue, hosted_fd >= 0
-        self.start = self.last_heard = time.monotonic()
-        self.judge_seconds = 0.0
-        self.output: list[bytes] = []
-        self.output_size = 0
-        self.stderr, self.hosted_stderr = bytearray(), bytearray()
-        self.unsent = b""
-        self.echo = False
-        popen = tree.popen
-        self.stdin_fd, self.stdout_fd, self.stderr_fd = (
-            pipe.fileno() if pipe else -1 for pipe in (popen.stdin, popen.stdout, popen.stderr)
-        )
-        self.poll = select.poll()
-        self.open = {self.stdout_fd, self.stderr_fd, hosted_fd} - {-1}
-        for fd in self.open:
-            self.poll.register(fd, select.POLLIN)
-        if dialogue:
-            os.set_blocking(self.stdin_fd, False)
-            self.send(dialogue.opening)
+class Watch:
+    """Over a program that is our own child, such as a scorer. Its memory is not measured."""
 
-    def follow(self, limits: Limits) -> Stop:
-        """Serve the program until it exits or must be stopped."""
-        tree, dialogue = self.tree, self.dialogue
-        allowance = limits.seconds if self.hosts_solver else JUDGE_ALLOWANCE
-        next_look = self.start + TICK
-        while True:
-            now = self.serve(next_look)
-            if dialogue and dialogue.fault:
-                return "fault"
-            if self.output_size > MAX_OUTPUT:
-                return "flood"
-            if tree.exited():
-                return ""
-            if now < next_look:  # its output has just closed, so its exit is probably near
-                time.sleep(min((now - self.last_heard) / 4 + 1e-4, TICK))
-                continue
-            next_look = now + TICK
-            if self.hosts_solver:
-                self.judge_seconds = max(self.judge_seconds, tree.leader_cpu())
-            if limits.memory < math.inf and tree.memory() > limits.memory:
-                return "memory"
-            if now - self.start - min(self.judge_seconds, allowance) > limits.seconds + OVERTIME:
-                return "time"
+    def __init__(self, tree: ProcessTree, pipes: Pipes, limits: Limits) -> None:
+        self.tree, self.pipes, self.limits = tree, pipes, limits
+        self.start = self.end = time.monotonic()
+        self.stop: Stop = ""
+        self.memory, self.queued = 0, 0.0
+        self.asleep = self.starved = self.reading = False
 
-    def serve(self, until: float) -> float:
-        """Move bytes until the given time, or until the output closes. Returns the time."""
-        poll, clock, dialogue, stdout_fd = (
-            self.poll.poll,
-            time.monotonic,
-            self.dialogue,
-            self.stdout_fd,
-        )
-        now = clock()
-        while now < until:
-            events = poll(TICK * 1000 if stdout_fd in self.open else 0)
-            now = clock()
-            for fd, _ in events:
-                if fd == self.stdin_fd:
-                    self.poll.unregister(fd)
-                    unsent, self.unsent = self.unsent, b""
-                    self.send(unsent)
-                elif not (chunk := os.read(fd, CHUNK)):
-                    self.poll.unregister(fd)
-                    self.open.remove(fd)
-                elif fd == stdout_fd:
-                    self.last_heard = now
-                    self.output.append(chunk)
-                    self.output_size += len(chunk)
-                    if dialogue and not dialogue.over:
-                        reply = dialogue.feed(chunk)
-                        self.judge_seconds += clock() - now
-                        if reply:
-                            self.send(reply)
-                        if dialogue.over:
-                            self.close_stdin()
-                            return now
-                else:
-                    log = self.stderr if fd == self.stderr_fd else self.hosted_stderr
-                    log += chunk
-                    if self.echo:
-                        os.write(2, chunk)
-                    if len(log) > 3 * KEPT_STDERR:
-                        del log[KEPT_STDERR:-KEPT_STDERR]
-            if not events and stdout_fd not in self.open:
-                break
-        return now
+    @cached_property
+    def census(self) -> "Census":
+        from ahc022.tester.process.census import Census  # short games never need psutil
 
-    def send(self, data: bytes) -> None:
-        """Never blocks: what a full pipe will not take is kept until it has room."""
-        if self.unsent:
-            self.unsent += data
-            return
-        try:
-            self.unsent = data[os.write(self.stdin_fd, data) :]
-        except BlockingIOError:
-            self.unsent = data
-        except BrokenPipeError:
-            return
-        if self.unsent:
-            self.poll.register(self.stdin_fd, select.POLLOUT)
+        return Census(self.tree.pid, kept=self.pipes.keeper is not None)
 
-    def close_stdin(self) -> None:
-        if self.unsent:
-            self.poll.unregister(self.stdin_fd)
-        if pipe := self.tree.popen.stdin:
-            pipe.close()
-        self.stdin_fd, self.unsent = -1, b""
+    def follow(self) -> None:
+        """Serve the program until it is over or must be stopped."""
+        self.stop = self._serve()
+        self.end = time.monotonic()
+        if self.stop == "time":
+            self.diagnose()
+        elif self.stop == "fault":
+            self.linger(self.over)
 
-    def seconds(self) -> float:
-        """Wall time without the judge's share, though never less than the program's CPU time."""
-        wall = time.monotonic() - self.start
-        cpu = 0 if self.hosts_solver else self.tree.cpu
-        return max(wall - self.judge_seconds, min(cpu, wall))
+    def over(self) -> bool:
+        return self.tree.exited()
 
-    def diagnose(self, limits: Limits) -> dict[str, bool]:
-        """The signs of an `ProcessResult` that tell one kind of timeout from another."""
-        tree = self.tree
-        waiting = tree.running() or bool(self.poll.poll(0))  # for a core, or for us
-        cpu = tree.cpu_so_far()
+    def look(self, now: float) -> Stop:
+        limits, pipes = self.limits, self.pipes
+        if pipes.keeper:
+            self.census.update()
+            self.memory = max(self.memory, self.census.memory())
+            if now - self.start > limits.seconds / 2:
+                talks = bool(pipes.dialogue or self.census.tester)
+                self.queued = max(self.queued, self.census.queued(talks))
+        if self.memory > limits.memory:
+            return "memory"
+        return "time" if now - self.start - self.allowance() > limits.seconds + OVERTIME else ""
+
+    def allowance(self) -> float:
+        return min(self.pipes.judge_seconds, JUDGE_ALLOWANCE)
+
+    def diagnose(self) -> None:
+        """Find the signs that tell one kind of timeout from another."""
+        census, pipes = self.census, self.pipes
+        waiting = census.running() or pipes.pending()  # for a core, or for us
+        cpu = census.cpu()
         time.sleep(2 * TICK)
-        busy = waiting or tree.cpu_so_far() > cpu
-        asleep = not busy and time.monotonic() - self.last_heard > OVERTIME / 2
-        flooding = max(self.output_size, len(self.stderr), len(self.hosted_stderr)) > KEPT_STDERR
-        signs = {"asleep": asleep, "starved": busy and not flooding and cpu < limits.seconds}
-        if asleep and self.dialogue and not self.dialogue.over:
-            heard = self.output_size
-            self.close_stdin()
-            self.linger()
-            signs["reading"] = tree.exited() or self.output_size > heard or tree.running()
-        return signs
+        busy = waiting or census.cpu() > cpu
+        self.asleep = not busy and time.monotonic() - pipes.last_output > OVERTIME / 2
+        flooding = max(map(len, (pipes.output, pipes.stderr, pipes.kept_stderr))) > KEPT_STDERR
+        self.starved = busy and not flooding and cpu < self.limits.seconds
+        if self.asleep and pipes.dialogue and not pipes.dialogue.over:
+            printed = len(pipes.output)
+            pipes.close_stdin()
+            self.linger(self.over)
+            self.reading = self.over() or len(pipes.output) > printed or census.running()
 
-    def linger(self) -> None:
-        self.dialogue = None
-        end = time.monotonic() + LAST_WORDS
-        while not self.tree.exited() and self.serve(end) < end:
+    def linger(self, done: Callable[[], bool], seconds: float = LAST_LINES) -> None:
+        self.pipes.dialogue = None
+        end = time.monotonic() + seconds
+        while not done() and self.pipes.serve(min(end, time.monotonic() + TICK)) < end:
             time.sleep(0.001)
 
-    def drain(self, judging: bool) -> None:
-        """Take what was left in the pipes when the program ended."""
-        self.dialogue = self.dialogue if judging else None
-        end = time.monotonic() + JUDGE_ALLOWANCE
-        while self.open and self.poll.poll(0) and self.serve(end) < end:
-            pass
+    def result(self) -> ProcessResult:
+        cpu = sum(usage.ru_utime + usage.ru_stime for usage in self.tree.used.values())
+        return self._result(self.tree.code or 0, self.pipes.stderr, cpu, self.pipes.judge_seconds)
+
+    def _result(self, code: int, stderr: bytearray, cpu: float, judged: float) -> ProcessResult:
+        """Its time is wall time without the judge's share, but never less than its CPU time."""
+        wall, pipes = self.end - self.start, self.pipes
+        least = self.limits.seconds if self.stop == "time" else min(cpu, wall)
+        return ProcessResult(
+            *(self.stop, code, max(wall - judged, least), self.memory),
+            *(bytes(pipes.output), bytes(stderr)),
+            heard=pipes.heard,
+            cpu=cpu,
+            queued=self.queued,
+            asleep=self.asleep,
+            starved=self.starved,
+            reading=self.reading,
+        )
+
+    def _serve(self) -> Stop:
+        pipes, next_look = self.pipes, self.start + FIRST_LOOK
+        while True:
+            now = pipes.serve(next_look)
+            if pipes.dialogue and pipes.dialogue.fault:
+                return "fault"
+            if len(pipes.output) > MAX_OUTPUT:
+                return "flood"
+            if self.over():
+                return ""
+            if now >= next_look:
+                next_look = now + TICK
+                if stop := self.look(now):
+                    return stop
+            elif not pipes.output_open:  # so its exit is probably near
+                time.sleep(min((now - pipes.last_output) / 4 + 2e-5, TICK / 4))
+
+
+class KeptWatch(Watch):
+    """Over a solver that a keeper has started."""
+
+    def __init__(self, tree: ProcessTree, pipes: Pipes, limits: Limits, keeper: Keeper) -> None:
+        super().__init__(tree, pipes, limits)
+        self.keeper = keeper
+        self.not_the_solver = {tree.pid}
+
+    def over(self) -> bool:
+        """The keeper holds the output open until it has reported, unless it is killed."""
+        return self.keeper.ended is not None or not self.pipes.output_open
+
+    def result(self) -> ProcessResult:
+        code = -signal.SIGKILL if self.keeper.ended is None else self.keeper.code
+        return self._kept_result(code, self.pipes.judge_seconds)
+
+    def _kept_result(self, code: int, judged: float) -> ProcessResult:
+        self.keeper.check_started(bytes(self.pipes.kept_stderr[:1000]))
+        used = [usage for pid, usage in self.tree.used.items() if pid not in self.not_the_solver]
+        self.memory = max([self.memory, *(usage.ru_maxrss * RSS_UNIT for usage in used)])
+        cpu = sum(usage.ru_utime + usage.ru_stime for usage in used)
+        return self._result(code, self.pipes.kept_stderr, cpu, judged)
+
+
+class HostedWatch(KeptWatch):
+    """Over a contest's tester and its solver. The clock is the solver's, from its start to its end.
+
+    The game goes on after the tester has accepted it, as the judge's does, until the solver ends.
+    """
+
+    def __init__(
+        self,
+        tree: ProcessTree,
+        pipes: Pipes,
+        limits: Limits,
+        keeper: Keeper,
+        accepts: Callable[[Said], bool],
+    ) -> None:
+        super().__init__(tree, pipes, limits, keeper)
+        self._accepts = accepts
+        self.tester_cpu = 0.0
+        self.solver_gone = False
+
+    @cached_property
+    def accepted(self) -> bool:
+        """Asked once the tester has exited."""
+        self.pipes.drain(JUDGE_ALLOWANCE)
+        return self._accepts(self._said())
+
+    def follow(self) -> None:
+        super().follow()
+        self.start = self.keeper.started or self.end
+        self.end = self.keeper.ended or self.end
+        if self.stop in ("time", "memory"):  # let the tester write out what it has had
+            self.census.kill_solver()
+            self.linger(self.tree.exited, 1)
+        elif not self.stop and self.keeper.started:
+            self.linger(lambda: self.keeper.ended is not None or self.solver_gone)
+
+    def over(self) -> bool:
+        if not self.tree.exited():
+            return False
+        return self.keeper.ended is not None or self.solver_gone or not self.accepted
+
+    def look(self, now: float) -> Stop:
+        keeper = self.keeper
+        if keeper.ended or not keeper.started:
+            self.solver_gone = self.tree.exited()  # and it never started one
+            late = now - (keeper.ended or self.start) > self.limits.seconds + TESTER_ALLOWANCE
+            return "tester" if late else ""
+        self.start = keeper.started
+        self.census.update()
+        self.not_the_solver |= {process.pid for process in self.census.tester}
+        self.tester_cpu = max(self.tester_cpu, self.census.tester_cpu())
+        if self.tree.exited() and not self.census.solver_alive():  # the tester killed its group
+            self.census.update(now=True)
+            self.solver_gone = not self.census.solver_alive()
+        return super().look(now)
+
+    def allowance(self) -> float:
+        return min(self.tester_cpu, self.limits.seconds)
+
+    def result(self) -> ProcessResult:
+        self.not_the_solver.add(self.keeper.stand_in)
+        result = self._kept_result(self.keeper.code, self.tester_cpu)
+        return result._replace(tester=self._said(), answered=self._accepts(self._said()))
+
+    def _said(self) -> Said:
+        return Said(self.tree.code or 0, bytes(self.pipes.output), bytes(self.pipes.stderr))

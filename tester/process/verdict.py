@@ -4,9 +4,13 @@ import signal
 
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.outcome import Status
-from ahc022.tester.process.supervisor import MAX_OUTPUT, OVERTIME, Dialogue, ProcessResult
+from ahc022.tester.process.pipes import Dialogue
+from ahc022.tester.process.reasons import crash_reason, last_lines
+from ahc022.tester.process.supervisor import MAX_OUTPUT, OVERTIME, ProcessResult
 
 Verdict = tuple[Status, str]
+SHELL_SIGNAL = 128  # a shell gives this, plus its number, for a signal
+SIGNAL_NAMES = {known.value: known.name for known in signal.Signals}
 
 
 def verdict(result: ProcessResult, limits: Limits, dialogue: Dialogue | None = None) -> Verdict:
@@ -17,47 +21,59 @@ def verdict(result: ProcessResult, limits: Limits, dialogue: Dialogue | None = N
         return "WA", f"printed more than {MAX_OUTPUT // 2**20} MiB on stdout"
     if result.memory > limits.memory:
         used, limit = result.memory / 2**20, limits.memory / 2**20
-        return "MLE", f"used at least {used:.0f} MiB, over the limit of {limit:.0f} MiB"
+        message = f"used at least {used:.0f} MiB, over the limit of {limit:.0f} MiB"
+        if not result.stop and result.code == SHELL_SIGNAL + signal.SIGSEGV:
+            message += ", and then crashed: is there an endless recursion?"
+        return "MLE", message
     if result.stop == "time":
-        return "TLE", _timeout(result, limits, dialogue)
+        return "TLE", _timeout(result, limits, dialogue) + _load(result, limits)
     if result.code:
-        return "RE", _crash(result.code) + last_words(result.stderr)
+        return "RE", crash(result.code, result.stderr)
     if dialogue:
         dialogue.close()
         if dialogue.fault:
-            return "WA", f"{dialogue.fault} (the solver exited){last_words(result.stderr)}"
+            return "WA", f"{dialogue.fault} (the solver exited){last_lines(result.stderr)}"
     if result.seconds > limits.seconds:
-        return "TLE", f"took {result.seconds:.2f} s, over the limit of {limits.seconds:g} s"
+        took = f"took {result.seconds:.2f} s, over the limit of {limits.seconds:g} s"
+        return "TLE", took + _load(result, limits)
     return "AC", ""
 
 
 def crowded(result: ProcessResult, limits: Limits) -> bool:
     """Whether a program that ran out of time might make it with the machine to itself."""
-    return result.starved or (not result.stop and result.seconds <= limits.seconds + OVERTIME)
+    near_miss = not result.stop and result.seconds <= limits.seconds + OVERTIME
+    return near_miss or result.starved or _kept_waiting(result, limits)
 
 
-def last_words(log: bytes, lines: int = 1) -> str:
-    """The end of a log, to put after a message."""
-    said = [line.strip()[:200] for line in log[-4096:].decode(errors="replace").splitlines()]
-    said = [line for line in said if line and not line.startswith(("[DATA]", "note: run with"))]
-    return ": " + " / ".join(said[-lines:]) if said else ""
+def crash(code: int, stderr: bytes) -> str:
+    number = -code if code < 0 else code - SHELL_SIGNAL
+    if number in SIGNAL_NAMES:
+        how = f"killed by {SIGNAL_NAMES[number]} ({signal.strsignal(number)})"
+    else:
+        how = f"exited with code {code}"
+    return how + crash_reason(stderr)
 
 
-def _crash(code: int) -> str:
-    if code > 0:
-        return f"exited with code {code}"
-    name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
-    return f"killed by {name} ({signal.strsignal(-code)})"
+def _kept_waiting(result: ProcessResult, limits: Limits) -> bool:
+    """Whether it would have been in time, had it never waited for a core."""
+    in_time = max(result.seconds - result.queued, result.cpu) < limits.seconds
+    return in_time and result.queued > limits.seconds / 20 and not result.asleep
+
+
+def _load(result: ProcessResult, limits: Limits) -> str:
+    if _kept_waiting(result, limits) or (result.starved and not result.queued):
+        return f"; other load kept it off the CPU, of which it had only {result.cpu:.2f} s"
+    return ""
 
 
 def _timeout(result: ProcessResult, limits: Limits, dialogue: Dialogue | None) -> str:
     late = f"still {'idle' if result.asleep else 'running'} after {limits.seconds:g} s"
     if (printed := len(result.output) // 2**20) > 1:
         late += f" and {printed} MiB of output"
+    if result.answered or (dialogue and dialogue.over):
+        return f"{late}: it gave its answer, but did not exit"
     if dialogue is None:
         return late + ("; if it is interactive, did it flush its output?" if result.asleep else "")
-    if dialogue.over:
-        return f"{late}: it gave its answer, but did not exit"
     if result.reading:
         return (
             f"waiting for input, while the judge waited for {dialogue.awaited}: "

@@ -47,6 +47,8 @@ def parse_input(text: str, source: str) -> Input:
 
     try:
         numbers = list(map(int, words))
+        if "_" in text or not (text.isascii() or "".join(words).isascii()):
+            raise ValueError  # Python alone reads 1_000, or wide digits, as a number
     except ValueError:
         index = next(k for k, word in enumerate(words) if not INTEGER.fullmatch(word))
         fail(index, f"expected an integer, got {words[index][:40]!r}")

@@ -1,19 +1,20 @@
 """A game of another contest: its tester hosts the solver, or its scorer reads the output."""
 
-import os
 import re
 
 from ahc022.tester.core.command import filled, seed_marks
 from ahc022.tester.core.game import Game, Limits, Program
 from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.problems.external.scoring import Scoring, scored_by_tool
-from ahc022.tester.process.playing import input_file, outcome_of, play_input
-from ahc022.tester.process.supervisor import supervise
-from ahc022.tester.process.verdict import last_words
+from ahc022.tester.process.data import data_values
+from ahc022.tester.process.keeper import Keeper
+from ahc022.tester.process.playing import input_file, outcome_of, play_input, unfinished, write_anew
+from ahc022.tester.process.reasons import crash_reason
+from ahc022.tester.process.supervisor import Said, supervise
+from ahc022.tester.process.verdict import crash
 
 SCORER_LIMITS = Limits(seconds=60)
 TAP = ("bash", "-c", 'exec "$@" < <(tee "$0")')  # copies a command's stdin to a file
-HOSTED = ("sh", "-c", 'cd "$1" && shift && exec "$@" 2>"$0"')  # a file for stderr, and a folder
 
 
 def play_scored(game: Game, program: Program, text: bytes, scoring: Scoring) -> Outcome:
@@ -33,29 +34,45 @@ def play_self_scored(game: Game, program: Program, text: bytes, scoring: Scoring
 def run_scorer(game: Game, outcome: Outcome, scoring: Scoring) -> Outcome:
     """Score the outcome's output. The input is in its file already."""
     written = game.scratch / "out.txt"
-    written.write_bytes(outcome.output)
+    write_anew(written, outcome.output)
     report = supervise(_tool(game), written, SCORER_LIMITS)
+    if report.stop == "time":
+        message = f"the scorer was still running after {SCORER_LIMITS.seconds:g} s"
+        return outcome._replace(status="WA", message=message)
     return scored_by_tool(outcome, scoring, report.code, report.output + b"\n" + report.stderr)
 
 
 def play_hosted(game: Game, program: Program, text: bytes, scoring: Scoring) -> Outcome:
     """The solver's stderr is kept apart, so that its own `Score =` is never believed."""
-    tester, given, fifo = _tool(game), input_file(game), game.scratch / "stderr"
-    given.write_bytes(text)
-    fifo.unlink(missing_ok=True)
-    os.mkfifo(fifo)
-    wrapper = [*TAP, str(game.debug)] if game.debug else []
-    wrapper += [*HOSTED, str(fifo), program.cwd or "."]
-    hosted = Program([*tester.words, *wrapper, *program.words], tester.cwd, program.env)
-    result = supervise(hosted, given, game.limits, bool(game.debug), fifo)
-    both = result._replace(code=0, stderr=result.solver_stderr + result.stderr)
-    outcome = outcome_of(both, game.limits)
-    if outcome.status != "AC":
-        return outcome
-    outcome = scored_by_tool(outcome, scoring, result.code, result.stderr or result.output)
-    if outcome.message and (words := last_words(result.solver_stderr)):
-        return outcome._replace(message=f"{outcome.message}; the solver said{words}")
-    return outcome
+
+    def scored(outcome: Outcome, said: Said) -> Outcome:
+        words = said.stderr if said.stderr.strip() else outcome.output
+        return scored_by_tool(outcome, scoring, said.code, words)
+
+    def accepts(said: Said) -> bool:
+        return scored(Outcome("AC", output=said.output), said).status == "AC"
+
+    tester, given = _tool(game), input_file(game)
+    write_anew(given, text)
+    if game.debug:
+        program = program._replace(words=[*TAP, str(game.debug), *program.words])
+    keeper = Keeper(program, game.limits.memory, game.scratch, hosted=True)
+    hosting = Program([*tester.words, *keeper.words], tester.cwd, program.env)
+    result = supervise(hosting, given, game.limits, bool(game.debug), keeper, accepts)
+    outcome = outcome_of(result, game.limits)._replace(stderr=result.stderr + result.tester.stderr)
+    outcome = outcome._replace(data=data_values(outcome.stderr))
+    if result.stop == "tester":
+        return outcome._replace(status="WA", message="the tester did not end", crowded=False)
+    if result.stop or result.answered or keeper.missed or outcome.status == "MLE":
+        if outcome.status == "AC":
+            return scored(outcome, result.tester)
+        return outcome if result.answered or outcome.status == "WA" else unfinished(outcome)
+    outcome = scored(outcome._replace(crowded=False), result.tester)  # illegal before all else
+    if result.code:
+        note = f"; then the solver failed, {crash(result.code, result.stderr)}"
+    else:
+        note = (words := crash_reason(result.stderr)) and f"; the solver said{words}"
+    return outcome._replace(message=outcome.message + note)
 
 
 def _tool(game: Game) -> Program:

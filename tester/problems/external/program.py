@@ -30,7 +30,7 @@ from ahc022.tester.core.game import Program
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Project, in_copy
 from ahc022.tester.core.text import as_judge_gives, decode, read_bytes
-from ahc022.tester.process.verdict import last_words
+from ahc022.tester.process.reasons import last_lines
 from ahc022.tester.store.files import FileStore, digest_of
 
 OPTION = re.compile(r"(?<![\w-])--?([A-Za-z][\w-]*)")
@@ -124,7 +124,7 @@ class GeneratorProgram:
         words = [*filled(words, seed_marks(seed)), *arguments]
         done = subprocess.run(words, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
         if check and done.returncode:
-            said = last_words(done.stderr or done.stdout, 4)
+            said = last_lines(done.stderr or done.stdout, 4)
             raise UserError(f"the generator failed with exit code {done.returncode}{said}")
         return done
 

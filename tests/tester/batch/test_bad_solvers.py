@@ -19,13 +19,14 @@ PROMPT = {
     "deaf": ("AC", ""),
     "children": ("AC", ""),
     "stderr-flood": ("AC", ""),
-    "binary": ("WA", "line 1: expected a row of temperatures"),
+    "binary": ("WA", "line 1: the line is not UTF-8"),
     "endless-line": ("WA", "line 1: the line does not end"),
     "comment-flood": ("WA", "more than 64 MiB"),
     "early": ("WA", "the output ends before row 1"),
-    "raise": ("RE", "exited with code 1: ValueError: my own bug"),
+    "raise": ("RE", "exited with code 1: ValueError: my own bug (rogue.py, line "),
     "segfault": ("RE", "SIGSEGV"),
     "late-crash": ("RE", "exited with code 3"),
+    "kill-parent": ("RE", "SIGKILL"),
     "kill-worker": ("RE", "worker"),
     "memory": ("MLE", "over the limit of 200 MiB"),
 }
@@ -60,7 +61,7 @@ def test_each_gets_its_status_and_the_others_go_on(desk):
     assert results["stderr-flood"].stderr.endswith(b"the end\n")
     assert results["stderr-flood"].data == {"step": 10, "mode": "stderr-flood"}
     assert f'File "{desk.folder}/rogue.py"'.encode() in results["raise"].stderr
-    assert len(results["comment-flood"].output) < 2**20
+    assert len(results["comment-flood"].output) <= 2 * 2**20
 
 
 def test_an_idle_hang_is_tle_with_its_cause(desk):
@@ -68,6 +69,9 @@ def test_an_idle_hang_is_tle_with_its_cause(desk):
         assert (mode, outcome.status) == (mode, "TLE")
         assert HANGING[mode] in outcome.message
         assert ("flush" in outcome.message) == (mode == "no-flush")
+        assert "load" not in outcome.message
+        if mode == "no-flush":  # its measurement came only as it died, and got no reply
+            assert len(outcome.output.splitlines()) == 10
 
 
 def test_a_busy_hang_is_tle(desk):
@@ -79,8 +83,9 @@ def test_a_busy_hang_is_tle(desk):
 def test_a_solver_dies_with_a_supervisor_that_has_no_stdin(desk):
     supervisor = (
         "import os; from subprocess import PIPE, DEVNULL\n"
+        "from ahc022.tester.core.game import Program\n"
         "from ahc022.tester.process.tree import ProcessTree; os.close(0)\n"
-        "print(ProcessTree(['sleep', '150'], None, None, PIPE, DEVNULL).popen.pid, flush=True)\n"
+        "print(ProcessTree(Program(['sleep', '150']), PIPE, DEVNULL).pid, flush=True)\n"
         "os._exit(0)"
     )
     pid = int(subprocess.check_output([sys.executable, "-c", supervisor]))

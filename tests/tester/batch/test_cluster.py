@@ -42,7 +42,7 @@ def test_a_killed_worker_loses_and_repeats_no_case(desk, cluster):
     tester = desk.start("run", "--json", "--cluster", address, *words, "--", *desk.solver("waits"))
 
     def solvers(worker):
-        children = psutil.Process(worker.pid).children()
+        children = psutil.Process(worker.pid).children(recursive=True)
         return [child.pid for child in children if child.pid in desk.pids()]
 
     desk.until(lambda: solvers(workers[0]) or solvers(workers[1]))

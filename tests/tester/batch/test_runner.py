@@ -1,5 +1,3 @@
-from concurrent.futures import Future
-
 import pytest
 
 from ahc022.solver.errors import UserError
@@ -38,18 +36,20 @@ def test_warm_workers_play_the_same_games_as_pipes(runner_of):
 class Crowd:
     """Workers on which the first job is too slow unless it runs alone."""
 
-    lost = ()
-
     def __init__(self, width):
-        self.width, self.submitted = width, []
+        self.width, self.submitted, self.done = width, 0, []
 
-    def submit(self, job):
-        self.submitted.append(job)
-        future = Future()
-        future.set_result(
-            Outcome("TLE", crowded=True) if len(self.submitted) == 1 else Outcome("AC")
-        )
-        return future
+    def submit(self, ticket, job):
+        outcome = Outcome("AC") if self.submitted else Outcome("TLE", crowded=True)
+        self.done.append((ticket, outcome))
+        self.submitted += 1
+
+    def finished(self):
+        done, self.done = self.done, []
+        return done
+
+    def abandon(self):
+        pass
 
     def close(self):
         pass

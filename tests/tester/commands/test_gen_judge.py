@@ -37,7 +37,7 @@ def test_judge_echoes_and_ends_with_the_five_lines(desk):
 def test_judge_refuses_illegal_output_with_minus_one_and_exits_0(desk):
     done = desk.call("judge", "sh", "-c", "echo; echo '# c'; echo 1 2", input=format_input(CASE))
     assert (done.returncode, done.stdout) == (0, "# c\n1 2\n")
-    assert done.stderr == "Illegal output: line 3: a row must have 35 temperatures, got 2: '1 2'\n"
+    assert done.stderr == "Illegal output: line 2: a row must have 35 temperatures, got 2: '1 2'\n"
 
 
 def test_judge_names_bad_input_and_a_missing_solver(desk):

@@ -1,4 +1,9 @@
+import itertools
+import re
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.problems.ahc022.generator import generate
@@ -12,9 +17,24 @@ def edited(line, text):
     return "\n".join([*LINES[: line - 1], text, *LINES[line:]])
 
 
-@pytest.mark.parametrize("separator", ["\n", " \r\n\r\n", "\t"])
-def test_any_spacing_gives_the_same_case(separator):
-    assert parse_input(separator.join(LINES), "x") == CASE
+@settings(max_examples=30, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.text(" \t\r\n\u3000", min_size=1, max_size=3), min_size=1, max_size=5))
+def test_any_spacing_gives_the_same_case(spaces):
+    words = zip(itertools.cycle(spaces), " ".join(LINES).split(), strict=False)
+    assert parse_input("".join(map("".join, words)), "x") == CASE
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.integers(1, 130), st.text("019-+_. \n５x", max_size=6) | st.text(max_size=3))
+def test_an_edited_file_is_read_as_it_stands_or_refused_with_a_line(line, text):
+    text = edited(line, text)
+    try:
+        case = parse_input(text, "a.txt")
+    except UserError as error:
+        assert line <= int(re.match(r"a\.txt, line (\d+): ", str(error))[1]) <= len(LINES) + 6
+    else:
+        assert all(re.fullmatch(r"[+-]?[0-9]+", word) for word in text.split())
+        assert list(map(int, format_input(case).split())) == list(map(int, text.split()))
 
 
 @pytest.mark.parametrize(
@@ -26,11 +46,12 @@ def test_any_spacing_gives_the_same_case(separator):
         (edited(5, LINES[3]), "line 5: two exits"),
         (edited(70, LINES[61]), "line 70: two wormholes"),
         (edited(500, "1.5"), "line 500: expected an integer, got '1.5'"),
+        (edited(500, "1_5"), "line 500: expected an integer, got '1_5'"),
         ("\n".join(LINES[:30]) + "\n\n", "line 30: the file ends before an exit's"),
         ("\n".join(LINES[:-1]), "line 10120: expected 10000 noises, got 9999"),
         ("\n".join([*LINES, "0"]), "line 10122: expected 10000 noises, got 10001"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_file_is_named_with_its_line(text, message):
     with pytest.raises(UserError, match=f"^a.txt, {message}"):

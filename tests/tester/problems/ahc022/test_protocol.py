@@ -1,8 +1,11 @@
+import itertools
 import math
 import random
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.protocol import Dialogue, replay, transcript
@@ -14,7 +17,7 @@ END = ["-1 -1 -1", *map(str, CASE.truth)]
 
 
 def played(*lines):
-    return replay(CASE, "\n".join(lines).encode("latin-1"))
+    return replay(CASE, "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
 
 
 def test_readings_and_score_against_the_statement():
@@ -33,20 +36,68 @@ def test_readings_and_score_against_the_statement():
 
 
 def test_comments_blank_lines_crlf_and_extra_words_are_legal():
-    lines = ["# first", *ROWS, " ", "0 +1 -1 why_not", "#é\xff", "0 1 -1", *END, "ignored"]
+    lines = [
+        "# first",
+        *ROWS,
+        " ",
+        "0 +1 -1 why_not",
+        "#é",
+        "\u3000",
+        "-0\u30001\xa0-1",
+        *END,
+        "\udcff",
+    ]
     game = played(*(line + "\r" for line in lines))
     assert (game.fault, game.referee.count, game.referee.result().wrong) == ("", 2, 0)
-    assert [(count, text[:2]) for count, text in game.comments] == [(0, "# "), (1, "#\ufffd")]
+    assert [(count, text[:2]) for count, text in game.comments] == [(0, "# "), (1, "#é")]
 
 
-def test_the_replies_do_not_depend_on_how_the_output_is_cut():
-    output = "\n".join([*ROWS, *["5 1 2", "# x", "6 0 0"] * 20, *END, ""]).encode()
-    whole = replay(CASE, output)
-    for size in (1, 3, 6, 7, 100):
-        game = Dialogue(CASE)
-        replies = b"".join(game.feed(output[k : k + size]) for k in range(0, len(output), size))
-        assert game.opening + replies == whole.solver_input()
-        assert (game.referee.result(), game.lines) == (whole.referee.result(), whole.lines)
+MOVES = st.tuples(st.integers(0, 59), st.integers(-9, 9), st.integers(-9, 9))
+LINES = MOVES.map(lambda move: b"%d %d %d" % move) | st.sampled_from(
+    ["", " \r", "# あ", "\u3000", "1\u30002\u30003"]
+).map(str.encode)
+
+
+@st.composite
+def outputs(draw):
+    """A legal game, perhaps with bytes put into it, and perhaps cut off."""
+    middle = draw(st.lists(LINES, max_size=12))
+    output = b"\n".join([*map(str.encode, ROWS), *middle, *map(str.encode, END), b""])
+    place = draw(st.integers(0, len(output)))
+    output = output[:place] + draw(st.just(b"") | st.binary(max_size=3)) + output[place:]
+    return output[: draw(st.none() | st.integers(0, len(output)))]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(outputs(), st.lists(st.integers(1, 40), min_size=1, max_size=5))
+def test_the_game_does_not_depend_on_how_the_output_is_cut(output, sizes):
+    whole, game = replay(CASE, output), Dialogue(CASE, keep_comments=True)
+    replies, done, sizes = b"", 0, itertools.cycle(sizes)
+    while done < len(output):
+        replies += game.feed(output[done : (done := done + next(sizes))])
+    refused = b"" if game.fault or not whole.fault else b"-1\n"  # found only once it has ended
+    game.close()
+    assert game.opening + replies + refused == whole.solver_input()
+    assert (game.fault, game.lines, game.comments) == (whole.fault, whole.lines, whole.comments)
+    assert transcript(game.referee) == transcript(whole.referee)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(outputs())
+def test_the_echo_is_the_same_game_with_the_same_line_numbers(output):
+    copy = []
+    game = Dialogue(CASE, echo=copy.append)
+    game.feed(output)
+    game.close()
+    again = replay(CASE, b"".join(copy))
+    assert (again.fault, transcript(again.referee)) == (game.fault, transcript(game.referee))
+
+
+def test_half_a_measurement_is_no_reading_but_the_last_answer_needs_no_newline():
+    cut = replay(CASE, "\n".join([*ROWS, "0 0 0", "1 2 3"]).encode())
+    assert cut.fault == "line 12: the output ends in the middle of this line: '1 2 3'"
+    assert cut.referee.count == 1
+    assert replay(CASE, "\n".join([*ROWS, *END]).encode()).referee.result().wrong == 0
 
 
 @pytest.mark.parametrize(
@@ -59,7 +110,15 @@ def test_the_replies_do_not_depend_on_how_the_output_is_cut():
         (["0 " * 9 + "-1"], "line 1: a temperature must be from 0 to 1000, got -1"),
         (["0 " * 9 + "1.0"], "line 1: expected a row of temperatures"),
         (["0 " * 9 + "1_0"], "line 1: expected a row of temperatures"),
-        (["\xff\x00"], "line 1: expected a row of temperatures"),
+        (["0 " * 9 + "-0"], "line 1: expected a row of temperatures, and `-0` is not allowed"),
+        ([*ROWS, END[0], "-00"], "line 12: expected an answer, and `-0` is not allowed"),
+        (["0 " * 9 + "０"], "line 1: expected a row of temperatures"),
+        (["0 " * 8 + "0\x1c0"], "line 1: expected a row of temperatures"),
+        (["\ufeff" + ROWS[0]], "line 1: expected a row of temperatures"),
+        (["\udcff\x00"], "line 1: the line is not UTF-8"),
+        (["# \udc82\udca0"], "line 1: the line is not UTF-8"),
+        ([*ROWS, "0 0 0 \udcff"], "line 11: the line is not UTF-8"),
+        ([*ROWS, "\u3000# indented"], "line 11: expected a measurement"),
         (["9" * 5000], "line 1: expected a row of temperatures"),
         (["1" * 2**21], "line 1: the line does not end"),
         (ROWS, "the output ends before measurement 1"),

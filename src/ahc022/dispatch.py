@@ -1,0 +1,1 @@
+../../tools/dispatch.py

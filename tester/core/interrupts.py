@@ -1,0 +1,79 @@
+"""Ctrl-C in a command: it ends the process soon and quietly, whatever was going on.
+
+The first one raises KeyboardInterrupt, and later ones nothing, so that tidying up is not cut short.
+A library may swallow that exception or be deep in native code, so a thread ends the process
+`GRACE` seconds later if it is still there.
+"""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+EXIT_CODE = 130
+GRACE = 1.5
+SHOW_CURSOR = b"\x1b[?25h"  # a progress bar hides it
+
+_came = threading.Event()
+_holding = threading.Lock()
+
+
+def take_over() -> None:
+    """For the rest of the process. A job that was started to ignore Ctrl-C goes on doing so."""
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        return
+    heard, told = os.pipe()
+    os.set_blocking(told, False)
+    signal.set_wakeup_fd(told, warn_on_full_buffer=False)
+    signal.signal(signal.SIGINT, _interrupt)
+    sys.unraisablehook = _unraisable
+    threading.Thread(target=_end_after_grace, args=(heard,), daemon=True).start()
+
+
+def stop_raising() -> None:
+    """The command is over, and Python would print an exception raised while it shuts down."""
+    if signal.getsignal(signal.SIGINT) == _interrupt:
+        signal.signal(signal.SIGINT, lambda *_: None)
+
+
+def came() -> bool:
+    """If so, any error is its doing: a half-done import, for one, raises ImportError."""
+    return _came.is_set()
+
+
+@contextmanager
+def held() -> Iterator[None]:
+    """Ctrl-C waits for this block. It is for short work that would lose data if cut. No nesting."""
+    before = came()
+    with _holding:
+        yield
+    if came() and not before:
+        raise KeyboardInterrupt
+
+
+def _interrupt(*_: object) -> None:
+    if came():
+        return
+    _came.set()
+    if logging := sys.modules.get("logging"):  # libraries log the traceback as it passes
+        getattr(logging, "disable", lambda: None)()
+    if not _holding.locked():
+        raise KeyboardInterrupt
+
+
+def _unraisable(error: "sys.UnraisableHookArgs") -> None:
+    if not came():
+        sys.__unraisablehook__(error)
+
+
+def _end_after_grace(signals: int) -> None:
+    while signal.SIGINT not in os.read(signals, 64):
+        pass
+    time.sleep(GRACE)
+    with _holding:
+        if os.isatty(2):
+            os.write(2, SHOW_CURSOR)
+        os._exit(EXIT_CODE)

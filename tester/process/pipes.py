@@ -1,0 +1,136 @@
+"""Moving bytes to and from a running program, without ever blocking on it."""
+
+import os
+import select
+import time
+from subprocess import Popen
+from typing import Protocol
+
+from ahc022.tester.process.keeper import Keeper
+
+KEPT_STDERR = 4 * 2**20  # of each end, while the program runs
+CHUNK = 2**16
+LONGEST_WAIT = 20  # milliseconds
+
+
+class Dialogue(Protocol):
+    """The judge's side of an interactive game.
+
+    opening: what the solver reads first. fault: why its output is illegal, if it is.
+    over: the judge wants nothing more.
+    """
+
+    opening: bytes
+    fault: str
+    over: bool
+
+    @property
+    def awaited(self) -> str:
+        """In words, what the judge expects next."""
+
+    def feed(self, chunk: bytes) -> bytes:
+        """Take any piece of the output, and give what the judge says to it."""
+
+    def close(self) -> None:
+        """The output has ended."""
+
+
+class Pipes:
+    """`output` and `stderr` are the first process's, and `kept_stderr` a keeper's solver's.
+
+    heard: how much of the output the dialogue has had. judge_seconds: the time that it took.
+    """
+
+    def __init__(
+        self, popen: "Popen[bytes]", dialogue: Dialogue | None, keeper: Keeper | None, echo: bool
+    ) -> None:
+        self.popen, self.dialogue, self.keeper, self.echo = popen, dialogue, keeper, echo
+        self.output, self.stderr, self.kept_stderr = bytearray(), bytearray(), bytearray()
+        self.heard, self.judge_seconds, self.last_output = 0, 0.0, time.monotonic()
+        self.output_open = True
+        self._unsent = b""
+        self._stdin, self._stdout, stderr = (
+            pipe.fileno() if pipe else -1 for pipe in (popen.stdin, popen.stdout, popen.stderr)
+        )
+        self._logs = {stderr: self.stderr, keeper.stderr_fd if keeper else -1: self.kept_stderr}
+        self._poll = select.poll()
+        for fd in {self._stdout, *self._logs, keeper.report_fd if keeper else -1} - {-1}:
+            self._poll.register(fd, select.POLLIN)
+        if dialogue:
+            os.set_blocking(self._stdin, False)
+            self._send(dialogue.opening)
+
+    def serve(self, until: float) -> float:
+        """Move bytes until then, or until the game may be over. Returns the time."""
+        poll, clock, dialogue, stdout = self._poll.poll, time.monotonic, self.dialogue, self._stdout
+        now = clock()
+        while now < until:
+            events = poll(LONGEST_WAIT if self.output_open else 0)
+            now, news = clock(), not (events or self.output_open)
+            for fd, _ in events:
+                if fd == self._stdin:
+                    self._poll.unregister(fd)
+                    unsent, self._unsent = self._unsent, b""
+                    self._send(unsent)
+                elif not (chunk := os.read(fd, CHUNK)):
+                    self._poll.unregister(fd)
+                    if fd == stdout:
+                        self.output_open, self.last_output = False, now
+                elif fd == stdout:
+                    self.last_output = now
+                    self.output += chunk
+                    if dialogue and not dialogue.over:
+                        reply = dialogue.feed(chunk)
+                        self.judge_seconds += clock() - now
+                        self.heard += len(chunk)
+                        if reply:
+                            self._send(reply)
+                        if dialogue.over:
+                            self.close_stdin()
+                            return now
+                elif fd in self._logs:
+                    self._log(self._logs[fd], chunk)
+                elif self.keeper:
+                    self.keeper.hear(chunk)
+                    news = True
+            if news:
+                break
+        return now
+
+    def pending(self) -> bool:
+        return bool(self._poll.poll(0))
+
+    def drain(self, seconds: float) -> None:
+        """Take what was left in the pipes when the program ended."""
+        self.output_open = False
+        end = time.monotonic() + seconds
+        while self.pending() and self.serve(end) < end:
+            pass
+
+    def close_stdin(self) -> None:
+        if self._unsent:
+            self._poll.unregister(self._stdin)
+        if self.popen.stdin:
+            self.popen.stdin.close()
+        self._stdin, self._unsent = -1, b""
+
+    def _log(self, log: bytearray, chunk: bytes) -> None:
+        log += chunk
+        if self.echo:
+            os.write(2, chunk)
+        if len(log) > 3 * KEPT_STDERR:
+            del log[KEPT_STDERR:-KEPT_STDERR]
+
+    def _send(self, data: bytes) -> None:
+        """What a full pipe will not take is kept until it has room."""
+        if self._unsent:
+            self._unsent += data
+            return
+        try:
+            self._unsent = data[os.write(self._stdin, data) :]
+        except BlockingIOError:
+            self._unsent = data
+        except BrokenPipeError:
+            return
+        if self._unsent:
+            self._poll.register(self._stdin, select.POLLOUT)

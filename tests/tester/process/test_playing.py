@@ -1,0 +1,89 @@
+import os
+import resource
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.game import Game, Limits, Program
+from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.protocol import Dialogue, replay
+from ahc022.tester.process.playing import play_dialogue, play_input
+from ahc022.tester.process.supervisor import ProcessResult
+from ahc022.tester.process.verdict import crowded, verdict
+
+MIB = 2**20
+LINUX = pytest.mark.skipif(sys.platform != "linux", reason="promised on Linux only")
+DIVE = """
+#include <stdlib.h>
+int dive(int n) { volatile char pad[1000]; pad[0] = 0; return (n ? dive(n - 1) : 0) + pad[0]; }
+int main(int argc, char **argv) { return dive(1024 * atoi(argv[1])); }
+"""
+
+
+@pytest.fixture
+def game(tmp_path):
+    return Game(Case(0, {}), Limits(100, 100 * MIB), tmp_path, Program([]))
+
+
+@LINUX
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_the_stack_grows_to_the_limit_and_a_short_games_peak_is_its_own(game):
+    program = str(game.scratch / "dive")
+    subprocess.run(["cc", "-xc", "-o", program, "-"], input=DIVE.encode(), check=True)
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > 25 * 1024  # which must not count
+    for size in (0, 10, 60):
+        outcome = play_input(game, Program([program, str(size)]), b"")
+        assert (outcome.status, size < outcome.memory / MIB < 1.05 * size + 4) == ("AC", True)
+    assert play_input(game, Program([program, "1000"]), b"").status == "MLE"
+
+
+def test_a_script_with_a_bad_first_line_is_named(game):
+    (game.scratch / "s").write_bytes(b"#!/bin/sh\r\necho 1\r\n")
+    (game.scratch / "s").chmod(0o755)
+    with pytest.raises(UserError, match=r"cannot run \./s: .*CRLF"):
+        play_input(game, Program(["./s"], str(game.scratch)), b"")
+
+
+@pytest.mark.parametrize(("end", "status"), [("kill -SEGV $$", "RE"), ("sleep 100", "TLE")])
+def test_a_broken_game_keeps_only_what_the_judge_answered(game, end, status):
+    case = generate(0, 10, 60, 1)
+    script = f"yes 0 0 0 0 0 0 0 0 0 0 | head -10; echo 1 2 3; printf '4 5 6'; {end}"
+    game = game._replace(limits=Limits(1))
+    outcome = play_dialogue(game, Program(["sh", "-c", script]), Dialogue(case))
+    assert (outcome.status, replay(case, outcome.output).referee.count) == (status, 1)
+    assert outcome.output.endswith(b"\n1 2 3\n")
+    assert outcome.message.endswith("was line 11: '1 2 3'; it did not end the line '4 5 6'")
+
+
+@LINUX
+def test_a_timeout_under_load_says_so(game):
+    pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    spin = [*pin, "sh", "-c", "while :; do :; done"]
+    hogs = [subprocess.Popen(spin) for _ in range(3)]
+    try:
+        outcome = play_input(game._replace(limits=Limits(0.6)), Program(spin), b"")
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+    assert (outcome.status, outcome.crowded, "other load" in outcome.message) == ("TLE", True, True)
+
+
+@pytest.mark.parametrize(
+    ("signs", "load", "again"),
+    [
+        ({"seconds": 2.2, "cpu": 1.0, "queued": 1.2}, True, True),
+        ({"seconds": 2.2, "cpu": 1.0, "queued": 0.01}, False, True),  # it slept
+        ({"seconds": 2.2, "cpu": 2.1, "queued": 0.5}, False, True),
+        ({"stop": "time", "seconds": 2.4, "cpu": 2.3, "queued": 0.1}, False, False),
+        ({"stop": "time", "seconds": 2.4, "cpu": 0.5, "starved": True}, True, True),
+    ],
+)
+def test_load_is_blamed_only_where_it_could_be_the_cause(signs, load, again):
+    result = ProcessResult("", 0, 0, 0, b"", b"")._replace(**signs)
+    status, message = verdict(result, Limits(2))
+    assert (status, "other load" in message, crowded(result, Limits(2))) == ("TLE", load, again)

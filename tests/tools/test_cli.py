@@ -1,0 +1,72 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+
+COMMAND = """
+import logging, signal, sys, time, types, weakref
+from ahc022 import cli
+
+def wait():
+    print(flush=True)
+    time.sleep(1000)
+
+def main(args):
+{}
+
+sys.modules["ahc022.stub"] = types.SimpleNamespace(configure=id, main=main, __doc__="")
+cli.COMMANDS["stub"] = "stub", ""
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.exit(cli.main())
+"""
+BODIES = {
+    "plain": ["wait()"],
+    "swallowed": ["try: wait()", "except BaseException: time.sleep(1000)"],
+    "turned into another error": ["try: wait()", "except BaseException: raise ImportError"],
+    "logged": ["try: wait()", "except BaseException: logging.exception('x'); raise"],
+    "in a finalizer": ["weakref.finalize(set(), wait)", "time.sleep(1000)"],
+    "in native code": [
+        "import hashlib",
+        "print(flush=True)",
+        "hashlib.pbkdf2_hmac('sha512', b'', b'', 2**31 - 1)",
+    ],
+}
+
+
+def interrupted(lines):
+    code = COMMAND.format("".join(f"    {line}\n" for line in lines))
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-P", "-c", code, "stub"], **pipes) as process:
+        try:
+            process.stdout.readline()
+            process.send_signal(signal.SIGINT)
+            return (*process.communicate(timeout=100), process.returncode)
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("name", BODIES)
+def test_ctrl_c_ends_a_command_quietly(name):
+    assert interrupted(BODIES[name]) == ("", "", 130)
+
+
+def test_ctrl_c_waits_for_work_that_must_not_be_cut():
+    lines = [
+        "from ahc022.tester.core.interrupts import GRACE, came, held",
+        "with held():",
+        "    print(flush=True)",
+        "    while not came(): time.sleep(0.01)",
+        "    time.sleep(GRACE + 0.2); print('saved', flush=True)",
+        "print('went on')",
+    ]
+    assert interrupted(lines) == ("saved\n", "", 130)
+
+
+def test_native_windows_is_sent_to_wsl_before_any_posix_import():
+    code = (
+        "import sys; sys.platform = 'win32'; sys.modules.update(fcntl=None, resource=None)\n"
+        "from ahc022.cli import main; sys.exit(main())"
+    )
+    done = subprocess.run([sys.executable, "-P", "-c", code, "run"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n"), "use WSL" in done.stderr) == (2, 1, True)

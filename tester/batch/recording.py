@@ -10,6 +10,7 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
 from ahc022.tester.batch.format_1 import is_same_version
 from ahc022.tester.batch.judging import Judging
+from ahc022.tester.batch.rebuilding import rebuilt
 from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Entrant, Job, Setup, current
 from ahc022.tester.batch.stored import solver_of, whole_snapshot
@@ -70,11 +71,13 @@ def stored_entrant(run: Run, solver: Solver, setup: Setup) -> Entrant:
         return Entrant(solver, snapshot, run.info.unset)
     entrant = current(solver, setup, run.info.params)
     if not is_same_version(entrant, run.info.version, run.path):
-        raise UserError(
-            f"run {run.name} has no copy of its program, and the solver has changed "
-            f"since. Start a new run, or get the old source with `ahc022 source {run.name} "
-            "--restore DIR` and put it back"
-        )
+        if not (snapshot := rebuilt(run, entrant, setup)):
+            raise UserError(
+                f"run {run.name} has no copy of its program, the solver has changed "
+                "since, and the run's source does not give the same program. Start a new run, or "
+                f"get the old source with `ahc022 source {run.name} --restore DIR` and put it back"
+            )
+        entrant = entrant._replace(snapshot=snapshot)
     entrant.snapshot.save(run.path)
     return entrant
 

@@ -45,8 +45,8 @@ def race(args: argparse.Namespace, contest: Contest) -> tuple[str, Race]:
     if not same_limits:
         print(f"{run.name} had other limits. Both play under today's.", file=sys.stderr)
 
-    theirs = recording.opponent(run, setup, contest.home_of(run))  # first, as it may build
     ours = current(solver, setup, table, contest.settings.keys.params)
+    theirs = recording.opponent(run, setup, contest.home_of(run))  # second, as it may build
     with ExitStack() as stack:
         runner = stack.enter_context(BatchRunner(setup, [ours, theirs]))
         judging = settle(runner, store, len(plan))

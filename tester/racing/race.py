@@ -53,6 +53,10 @@ class Race:
         """The rounds in which the opponent's score is the stored one."""
         return [k for k in range(self.tally.rounds) if THEIRS not in self.turns.outcomes[k]]
 
+    @property
+    def opponent_failures(self) -> int:
+        return int(np.isnan(self.tally.scores[THEIRS, : self.tally.rounds]).sum())
+
     def play(self) -> Iterator[Round]:
         """Each round as it ends. After the last, `decision` is the answer."""
         looks = {*range(FIRST_LOOK), *self.test.looks.tolist()}

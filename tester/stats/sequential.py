@@ -39,6 +39,8 @@ FAILURES_COVERED = 3.0
 PATIENT_SHARE, PATIENCE = 0.4, (30, 70)
 LEAST_HOPE = 0.04
 """It gives up when the chance that all the planned cases would give a verdict is below this."""
+NEGLIGIBLE, FEWEST_FOR_NEGLIGIBLE = 0.0005, 100
+"""It also gives up when there is no trend, and the interval is within this share of a score."""
 FEWEST_CARRIERS = 5.0
 """It does not give up while fewer cases than this carry the spread."""
 FEWEST_TIES, MOST_TIES = 60, 300
@@ -126,6 +128,8 @@ class SequentialTest:
             worse &= last | (mean * self.planned + to_come < 0)
         sign = looking * (better.astype(np.intp) - worse)
 
+        negligible = (np.abs(mean) < error) & (np.abs(mean) + margin < NEGLIGIBLE * stake)
+        hopeless |= negligible & (n >= FEWEST_FOR_NEGLIGIBLE)
         tied = (squares == 0) & (n >= np.clip(self.planned // 2, FEWEST_TIES, MOST_TIES))
         small = tied | ((n >= self.patience) & hopeless & (carriers >= FEWEST_CARRIERS))
         if rescue is not None:

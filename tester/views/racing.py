@@ -74,8 +74,10 @@ def race_verdict(race: Race, name: str) -> list[Line]:
             told.append("The other cases would be very unlikely to show one.")
     if decision.sign > 0 and gap.cases < planned:
         told.append(f"A failure on under {unseen} of cases may not have shown yet.")
+    if failed := race.opponent_failures:
+        told.append(f"{opponent} failed {counted(failed, 'case')}.")
     if reused := len(race.reused):
-        told.append(f"{opponent} repeats its scores, so {reused:,} of them were not played again.")
+        told.append(f"{opponent} repeats its scores, which saved {counted(reused, 'game')}.")
     return prose(f"{verdict}, after {played}.", "bold") + prose(" ".join(told))
 
 

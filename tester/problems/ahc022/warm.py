@@ -3,7 +3,6 @@
 import sys
 import time
 import traceback
-from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +17,9 @@ from ahc022.tester.problems.ahc022.protocol import transcript
 from ahc022.tester.problems.ahc022.referee import IllegalOutput, Referee, scored
 
 SHARED = ("ahc022.solver.errors", "ahc022.solver.table")  # their classes travel between processes
+
+_in_use: Path | None = None
+_aside: dict[Path | None, dict[str, ModuleType]] = {}
 
 
 class OutOfTime(Exception):
@@ -59,15 +61,22 @@ def play_warm(package: Path, case: Input, table: Table, limit: float) -> Outcome
     return outcome._replace(seconds=stopwatch.seconds(), output=transcript(referee))
 
 
-@lru_cache(1)
 def _game_module(package: Path) -> ModuleType:
-    """Import the solver afresh from a copy, in place of the one that this process has."""
-    for name in [name for name in sys.modules if name.startswith("ahc022.solver")]:
-        if name not in SHARED:
-            del sys.modules[name]
-    ahc022.__path__.insert(0, str(package))
-    try:
-        import_module("ahc022.solver.machine").load()
-        return import_module("ahc022.solver.game")
-    finally:
-        ahc022.__path__.remove(str(package))
+    """Import the solver from a copy, in place of the one that this process has.
+
+    The copy that it replaces is put aside, as two take turns in a race.
+    """
+    global _in_use, _aside
+    if package != _in_use:
+        names = [name for name in sys.modules if name.startswith("ahc022.solver")]
+        leaving = {name: sys.modules.pop(name) for name in names if name not in SHARED}
+        sys.modules.update(_aside.get(package, {}))
+        _aside, _in_use = {_in_use: leaving}, None
+        ahc022.__path__.insert(0, str(package))
+        try:
+            import_module("ahc022.solver.machine").load()
+            import_module("ahc022.solver.game")
+        finally:
+            ahc022.__path__.remove(str(package))
+        _in_use = package
+    return sys.modules["ahc022.solver.game"]

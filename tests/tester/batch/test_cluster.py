@@ -56,3 +56,12 @@ def test_a_killed_worker_loses_and_repeats_no_case(desk, cluster):
     assert tester.returncode == 0, err
     scores = [(case["seed"], case["score"]) for case in json.loads(out)["cases"]]
     assert scores == [(case["seed"], case["score"]) for case in expected]
+
+
+def test_a_race_sends_both_versions_to_the_workers(desk, cluster):
+    words = ["--time-limit", 100, "--set", "STEP=9"]
+    desk.run("--name", "base", "--seeds", "0-15", *words, "--", *desk.solver())
+    (desk.folder / "rogue.py").write_text("raise SystemExit(1)")
+    race = desk.run("--vs", "base", "--cluster", cluster[0], *words, "--", *desk.solver())
+    assert {case["status"] for case in race["cases"]} == {"RE"}
+    assert race["race"]["difference"] < 0

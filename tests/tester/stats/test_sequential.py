@@ -87,6 +87,11 @@ def test_a_change_to_a_few_cases_is_not_given_up(rng):
     assert SequentialTest(400).decide(np.zeros(400)).difference.cases < 210
 
 
+def test_a_negligible_difference_does_not_take_a_long_list(rng):
+    sign, cases = raced(rng.normal(0, 0.001, (200, 3000)))
+    assert np.median(cases) < 150 and np.mean(sign != 0) < 0.05
+
+
 def test_the_answer_does_not_depend_on_how_often_it_is_asked(rng):
     test, differences = SequentialTest(300), rng.normal(0.3, 1, 300)
     asked = (test.decide(differences[:n]) for n in range(301))

@@ -121,6 +121,7 @@ class SequentialTest:
         # Differences of one size are coin tosses, whose spread is small by chance more often than
         # Student allows. The more alike they are, the more it takes the spread around zero.
         clear = np.abs(total) >= self._bounds[look] * np.sqrt(squares) * (carriers / n) ** ALIKE
+        clear &= (differences != 0).cumsum(-1) >= FEWEST_WITHOUT_SPREAD
         cover = FAILURES_COVERED * stake * (1 - n / self.patience)
         better, worse = clear & (mean > margin) & (total >= cover), clear & (mean < -margin)
         if rescue is not None:

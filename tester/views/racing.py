@@ -67,6 +67,8 @@ def race_verdict(race: Race, name: str) -> list[Line]:
         told.append("There are too few cases to tell.")
     elif gap.low == gap.high == 0:
         told = [f"They scored the same on each. A change to under {unseen} of cases may not show."]
+    elif gap.clear and not decision.sign:
+        told.append("That rests on too few cases that differ, so play more.")
     elif not decision.sign:
         size = _number(max(-gap.low, gap.high), gap).lstrip("+")
         told.append(f"Any difference is smaller than {size}.")

@@ -215,3 +215,11 @@ def test_an_interrupted_race_says_how_to_go_on(toy):
     _, err = tester.communicate(timeout=60)
     assert "--resume try" in err and "Traceback" not in err
     assert len(toy.stored("try").cases) >= 4
+
+
+def test_two_copies_of_our_solver_take_turns_in_one_worker(desk):
+    words = ["--warm", "--seeds", "0-2", "--time-limit", 100, "-j", 1]
+    base = desk.run(*words, "--name", "base")
+    other = desk.run(*words, "--vs", "base", "--set", "pattern=gradient")
+    gap = other["summary"]["relative"] - base["summary"]["relative"]
+    assert other["race"]["difference"] == pytest.approx(gap) != 0

@@ -102,3 +102,4 @@ def test_the_answer_does_not_depend_on_how_often_it_is_asked(rng):
 def test_too_few_cases_give_no_verdict(planned):
     decision = SequentialTest(planned).decide([1.0] * planned)
     assert (decision.sign, decision.over, decision.difference.high) == (0, True, np.inf)
+    assert SequentialTest(20).decide([1.0] * planned + [0.0] * (20 - planned)).sign == 0

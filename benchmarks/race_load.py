@@ -76,7 +76,8 @@ def main(races: int) -> None:
 
         def ask(*words: str) -> Any:
             command = [sys.executable, "-m", "ahc022", *words, "--json"]
-            return json.loads(subprocess.run(command, cwd=folder, capture_output=True).stdout)
+            told = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+            return json.loads(told.stdout or sys.exit(told.stderr))
 
         threading.Thread(target=changing_load, args=(done,)).start()
         try:

@@ -1,10 +1,13 @@
 import json
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
 import pytest
 
 from ahc022.cli import main
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.problems.ahc022.estimate import contest_best
@@ -12,6 +15,7 @@ from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.problems.external.problem import External
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import RunInfo, record_of
+from ahc022.tester.views.summary import print_summary
 
 TOURS = External("tours", ("M", "N"), maximize=False, scorer=("score",))
 
@@ -35,11 +39,24 @@ class Results:
         ]
         self._write(AHC022(), name, scores, cases, seeds or cases, sizes, notes, info)
 
-    def add_tours(self, name, scores, cases=None, notes=None):
-        """A run of another problem, which is minimised. M never varies."""
+    def add_tours(self, name, scores, cases=None, notes=None, maximize=False, **info):
+        """A run of another problem, which is usually minimised. M never varies."""
         cases = list(range(len(scores)) if cases is None else cases)
         sizes = [{"M": 5, "N": 10 + k} for k in cases]
-        self._write(TOURS, name, scores, cases, cases, sizes, notes, {})
+        problem = replace(TOURS, maximize=maximize)
+        self._write(problem, name, scores, cases, cases, sizes, notes, info)
+
+    def configure_tours(self, more):
+        keys = 'name = "tours"\nscorer = "score"\nobjective = "min"\nfeatures = ["M", "N"]'
+        (self.root.parent / "ahc022.toml").write_text(f"[problem]\n{keys}\n{more}\n")
+
+    def words(self, *words):
+        """The text on one line, however it was wrapped."""
+        return " ".join(self.text(*words).split())
+
+    def summary(self, name):
+        print_summary(RunIndex(Contest(results=self.root).store), name)
+        return " ".join(self.capsys.readouterr().out.split())
 
     def ladder(self, runs, cases, noise=0.05):
         rng = np.random.default_rng(0)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from ahc022.tester.core.case import Case
@@ -31,3 +32,13 @@ def test_usual_runs_keep_every_figure_under_the_summary_s_names(count):
     cells = dict(zip(table.header().split(), row.split(), strict=True))
     shown = [cells[name] for name in ("score", "placement", "readings", "best", "time")]
     assert shown == ["123,456,789", "24.96M", "10,000", "1.000", "3.46"]
+
+
+def test_rows_use_the_summarys_reference_which_includes_the_game_itself():
+    case = Case(0, {})
+    table = Table(Problem("tours", maximize=False), [case], {1: 347.0, 2: 100.0})
+    table.count_earlier(np.array([0.5]))
+    outcomes = [Outcome("AC", 100, key=1), Outcome("AC", 200, key=2), Outcome("RE", key=3)]
+    assert list(map(table.beats_best, outcomes)) == [True, False, False]
+    rows = [table.row(1, case, outcome).split()[-3:-1] for outcome in outcomes]
+    assert rows == [["1.000", "0.750"], ["0.500", "0.667"], ["0.000", "0.500"]]

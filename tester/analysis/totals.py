@@ -11,8 +11,7 @@ from ahc022.tester.core.conditions import Column
 def totals(games: CaseTable) -> dict[str, float]:
     """`value` is the mean under the measure, with the sign that people expect.
 
-    A failed game counts 0 in a relative score, and has no costs or other metrics to count. It is
-    left out of the raw `score` where a 0 would flatter the run.
+    A failed game counts 0 in a relative score, and has no costs or other metrics to count.
     """
     return {
         "count": len(games),
@@ -21,9 +20,14 @@ def totals(games: CaseTable) -> dict[str, float]:
         "relative": mean(games.relative),
         "contest": mean(games.versus_contest),
         "best": mean(games.versus_best),
-        "score": mean(games.column("score")),
+        "score": mean_score(games),
         "slowest": games["seconds"].max(initial=0),
     }
+
+
+def mean_score(games: CaseTable) -> float:
+    """A failed game counts as it does in a total. When minimising, it is left out instead."""
+    return mean(games.under("total").values if games.run.problem.maximize else games.score)
 
 
 def costs(games: CaseTable) -> dict[str, float]:

@@ -8,7 +8,7 @@ import numpy as np
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import BAND, Group, buckets, groups
 from ahc022.tester.analysis.run_index import RunIndex
-from ahc022.tester.analysis.totals import costs, mean, totals
+from ahc022.tester.analysis.totals import costs, mean, mean_score, totals
 from ahc022.tester.core.problem import Cost, Costs
 from ahc022.tester.stats.paired import mean_interval
 from ahc022.tester.views.cases import case_table
@@ -70,8 +70,10 @@ def headline(games: CaseTable) -> list[Line]:
         return prose(text)
     text += "".join(f", {count:,} {status}" for status, count in sorted(statuses.items())) + "."
     if games.measure != "total" and games.ok.any():
-        text += f" Mean score {amount(mean(games.column('score'))).full}"
-        text += " without the failed cases." if omits_failures(games) else "."
+        text += f" Mean score {amount(mean_score(games)).full}"
+        text += (
+            " without the failed cases." if omits_failures(games) else f". {failure_legend(games)}"
+        )
     return prose(text, "red" if games.failed else "") + prose(_result(games), "bold")
 
 

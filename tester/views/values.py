@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ahc022.tester.analysis.case_table import CaseTable, against_words
-from ahc022.tester.analysis.totals import mean
+from ahc022.tester.analysis.totals import mean, mean_score
 from ahc022.tester.core.measure import Measure
 from ahc022.tester.stats.paired import Interval
 from ahc022.tester.views.table import Cell
@@ -34,14 +34,14 @@ def score_cell(games: CaseTable) -> Figure:
     """The mean raw score, in parentheses if it leaves out failed games."""
     if games.measure == "total":
         return value_cell(games, mean(games.values))
-    figure = amount(mean(games.column("score")))
+    figure = amount(mean_score(games))
     if omits_failures(games) and games.ok.any():
         return Figure(f"({figure.full})", f"({figure.short})")
     return figure
 
 
 def omits_failures(games: CaseTable) -> bool:
-    return games.measure != "total" and games.failed > 0 and not games.pool.zero_is_worst
+    return games.measure != "total" and games.failed > 0 and not games.run.problem.maximize
 
 
 def mean_cells(games: CaseTable, decimals: int = DECIMALS) -> dict[str, Cell]:
@@ -71,9 +71,10 @@ def failure_legend(games: CaseTable) -> str:
     """What these games' failures count as, where that is not simply 0."""
     if omits_failures(games):
         return "A score in (parentheses) leaves out the failed cases."
-    if games.failed and games.measure == "total" and not games.pool.zero_is_worst:
-        worst = value_cell(games, games.values[~games.ok][0]).full
-        return f"A failed case counts as {worst}, which is worse than any stored score."
+    if games.failed and not games.pool.zero_is_worst:
+        total = games.under("total")
+        worst = value_cell(total, total.values[~games.ok][0]).full
+        return f"A failed case counts as a score of {worst}, worse than any that is stored."
     return ""
 
 

@@ -43,7 +43,7 @@ def test_one_run_is_pinned_at_a_time(results):
 
 
 def test_a_comment_can_be_changed_and_nothing_else_does(results):
-    shutil.copytree(Path(__file__).parents[1] / "fixtures/format-1/results", results.root)
+    shutil.copytree(Path(__file__).parents[1] / "fixtures/format-1", results.root)
     before = results.json("show")
     results.text("show", "-c", "提出 [b]")
     assert results.json("show") == before | {"comment": "提出 [b]"}

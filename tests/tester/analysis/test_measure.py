@@ -97,10 +97,16 @@ def test_failing_the_hard_cases_never_helps(results, measure, maximize, sign):
 
 def test_a_crash_does_not_lift_a_negative_mean(results):
     results.add_tours("a", [-100, None] * 5, maximize=True)
-    assert results.json("show")["summary"]["score"] == -100
-    assert "(-100)" in results.text("list")
-    assert results.json("show", "--measure", "total")["summary"]["value"] == -150
-    assert "A failed case counts as -200" in results.words("list", "--measure", "total")
+    assert results.json("show")["summary"]["score"] == -150
+    assert "A failed case counts as a score of -200" in results.words("list")
+    assert "Mean score -150. A failed case counts" in results.summary("a")
+
+
+def test_a_minimised_mean_that_leaves_failures_out_is_marked(results):
+    results.add_tours("a", [100, None])
+    assert " (100) " in results.text("list")
+    assert "Mean score 100 without the failed cases." in results.summary("a")
+    assert results.json("show", "--measure", "total")["summary"]["value"] == 150
 
 
 def test_a_failure_is_not_a_low_score_in_a_filter(results):

@@ -1,9 +1,9 @@
 """`ahc022.toml`: a user's build command, solver command and defaults, and perhaps their contest."""
 
 import math
+import os
 import re
 import shlex
-import tomllib
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, NoReturn, TypeVar, get_args
@@ -15,7 +15,7 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.table import Value
 from ahc022.tester.core.formula import evaluate
 from ahc022.tester.core.measure import MEASURES, Measure
-from ahc022.tester.core.text import read_text
+from ahc022.tester.core.text import parse_toml, read_text
 
 FILE = Path("ahc022.toml")
 SHELL_SYNTAX = re.compile(r"[|&;<>$*`\n]|^\s*\w+=|(^|\s)~")
@@ -90,11 +90,7 @@ class Settings:
     def __init__(self, path: Path | None = None) -> None:
         self.path, self._text = path, read_text(path) if path else ""
         self.folder = path.parent if path else Path()
-        try:
-            self.keys = keys = self._checked(tomllib.loads(self._text), Keys)
-        except tomllib.TOMLDecodeError as error:
-            end = f"line {len(self._text.splitlines())}, the end of the file"
-            raise UserError(f"{path}: {str(error).replace('end of document', end)}") from None
+        self.keys = keys = self._checked(parse_toml(self._text, path), Keys)
         self.problem = None if keys.problem is None else self._checked(keys.problem, ProblemKeys)
         self.names_built_in = keys.problem is not None and _is_built_in(keys.problem)
         if self.names_built_in:
@@ -112,8 +108,8 @@ class Settings:
         inputs = (self.problem and self.problem.inputs) or keys.inputs
         self.inputs = self._path(inputs) if inputs else None
         self.seeds = None if keys.seeds is None else str(keys.seeds)
-        if self.seeds and (self.folder / self.seeds).is_file():
-            self.seeds = str(self.folder / self.seeds)
+        if self.seeds and os.path.isfile(self._path(self.seeds)):  # noqa: PTH113 (may be long)
+            self.seeds = str(self._path(self.seeds))
 
     def describes(self, command: tuple[str, ...]) -> bool:
         """Whether [set] and [params] apply. Beside a command, they are not for our solver."""
@@ -167,7 +163,7 @@ class Settings:
         return next((measure for measure in MEASURES if measure == name), None)
 
     def _path(self, name: str) -> Path:
-        return self.folder / Path(name).expanduser()
+        return self.folder / os.path.expanduser(name)  # noqa: PTH111 (the user may be unknown)
 
     def _checked(self, table: dict[str, Any], kind: type[T]) -> T:
         types = {field.name: field.type for field in msgspec.structs.fields(kind)}

@@ -11,11 +11,11 @@ import sys
 NEEDS_WSL = "ahc022 does not run on native Windows: use WSL (`wsl --install`), and install it there"
 
 COMMANDS = {
-    "solve": ("tester.commands.solve", "play one game on stdin and stdout"),
+    "solve": ("tester.commands.solve", "play one game of AHC022 on stdin and stdout"),
     "bundle": ("bundler.command", "write the one-file submission"),
-    "gen": ("tester.commands.gen", "write input files, as the official generator does"),
-    "judge": ("tester.commands.judge", "judge one game, as the official tester does"),
-    "init": ("tester.commands.init", "write a settings file for your own solver"),
+    "gen": ("tester.commands.gen", "write input files, with the contest's generator"),
+    "judge": ("tester.commands.judge", "judge one game of AHC022, as its tester does"),
+    "init": ("tester.commands.init", "set up the contest in this folder"),
     "run": ("tester.commands.run", "score a solver on many cases"),
     "list": ("tester.commands.scoreboard", "show a scoreboard of the stored runs"),
     "show": ("tester.commands.show", "look into one run"),

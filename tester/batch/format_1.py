@@ -18,8 +18,10 @@ DATA = "data.json"  # the digests of other files that the solver seemed to read
 MOST_TRIES = 100_000
 
 
-def is_same_version(entrant: Entrant, version: str, folder: Path) -> bool:
-    """`folder` is the run's or the study's."""
+def is_same_version(
+    entrant: Entrant, version: str, folder: Path, typed: tuple[str, ...] = ()
+) -> bool:
+    """`folder` is the run's or the study's. `typed` is its command, if that was `cargo run`."""
     solver, snapshot, _ = entrant
     project = solver.project
     noted = read_json(folder / DATA) if (folder / DATA).exists() else {}
@@ -27,13 +29,13 @@ def is_same_version(entrant: Entrant, version: str, folder: Path) -> bool:
         return False
     digests = {absolute(project.home, name): file.digest for name, file in snapshot.files.items()}
     data = ProjectFiles(project, folder).matching(project.home, project.data)
-    sure = {*named_code(solver.command, project.folder), *data} & digests.keys()
+    sure = {*named_code(typed or solver.command, project.folder), *data} & digests.keys()
     maybe = sorted(filter(is_code, digests.keys() - sure), key=lambda path: len(path.parts))
     alike = [[p for p in maybe if p.suffix == suffix] for suffix in {p.suffix for p in maybe}]
     built = {path for path in maybe if "target" in path.parts}
     subsets = (chosen for size in range(len(maybe)) for chosen in combinations(maybe, size))
     entries = {p: (label(p, project.folder), bytes.fromhex(digests[p])) for p in [*sure, *maybe]}
-    command = ("", hashlib.sha256(repr(solver.command).encode()).digest())
+    command = ("", hashlib.sha256(repr(typed or solver.command).encode()).digest())
     for chosen in islice(chain([maybe, set(maybe) - built], alike, subsets), MOST_TRIES):
         hashes = sorted([command, *(entries[path] for path in (*sure, *chosen))])
         if digest_of(repr(hashes).encode())[:16] == version:

@@ -41,7 +41,7 @@ def rebuilt(run: Run, today: Entrant, setup: Setup) -> Snapshot | None:
             old = current(CommandSolver(solver.command, project), setup, run.info.params)
         except UserError:  # it does not build there
             return None
-        if not is_same_version(old, run.info.version, run.path):
+        if not is_same_version(old, run.info.version, run.path, run.info.command):
             return None
     made = old.snapshot
     files = {**snapshot.files, **made.files}

@@ -70,7 +70,7 @@ def stored_entrant(run: Run, solver: Solver, setup: Setup) -> Entrant:
     if snapshot := whole_snapshot(run.path, solver.project.home, setup.files):
         return Entrant(solver, snapshot, run.info.unset)
     entrant = current(solver, setup, run.info.params)
-    if not is_same_version(entrant, run.info.version, run.path):
+    if not is_same_version(entrant, run.info.version, run.path, run.info.command):
         if not (snapshot := rebuilt(run, entrant, setup)):
             raise UserError(
                 f"run {run.name} has no copy of its program, the solver has changed "

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.batch.cargo import prebuilt
 from ahc022.tester.batch.command_solver import CommandSolver
 from ahc022.tester.batch.project_files import absolute
 from ahc022.tester.batch.setup import Entrant, Setup
@@ -33,7 +34,8 @@ def solver_of(run: Run, problem: Problem, home: Path) -> Solver:
 
     inputs = now(info.inputs) if info.inputs else None
     project = Project(home, now(info.folder), info.build, data=info.data, inputs=inputs)
-    return CommandSolver(info.command, project)
+    command, builds = prebuilt(info.command, project.folder)  # format 1 stored `cargo run`
+    return CommandSolver(command, project._replace(cargo_builds=(*builds, *problem.cargo_builds)))
 
 
 def entrant_of(run: Run, setup: Setup, home: Path) -> Entrant | None:

@@ -9,6 +9,7 @@ make the cases that they need themselves.
 """
 
 import argparse
+import os
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
@@ -31,10 +32,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    problem, path = Contest(args.config).problem, Path(args.seeds)
+    problem = Contest(args.config).problem
     if not (generator := problem.generator):
         raise UserError(f"{problem.name} has no generator: set `generator` under [problem]")
-    spec = str(path.absolute()) if path.is_file() else args.seeds
+    is_file = os.path.isfile(args.seeds)  # noqa: PTH113 (a list may be too long for a path)
+    spec = f"./{args.seeds}" if is_file and "/" not in args.seeds else args.seeds
     cases = generator.cases(with_fixed(generator, problem, spec, args.fix))
     inputs = enumerate(map(problem.input_of, cases))
     Output("gen", args.force).write_all({args.dir / f"{k:04}.txt": text for k, text in inputs})

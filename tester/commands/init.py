@@ -12,6 +12,7 @@ import argparse
 import os
 import shlex
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
@@ -59,6 +60,24 @@ def objective(text: str) -> str:
 
 
 def main(args: argparse.Namespace) -> int:
+    folder = Path("..") if _belongs_above(args) else Path()
+    with chdir(folder):
+        if folder != Path():
+            print(f"This is the kit's folder, so the contest is set up in {Path.cwd()}.")
+        return _set_up(args)
+
+
+def _belongs_above(args: argparse.Namespace) -> bool:
+    """Whether this folder is a kit, and the solver lies beside it."""
+    paths = (args.kit, args.inputs, args.solver, args.build, args.scorer, args.tester, args.command)
+    if any(paths) or not Kit(Path()).is_kit() or solvers.likeliest(None):
+        return False
+    kit = Kit(Path.cwd())
+    with chdir(".."):
+        return find_kit(Path()) == Kit(Path(kit.folder.name)) and bool(solvers.likeliest(kit))
+
+
+def _set_up(args: argparse.Namespace) -> int:
     output = Output(None, args.force)
     if on_terminal():  # before the questions
         output.check(FILE)

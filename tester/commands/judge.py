@@ -1,4 +1,4 @@
-"""Judge one game, as the official tester does:
+"""Judge one game of AHC022, as the official tester does:
 
     ahc022 judge ./a.out < in/0000.txt > out.txt
 
@@ -14,6 +14,7 @@ from contextlib import suppress
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.rules import MEMORY_LIMIT
+from ahc022.tester.commands.options.common import only_for_ahc022
 from ahc022.tester.core.game import Limits, Program
 from ahc022.tester.core.text import MAX_FILE_BYTES, decode, within_limit
 from ahc022.tester.problems.ahc022.inputs import parse_input
@@ -40,9 +41,11 @@ def main(args: argparse.Namespace) -> int:
     if not words or sys.stdin.isatty():
         raise UserError("usage: ahc022 judge CMD... < in.txt > out.txt")
     text = decode(within_limit(sys.stdin.buffer.read(MAX_FILE_BYTES + 1), "stdin"))
+    with only_for_ahc022("judge"):
+        given = parse_input(text, "stdin")
     _allow_stack()
     with open(sys.stdout.fileno(), "wb", buffering=0, closefd=False) as copy:
-        dialogue = Dialogue(parse_input(text, "stdin"), echo=copy.write)
+        dialogue = Dialogue(given, echo=copy.write)
         result = supervise(Program(words), dialogue, Limits(), live_stderr=True)
         status, message = verdict(result, Limits(), dialogue)
         dialogue.close()

@@ -1,8 +1,8 @@
 """Score a solver on many cases, and store the run.
 
-    ahc022 run                                   our solver, or the one in ahc022.toml
+    ahc022 run                                   the solver that ahc022.toml names
     ahc022 run --seeds 0-99 --name v2 -- ./a.out any solver
-    ahc022 run --seeds system --only S=1-9       part of a list
+    ahc022 run --seeds 0-999 --only M=1-9        those with these values of a feature
     ahc022 run --seeds 7 --debug -- ./a.out      one case, ready for a debugger
     ahc022 run --vs best                         race a stored run, until it is clear who wins
     ahc022 run --sweep T=1,2,4 K=3,5             each combination, dropping the clear losers
@@ -16,11 +16,13 @@ The exit code is 1 if any case failed.
 import argparse
 import shlex
 import sys
+from pathlib import Path
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import values_for
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.batch import recording
+from ahc022.tester.batch.cargo import prebuilt
 from ahc022.tester.batch.debug import DebugGame
 from ahc022.tester.batch.judging import check_resume, settle
 from ahc022.tester.batch.runner import BatchRunner
@@ -185,7 +187,7 @@ def _check_same_request(
     info = run.info
     differs = {
         "name": args.name not in (None, run.name),
-        "command": tuple(args.command) != info.command
+        "command": prebuilt(args.command, Path.cwd()).words != solver.command
         and any((args.command, args.ours, args.warm)),
         "time limit": args.time_limit not in (None, info.time_limit),
         "memory limit": args.memory_limit and args.memory_limit * 2**20 != info.memory_limit,

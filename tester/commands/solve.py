@@ -1,4 +1,4 @@
-"""Play one game on stdin and stdout, as AtCoder's judge or `ahc022 judge` expects.
+"""Play one game of AHC022 on stdin and stdout, as AtCoder's judge or `ahc022 judge` expects.
 
     ahc022 judge ahc022 solve < in/0000.txt > out.txt
 
@@ -10,7 +10,7 @@ import textwrap
 
 from ahc022.solver.pipe import solve
 from ahc022.solver.settings import PARAMS, checked
-from ahc022.tester.commands.options.common import add_table_options, table_from
+from ahc022.tester.commands.options.common import add_table_options, only_for_ahc022, table_from
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,5 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    solve(checked(table_from(args)), free_compile=True)
+    table = checked(table_from(args))
+    with only_for_ahc022("solve"):
+        solve(table, free_compile=True)
     return 0

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.formula import evaluate
+from ahc022.tester.core.text import half_width
 
 Ranges = Mapping[str, tuple[float, float]]
 Column = NDArray[Any]
@@ -65,13 +66,15 @@ class Condition(NamedTuple):
             if not (ends := RANGE.fullmatch(word.replace("..", ":"))):
                 raise UserError(f"{self}: expected a number or LOW-HIGH, got {word!r}")
             spans.append((_number(ends[1]), _number(ends[2] or ends[1])))
+            if spans[-1][0] > spans[-1][1]:
+                raise UserError(f"{self}: a range goes from low to high, got {word!r}")
         return spans
 
 
 def parse_conditions(words: Iterable[str]) -> list[Condition]:
     """A comma joins conditions, or the values of one."""
     conditions = []
-    for text in (part for word in words for part in NEXT_CONDITION.split(word)):
+    for text in (part for word in words for part in NEXT_CONDITION.split(half_width(word))):
         if not (match := CONDITION.fullmatch(text)):
             raise UserError(f"expected a condition such as NAME=1-9 or NAME>0, got {text!r}")
         conditions.append(Condition(*(part.strip() for part in match.groups())))

@@ -1,12 +1,16 @@
 """Reading the text that users type or save. Bytes become text here, and nowhere else."""
 
 import codecs
+import re
+import tomllib
 from pathlib import Path
+from typing import Any
 
 from ahc022.solver.errors import UserError
 
 MAX_FILE_BYTES = 64 * 2**20
 MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x301C: ord("~")}
 
 
 def read_text(path: Path | str) -> str:
@@ -38,3 +42,22 @@ def decode(data: bytes) -> str:
 def as_judge_gives(data: bytes) -> bytes:
     """An input or output file's own bytes, less the mark and line ends that Windows adds."""
     return decode(data).encode() if data.startswith(MARKS) else data.replace(b"\r\n", b"\n")
+
+
+def half_width(typed: str) -> str:
+    """With ASCII for the wide letters, digits and signs that a Japanese keyboard may give."""
+    return typed.translate(HALF_WIDTH)
+
+
+def parse_toml(text: str, source: Path | None) -> dict[str, Any]:
+    """An error names its line, and a space on it that looks like any other but is not."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        lines = text.split("\n")
+        end = f"line {len(text.splitlines())}, the end of the file"
+        message = str(error).replace("end of document", end)
+        place = re.search(r"line ([0-9]+), column", message)
+        if place and re.search("[\xa0\u3000]", lines[int(place[1]) - 1]):
+            message += "; type a plain space in place of its wide or no-break one"
+        raise UserError(f"{source}: {message}") from None

@@ -2,8 +2,11 @@
 
 import argparse
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, parse_assignments, parse_table
 from ahc022.tester.core.text import read_text
 
@@ -48,7 +51,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="NAME=VALUE",
-        help="set parameters; `ahc022 solve --help` lists our solver's",
+        help="set the solver's parameters; for ours, see `ahc022 solve --help`",
     )
     parser.add_argument(
         "--params",
@@ -61,6 +64,18 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
 def table_from(args: argparse.Namespace) -> list[Rule]:
     rules = parse_table(read_text(args.params), str(args.params)) if args.params else []
     return [*rules, parse_assignments(args.set)]
+
+
+@contextmanager
+def only_for_ahc022(command: str) -> Iterator[None]:
+    """In another contest, say so, and not what is wrong with the input as one of AHC022."""
+    try:
+        yield
+    except UserError:
+        from ahc022.tester.commands.options.contest import Contest  # which is slow to load
+
+        Contest().require_built_in(f"`ahc022 {command}`")
+        raise
 
 
 def positive_integer(text: str) -> int:

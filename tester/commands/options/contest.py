@@ -63,7 +63,12 @@ class Contest:
     def as_stored(self, record: ProblemRecord) -> Problem:
         """For playing on. A run never names code to load: only the settings file does."""
         if record["kind"] in KINDS:
-            return problem_from(record, KINDS[record["kind"]])
+            problem = problem_from(record, KINDS[record["kind"]])
+            if isinstance(problem, External):  # format 1 stored `cargo run`
+                tester, scorer = (prebuilt(w, self.home) for w in (problem.tester, problem.scorer))
+                builds = (*tester.builds, *scorer.builds)
+                return replace(problem, tester=tester.words, scorer=scorer.words, builds=builds)
+            return problem
         return self._named if self._is_ours(record) else problem_from(record)
 
     def home_of(self, run: Run) -> Path:

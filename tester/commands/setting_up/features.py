@@ -18,6 +18,11 @@ WRITER = re.compile(
     r'write(?:ln)?!\s*\(\s*\w+\s*,\s*"(?P<format>[^"]*)"(?P<values>[^;]*)',
     re.DOTALL,
 )
+# The single numbers that the code which reads an input starts with.
+READER = re.compile(
+    r"fn\s+(?:parse|read)_input.*?input!\s*[{(]\s*from\s[^,]+,(?P<names>(?:[\w\s]+:\s*\w+\s*,?)*)",
+    re.DOTALL,
+)
 
 
 def proposed(
@@ -30,6 +35,9 @@ def proposed(
     if (writer := WRITER.search(library)) and re.search(r"\b(for|while)\b", writer["before"]):
         return [], True  # the first line is the first of many alike, and no heading
     names = _in_source(writer, width) if writer else [""] * width
+    read = re.findall(r"(\w+)\s*:", reader["names"]) if (reader := READER.search(library)) else []
+    if not all(names) and len(read) >= width:
+        names = read[:width]
     if generator and not all(names):
         told = _in_verbose(generator, width)
         names = [name or other for name, other in zip(names, told, strict=True)]

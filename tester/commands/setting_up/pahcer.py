@@ -9,7 +9,6 @@ import os
 import re
 import shlex
 import shutil
-import tomllib
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +17,7 @@ import msgspec
 from ahc022.solver.errors import UserError
 from ahc022.tester.batch.cargo import RELEASED, parse_run
 from ahc022.tester.commands.setting_up.draft import Draft, path_word
-from ahc022.tester.core.text import read_text
+from ahc022.tester.core.text import parse_toml, read_text
 from ahc022.tester.problems.external.kit import PROGRAMS, Kit
 
 FILE = Path("pahcer_config.toml")
@@ -64,8 +63,8 @@ class Takeover:
 
     def __init__(self, kit: Kit | None, programs: dict[str, Path]) -> None:
         try:
-            self.config = msgspec.convert(tomllib.loads(read_text(FILE)), Config)
-        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+            self.config = msgspec.convert(parse_toml(read_text(FILE), FILE), Config)
+        except msgspec.ValidationError as error:
             raise UserError(f"{FILE}: {error}. Mend it, or add --no-pahcer") from None
         self.kit, self.programs = kit, programs
         self.moved = {

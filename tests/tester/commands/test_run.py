@@ -172,7 +172,6 @@ def test_our_judge_as_an_external_tester_gives_the_built_in_scores(desk, here):
 
 def test_the_worked_example_with_source_and_remove(desk, here):
     shutil.copytree(EXAMPLE, desk.folder, dirs_exist_ok=True)
-    subprocess.run([sys.executable, "make_inputs.py"], check=True)
     words = ["--seeds", "0-2", *PATIENT, "--json"]
     plain = json.loads(here("run", "--name", "plain", "--set", "PASSES=0", *words)[1])["cases"]
     with Path("solver.py").open("a") as file:

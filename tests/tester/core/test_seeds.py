@@ -1,7 +1,10 @@
 from collections import defaultdict
+from contextlib import suppress
 from itertools import count
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core import seeds as seed_lists
@@ -66,3 +69,34 @@ def test_a_bad_line_is_named(tmp_path, line):
     path.write_text(f"1\n\n{line}\n")
     with pytest.raises(UserError, match=r"seeds\.txt, line 3"):
         parse_spec(str(path))
+
+
+QUICK = settings(derandomize=True, max_examples=100, deadline=None, database=None)
+SEEDS = st.integers(0, 2**64 - 9)
+
+
+@QUICK
+@given(
+    st.lists(st.tuples(SEEDS, st.integers(0, 5)), min_size=1, max_size=4),
+    st.sampled_from(["-", " - ", "..", "–", "－", "〜"]),
+    st.sampled_from([",", ", ", " ", "，"]),
+)
+def test_any_spelling_of_ranges(ranges, dash, comma):
+    spec = comma.join(f"{low}{dash}{low + more}" if more else str(low) for low, more in ranges)
+    wanted = [Seed(low + k) for low, more in ranges for k in range(more + 1)]
+    assert seed_lists.parse_spec(spec, None) == wanted
+
+
+@QUICK
+@given(st.lists(SEEDS, min_size=1), st.sampled_from(["\n", " \n\n", "\t# 7\n", "\u3000\n"]))
+def test_any_layout_of_a_list(seeds, end):
+    text = "".join(f" {seed}{end}" for seed in seeds)
+    assert seed_lists.parse_list(text, "list", None) == list(map(Seed, seeds))
+
+
+@QUICK
+@given(st.text("019-,. \n#x²\0", max_size=8) | st.just("x" * 300))
+def test_any_text_gives_seeds_or_is_refused(text):
+    for parse in (parse_spec, lambda text: seed_lists.parse_list(text, "list", None)):
+        with suppress(UserError):
+            assert all(0 <= seed < 2**64 for seed, _ in parse(text))

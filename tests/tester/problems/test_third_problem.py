@@ -50,3 +50,12 @@ def test_its_runs_open_without_its_code(desk, here):
     (desk.folder / "ahc022.toml").unlink()
     (desk.folder / "knapsack.py").write_text("raise SystemExit('a stored run ran code')")
     assert len(json.loads(here("show", "a", "--json")[1])["cases"]) == 12
+
+
+def test_the_manuals_problem_plays(desk):
+    manual = (Path(__file__).parents[3] / "docs/other-contests.md").read_text("utf-8")
+    (desk.folder / "bags.py").write_text(manual.split("```python\n")[1].split("```")[0])
+    (desk.folder / "ahc022.toml").write_text('[problem]\npython = "bags.py"')
+    first_weight = "read items room; read weight rest; echo 0; echo [DATA] weight = $weight >&2"
+    for case in desk.run("--seeds", "0-1", "--", "sh", "-c", first_weight)["cases"]:
+        assert (case["status"], case["score"]) == ("AC", case["data"]["weight"])

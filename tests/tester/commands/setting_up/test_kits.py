@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from ahc022.cli import COMMANDS, main
 from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.game import Game, Limits, Program
 from ahc022.tester.problems.external.problem import External
@@ -126,6 +128,11 @@ def test_nothing_falls_back_to_ahc022(user, make_kit, monkeypatch, command, plac
     assert (code, "ahc022 init" in said, user.files()) == (2, True, before)
 
 
+def test_a_first_line_like_ahc022s_does_not_make_it_that_contest(user, make_kit):
+    user.write(make_kit(user.folder) / "in/0000.txt", "20 70 4\n" + "1 2 3\n" * 70)
+    assert "ahc022 init" in user.call("run")[1]
+
+
 def test_ahc022_can_be_asked_for_and_its_own_kit_is_known(user, make_kit):
     tools = make_kit(user.folder)
     user.write("ahc022.toml", 'command = "./a.out"')
@@ -145,3 +152,18 @@ def test_a_timeout_under_the_default_limit_names_the_key(user, make_kit, monkeyp
     game = Game(problem.case_of(b"1 2", 0), problem.limits, user.folder, Program(()))
     outcome = problem.play(game, Program(["sleep", "30"]))
     assert (outcome.status, "set time_limit" in outcome.message) == ("TLE", not words)
+
+
+@pytest.mark.parametrize("words", [["judge", "true"], ["solve"]])
+def test_ahc022s_own_commands_say_whose_they_are(make_kit, desk, words):
+    make_kit(desk.folder)
+    assert "ahc022 init" in desk.call(*words, input="5 0.1\n").stderr
+    desk.call("init", "--objective", "max")
+    assert "is for AHC022 only" in desk.call(*words, input="5 0.1\n").stderr
+
+
+@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"solve", "tune"}))
+def test_no_help_speaks_of_ahc022s_features(capsys, command):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    assert not re.findall(r".*\b[LS]\b.*", capsys.readouterr().out)

@@ -94,7 +94,7 @@ def test_a_solver_that_scores_itself_by_its_own_pattern(user, make_kit):
     make_kit(user.folder)
     user.write("s.sh", 'echo "best: $1$2" >&2')
     steps = [step("cp s.sh run.sh")], [timed("sh run.sh {SEED} 0")]
-    write_config(user, *steps, score_regex=r"(?:best|last): (?<score>\d+)")
+    write_config(user, *steps, score_regex=r"(best|last): (?<score>\d+)")
     assert user.init("--objective", "max")["problem"]["objective"] == "maximize"
     assert user.scores() == {2: 20, 3: 30, 4: 40, 5: 50}
 

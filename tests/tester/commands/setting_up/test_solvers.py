@@ -74,3 +74,11 @@ def test_with_no_solver_yet(user, make_kit):
     make_kit(user.folder)
     assert "main.cpp" in user.init("--objective", "max")["build"]
     assert "No solver was found" in user.said
+
+
+def test_from_the_kits_folder_it_sets_up_the_one_above(user, make_kit, monkeypatch):
+    user.write("main.py")
+    monkeypatch.chdir(make_kit(user.folder))
+    assert user.call("init", "--objective", "max")[0] == 0
+    assert (user.folder / "ahc022.toml").is_file()
+    assert user.scores("--seeds", 0) == {0: 9}

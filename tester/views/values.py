@@ -106,4 +106,4 @@ def difference_text(difference: Interval) -> str:
 def _size_cell(games: CaseTable, size: float, decimals: int) -> Figure:
     if games.measure == "total":
         return amount(size)
-    return Figure(*[fixed(size, decimals + (games.measure == "log"))] * 2)
+    return Figure(*[fixed(size, decimals)] * 2)

@@ -72,7 +72,11 @@ class Scoreboard:
         problem = self.problem_runs.problem
         parts = [measure_legend(shown[0]), next(filter(None, map(failure_legend, shown)), "")]
         if problem.reference:
-            parts += [f"{x}: relative to {against_words(problem, x)}." for x in ("contest", "best")]
+            for column in ("contest", "best"):
+                if (shown[0].measure, shown[0].against) == ("relative", column):
+                    parts[0] = f"Measure ({column}): relative to {against_words(problem, column)}."
+                else:
+                    parts.append(f"{column}: relative to {against_words(problem, column)}.")
         parts.append("bests: cases on which no run is better. only: on which no run is as good.")
         if self.bands.name:
             parts.append(f"The last columns give the measure by {self.bands.name}.")

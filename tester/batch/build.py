@@ -74,8 +74,9 @@ def build(
 
 def build_programs(commands: Iterable[str], env: Mapping[str, str] | None = None) -> None:
     """Cargo's builds, which skip what is up to date themselves. They are quiet unless they fail."""
+    quiet = {**(os.environ if env is None else env), "CARGO_TERM_QUIET": "true"}
     for command in dict.fromkeys(commands):
-        if code := subprocess.call(f"{command} --quiet", shell=True, env=env, stdout=2):
+        if code := subprocess.call(command, shell=True, env=quiet, stdout=2):
             raise UserError(f"`{command}` failed with exit code {code}, so nothing was run")
 
 

@@ -10,12 +10,12 @@ import re
 import shlex
 import subprocess
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ahc022.tester.batch.project_files import absolute
-from ahc022.tester.core.command import is_script, plain_words
+from ahc022.tester.core.command import is_script
 from ahc022.tester.core.shell import Word, simple_commands
 
 # fmt: off
@@ -60,12 +60,7 @@ def prebuilt(words: Sequence[str], folder: Path) -> Built:
             if program := _program(run, folder, {}):
                 made[position : position + run.length] = [program]
             break
-    for word in () if builds else plain_words(words):
-        if (found := RELEASED.fullmatch(word)) and not os.path.lexists(folder / word):
-            package = absolute(folder, found[1])
-            if (package / "Cargo.toml").is_file():
-                build = f"cargo build --release --bin {found[2]}"  # unless `build` has made it
-                builds.append(_in_folder(package, f"test -e target/release/{found[2]} || {build}"))
+    builds += _builds_of_missing(words, folder)
     return Built(tuple(made), tuple(builds))
 
 
@@ -86,6 +81,7 @@ def _in_script(script: str, folder: Path, builds: list[str]) -> str:
         plain = [word.plain for word in words]
         if plain[:1] == ["cd"] and plain[1:]:
             folder = absolute(folder, os.path.expandvars(Path(plain[1]).expanduser()))
+        builds += _builds_of_missing(plain, folder)
         for position in range(len(plain)):
             if run := parse_run(plain[position:]):
                 env = dict(word.plain.split("=", 1) for word in command.assignments)
@@ -98,6 +94,15 @@ def _in_script(script: str, folder: Path, builds: list[str]) -> str:
     for first, last, program in reversed(edits):
         script = script[: first.start] + program + script[last.end :]
     return script
+
+
+def _builds_of_missing(words: Sequence[str], folder: Path) -> Iterator[str]:
+    """Each looks again when it runs, as the user's own build may have made the program by then."""
+    for found in filter(None, map(RELEASED.fullmatch, words)):
+        package, name = absolute(folder, found[1]), found[2]
+        if not os.path.lexists(folder / found[0]) and os.path.isfile(package / "Cargo.toml"):  # noqa: PTH113
+            build = f"test -e target/release/{name} || cargo build --release --bin {name}"
+            yield _in_folder(package, build)
 
 
 def parse_run(words: Sequence[str]) -> Run | None:

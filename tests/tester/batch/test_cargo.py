@@ -54,6 +54,15 @@ def test_in_a_script_it_follows_cd_and_variables(home):
     assert builds == (f"cd {home}/tools && CARGO_TARGET_DIR=t cargo build --bin vis --release",)
 
 
+def test_a_missing_program_is_built_in_its_own_package(home):
+    words = ("sh", "-c", "cd tools && ./target/release/vis")
+    [build] = prebuilt(words, home).builds
+    assert build.startswith(f"cd {home}/tools && ") and build.endswith("--bin vis")
+    (home / "tools/target/release").mkdir(parents=True)
+    (home / "tools/target/release/vis").touch()
+    assert prebuilt(words, home) == (words, ())
+
+
 @pytest.mark.parametrize("typed", ["cargo", "cargo test run", "./a.out cargo", "echo run"])
 def test_other_commands_stay(home, typed):
     assert prebuilt(typed.split(), home) == (tuple(typed.split()), ())
@@ -64,7 +73,7 @@ def test_the_commands_of_an_official_readme_play(desk, here, copy_example):
     (desk.folder / "Cargo.toml").write_text(PACKAGE.format("mine"))
     (desk.folder / "src").mkdir()
     (desk.folder / "ahc022.toml").write_text(
-        'command = "cargo run --release"\nseeds = 0\n[problem]\nobjective = "max"\n'
+        'command = "cargo run -q --release"\nseeds = 0\n[problem]\nobjective = "max"\n'
         'tester = "cd tools && cargo run -r --bin tester"\n'
         'generator = "cd tools && cargo run -r --bin gen"\n'
     )

@@ -29,7 +29,9 @@ def is_same_version(
         return False
     digests = {absolute(project.home, name): file.digest for name, file in snapshot.files.items()}
     data = ProjectFiles(project, folder).matching(project.home, project.data)
-    sure = {*named_code(typed or solver.command, project.folder), *data} & digests.keys()
+    named = named_code(typed or solver.command, project.folder)
+    # Code in a language that format 1 did not know was noted as data.
+    sure = {*(p for p in named if digests.get(p) not in noted.values()), *data} & digests.keys()
     maybe = sorted(filter(is_code, digests.keys() - sure), key=lambda path: len(path.parts))
     alike = [[p for p in maybe if p.suffix == suffix] for suffix in {p.suffix for p in maybe}]
     built = {path for path in maybe if "target" in path.parts}

@@ -16,6 +16,10 @@ BATCH = 100
 MOST_MISSES = 3000
 
 
+class NoSuchCase(UserError):
+    """The generator hardly ever makes a case with the features that are asked for."""
+
+
 class Seed(NamedTuple):
     """A line of a seed list. `fixed` holds the features that are not left to the generator."""
 
@@ -66,4 +70,4 @@ class Generator(ABC):
             yield from found
             misses = 0 if found else misses + BATCH
             if misses >= MOST_MISSES:
-                raise UserError(f"none of {misses:,} cases has {' and '.join(ranges)} in range")
+                raise NoSuchCase(f"none of {misses:,} cases has {' and '.join(ranges)} in range")

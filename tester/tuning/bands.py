@@ -18,7 +18,7 @@ THIRDS = (1 / 3, 2 / 3)
 def bands(
     by: Sequence[str], scope: Ranges, problem: Problem, sample: Sequence[Case]
 ) -> list[Ranges]:
-    """Bands that tile `scope`. Each word is `S`, or `S=16,100` with where later bands start.
+    """Bands that tile `scope`. Each word is `NAME`, or `NAME=16,100` with where later bands start.
 
     Left to us, a feature is cut into the problem's own bands, or else into thirds.
     """
@@ -57,7 +57,7 @@ def _parse_cuts(word: str, given: str) -> list[float]:
     except ValueError:
         cuts = [math.nan]
     if not all(map(math.isfinite, cuts)):
-        raise UserError(f"--by {word}: give the values where new bands start, as in S=16,100")
+        raise UserError(f"--by {word}: give the values where new bands start, as in NAME=16,100")
     return cuts
 
 

@@ -7,6 +7,7 @@ from ahc022.tester.batch.setup import Setup
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.conditions import Ranges
 from ahc022.tester.core.files import digest
+from ahc022.tester.core.measure import Measure
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.store.layout import record_of
 from ahc022.tester.tuning.bands import label
@@ -39,13 +40,21 @@ class Plan(NamedTuple):
     bands: list[Band]
     skipped: list[str]
     """The labels of bands with too few cases, or nothing to tune."""
+    measure: Measure
+    typed: tuple[str, ...]
+    """The solver's command as the user gave it."""
+
+    @property
+    def cases(self) -> dict[str, str]:
+        """A digest of each band's cases."""
+        return {band.label: digest([case.identity for case in band.cases]) for band in self.bands}
 
     def identity(self, version: str) -> dict[str, Any]:
         """What must not change while trials are compared. The keys are shown to the user."""
         problem = record_of(self.setup.problem)
         return {
             "solver": version,
-            "cases": {b.label: digest([case.identity for case in b.cases]) for b in self.bands},
+            "cases": self.cases,
             "starting values": format_table(self.start),
             "limits": list(self.setup.limits),
             "problem": [problem.get(key, unset) for key, unset in JUDGING.items()],

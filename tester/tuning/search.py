@@ -1,23 +1,39 @@
-"""One band's search: trials, kept in an Optuna study that other processes may share."""
+"""One band's search: it hands out trials, and learns from those that come back."""
 
+from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
-from itertools import count
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 import numpy as np
 import optuna
-from optuna.distributions import check_distribution_compatibility
-from optuna.exceptions import UpdateFinishedTrialError
-from optuna.samplers import PartialFixedSampler, RandomSampler
-from optuna.trial import FrozenTrial, TrialState
 
-from ahc022.tester.core.numbers import json_number
+from ahc022.tester.stats import Bools, Floats
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.evaluator import Evaluator
-from ahc022.tester.tuning.race import race
-from ahc022.tester.tuning.sampler import propose
-from ahc022.tester.tuning.space import Dimension, Space, suggest
-from ahc022.tester.tuning.standings import Entry, Standings
+from ahc022.tester.tuning.cube import Cube, distinct, keys
+from ahc022.tester.tuning.history import History, Trial
+from ahc022.tester.tuning.model import Model
+from ahc022.tester.tuning.proposals import propose
+from ahc022.tester.tuning.space import Space
+from ahc022.tester.tuning.table import Table, Yardstick
+from ahc022.tester.tuning.winner import Effect, best_point, effects
+
+FEWEST_GAMES = 4
+GAMES_TO_GROW = 250
+"""A trial has one more game for every so many that were played, which keeps the model small."""
+BASELINE_SHARE = 1 / 6
+OPENING = 4
+"""The model starts after so many random points, and one more for each parameter."""
+BATCH_SHARE, MOST_IN_BATCH = 1 / 6, 50
+RANDOM_DRAWS = 2000
+
+
+class Winner(NamedTuple):
+    """`values` is empty if the baseline won. `gain` is the model's estimate, which flatters it."""
+
+    values: Values = MappingProxyType({})
+    gain: float = 0.0
+    effects: Sequence[Effect] = ()
 
 
 class Search:
@@ -25,105 +41,104 @@ class Search:
         self,
         study: optuna.Study,
         space: Space,
-        evaluator: Evaluator,
+        cases: Sequence[Any],
+        yardstick: Yardstick,
         first: Sequence[Values] = (),
         seed: int | None = None,
     ) -> None:
         """`first` are values to try straight after the baseline."""
-        self.study, self.space, self.evaluator = study, space, evaluator
-        self.first = [point for values in first if (point := space.nearest(values))]
-        self.first += space.alternatives()
+        self.space, self.cases, self.cube = space, cases, Cube(space)
+        self.history = History(study, self.cube, yardstick)
+        self.leader = Winner()
+        """The best values so far, by the model that made the latest proposals."""
         self._rng = np.random.default_rng(seed)
-        self._parsed: dict[int, Entry] = {}
-        self._trials: list[FrozenTrial] = []  # as `standings` last read them
+        self._model: Model | None = None
+        self._rivals = np.empty((0, len(self.cube.names)))
+        wanted = [*filter(None, map(space.nearest, first)), *space.alternatives()]
+        points = distinct(self.cube.legal(self.cube.points(wanted)))
+        taken = self.history.taken
+        self._queue = deque(
+            p for p, key in zip(points, keys(points), strict=True) if key not in taken
+        )
 
-    def standings(self) -> Standings | None:
-        """The finished trials that lie in today's space; None until the baseline is one of them.
+    def ask_baseline(self, games: float) -> Trial | None:
+        """It plays every case, unless `games` more are too few. Other trials keep to its cases."""
+        played = self.history.baseline_scores()
+        share = BASELINE_SHARE * (games + self.history.games)
+        wanted = int(min(len(self.cases), max(FEWEST_GAMES, share)))
+        count = int(min(wanted - len(played), games))
+        rest = [case for case in range(len(self.cases)) if case not in played]
+        if count < len(rest):
+            rest = self._rng.permutation(rest)[: max(0, count)].tolist()
+        return self.history.begin({}, rest) if rest else None
 
-        The baseline is row 0.
-        """
-        self._trials = self.study.get_trials(deepcopy=False)
-        entries = [self._entry(t) for t in self._trials if t.state == TrialState.COMPLETE]
-        baseline = [entry for entry in entries if not entry.values][:1]
-        others = [entry for entry in entries if entry.values and self.space.holds(entry.values)]
-        return Standings(baseline + others, self.evaluator) if baseline else None
+    def ask(self, most: float) -> Trial | None:
+        """A trial of at most that many games, or None if every point has played every case."""
+        history = self.history
+        while self._queue or self._refill():
+            point = self._queue.popleft()
+            taken = history.taken.get(keys(point[None])[0], set())
+            free = np.array([case for case in history.pool if case not in taken], int)
+            if len(free):
+                due = (history.uses[free] + 2 * self._rng.random(len(free))) / history.sizes[free]
+                count = int(min(most, max(self._trial_games(), len(taken))))
+                return history.begin(
+                    self.cube.values(point), free[np.argsort(due)[:count]].tolist()
+                )
+        return None
 
-    def step(self) -> Entry | None:
-        """Play one more trial and return it, or None if the space is used up."""
-        standings = self.standings()
-        values = self._choose(standings) if standings else {}
-        if values is None:
-            return None
-        size = self.evaluator.size
-        entry = Entry(-1, values, np.full(size, np.nan), np.zeros(size, bool))
-        point = values or self.space.baseline()
-        keys = {name: self._key(name) for name in point}
+    def winner(self) -> Winner:
+        """It depends on the stored trials alone."""
+        self.history.read()
+        points, table = self.history.table()
+        if not self._scored(points, table) or np.ptp(table.overall) <= 1e-12 * abs(
+            table.overall[0]
+        ):
+            return Winner()
+        model = Model(self.cube, points, table)
+        point = best_point(model)
+        gain, found = self._gain(model, table, point), effects(model, point)
+        # A baseline that is no point of the space is known only by its own noisy mean.
+        doubt = (
+            0 if self.space.baseline() else 2 * np.sqrt(table.variance / max(1, table.counts[0]))
+        )
+        if gain + doubt <= 0 or self.cube.values(point) == self.space.baseline():
+            return Winner(effects=found)
+        return Winner(self.cube.values(point), gain, found)
 
-        def objective(trial: optuna.Trial) -> float:
-            nonlocal entry
-            entry = entry._replace(number=trial.number)
-            trial.set_user_attr("values", values)
-            for name, key in keys.items():
-                suggest(trial, key, self.space.dimensions[name])
-            race(entry, self.evaluator, standings, self._rng)
-            trial.set_user_attr("scores", _stored_scores(entry))
-            trial.set_user_attr("kind", entry.kind)
-            return self._value(entry, standings)
-
-        fixed = {keys[name]: value for name, value in point.items()}
-        self.study.sampler = PartialFixedSampler(fixed, RandomSampler())
-        # A process that was suspended for long may find that a sharer gave its trial up for dead.
-        with suppress(UpdateFinishedTrialError):
-            self.study.optimize(objective, n_trials=1)
-        return entry
-
-    def _choose(self, standings: Standings) -> Values | None:
-        live = (trial for trial in self._trials if trial.state != TrialState.FAIL)
-        tried = [self.space.baseline(), *(trial.user_attrs.get("values", {}) for trial in live)]
-        untried = (values for values in self.first if values not in tried)
-        return next(untried, None) or propose(self.space, standings, tried, self._rng)
-
-    def _value(self, entry: Entry, standings: Standings | None) -> float:
-        """The trial's value in Optuna: the baseline's relative score, plus the gain over it.
-
-        A pruned trial returns its estimate, as Optuna's notes on WilcoxonPruner advise: raising
-        TrialPruned would have it ranked by its last case alone.
-        """
-        if standings is None:
-            return float(self.evaluator.relative(entry.scores[None]).mean())
-        means = Standings([*standings.entries, entry], self.evaluator).means
-        baseline = next(t for t in self._trials if t.number == standings.entries[0].number)
-        return float(baseline.value + means[-1] - means[0])
-
-    def _key(self, name: str) -> str:
-        """The parameter's name in Optuna, which lets no name change its kind, scale or choices."""
-        keys = (name if n == 1 else f"{name} ({n})" for n in count(1))
-        return next(key for key in keys if _free(key, self.space.dimensions[name], self._trials))
-
-    def _entry(self, trial: FrozenTrial) -> Entry:
-        if trial.number not in self._parsed:
-            stored = trial.user_attrs["scores"]
-            cases = [int(case) for case in stored]
-            scores, played = (
-                np.full(self.evaluator.size, np.nan),
-                np.zeros(self.evaluator.size, bool),
+    def _refill(self) -> bool:
+        self.history.read()
+        points, table = self.history.table()
+        proposed = self._rivals[:0]
+        opened = len(points) > OPENING + len(self.cube.names) or self.history.repeats
+        if opened and self._scored(points, table) > 1:
+            self._model = model = Model(self.cube, points, table, self._model)
+            count = int(np.clip(BATCH_SHARE * self.history.begun, 1, MOST_IN_BATCH))
+            proposed, self._rivals = propose(
+                model, self._rivals, count, self._trial_games(), self._playable, self._rng
             )
-            scores[cases], played[cases] = np.array([*stored.values()], float), True
-            values = trial.user_attrs["values"]
-            self._parsed[trial.number] = Entry(trial.number, values, scores, played)
-        return self._parsed[trial.number]
+            leader = self._rivals[0]
+            self.leader = Winner(self.cube.values(leader), self._gain(model, table, leader))
+        if not len(proposed):
+            points = distinct(self.cube.legal(self.cube.anywhere(RANDOM_DRAWS, self._rng)))
+            uses = [len(self.history.taken.get(key, ())) for key in keys(points)]
+            points = points[np.argsort(uses, kind="stable")[:OPENING]]
+            proposed = points[self._playable(points)]
+        self._queue.extend(proposed)
+        return bool(self._queue)
 
+    def _playable(self, points: Floats) -> Bools:
+        taken, size = self.history.taken, len(self.history.pool)
+        return np.array([len(taken.get(key, ())) < size for key in keys(points)], bool)
 
-def _stored_scores(entry: Entry) -> dict[str, float | None]:
-    return {
-        str(case): json_number(float(entry.scores[case])) for case in np.flatnonzero(entry.played)
-    }
+    def _trial_games(self) -> int:
+        return FEWEST_GAMES + self.history.games // GAMES_TO_GROW
 
+    def _gain(self, model: Model, table: Table, point: Floats) -> float:
+        worth = model.worth(np.vstack([point, model.points[0]])) * model.unit + model.level
+        known = self.space.baseline() and not np.isnan(table.means[0])
+        return float(worth[0] - (worth[1] if known else table.overall[0]))
 
-def _free(key: str, dimension: Dimension, trials: Sequence[FrozenTrial]) -> bool:
-    used = (trial.distributions[key] for trial in trials if key in trial.distributions)
-    try:
-        check_distribution_compatibility(next(used, dimension), dimension)
-    except ValueError:
-        return False
-    return True
+    @staticmethod
+    def _scored(points: Floats, table: Table) -> int:
+        return int(np.count_nonzero(table.counts[len(table.counts) - len(points) :]))

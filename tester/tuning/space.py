@@ -1,10 +1,9 @@
 """The search space: which parameters vary, over what, and when each one matters."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from optuna import Trial
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from ahc022.solver.table import Value
@@ -12,27 +11,27 @@ from ahc022.tester.tuning import Values
 
 Dimension = FloatDistribution | IntDistribution | CategoricalDistribution
 
-DIGITS = 4
-
 
 class Space(NamedTuple):
     dimensions: Mapping[str, Dimension]
     start: Values
     """The baseline's value of each parameter, where it is known and the same on every case."""
     matters: Callable[[str, Values], bool] = lambda name, earlier: True
-    """Whether a parameter has any effect, given the values of the dimensions before it."""
-
-    def draw(self, trial: Trial) -> dict[str, Value]:
-        values: dict[str, Value] = {}
-        for name, dimension in self.dimensions.items():
-            if self.matters(name, values):
-                values[name] = _rounded(suggest(trial, name, dimension), dimension)
-        return values
+    """Whether a parameter has any effect, given the values of the choices before it."""
+    orders: Sequence[tuple[str, str]] = ()
+    """Pairs of parameters, of which the first must be below the second."""
 
     def holds(self, values: Values) -> bool:
-        return all(
+        return self.in_order(values) and all(
             name in self.dimensions and contains(self.dimensions[name], value)
             for name, value in values.items()
+        )
+
+    def in_order(self, values: Values) -> bool:
+        pairs = ((values.get(low), values.get(high)) for low, high in self.orders)
+        return not any(
+            isinstance(low, int | float) and isinstance(high, int | float) and low >= high
+            for low, high in pairs
         )
 
     def baseline(self, changes: Values | None = None) -> Values:
@@ -58,7 +57,7 @@ class Space(NamedTuple):
                 value = round(value) if isinstance(dimension, IntDistribution) else value
             if value is not None and contains(dimension, value):
                 moved[name] = value
-        return self.baseline(moved) or moved
+        return self.baseline(moved) or (moved if self.holds(moved) else {})
 
     def alternatives(self) -> list[Values]:
         """The baseline with each other choice in turn: a fair first look at, say, each pattern."""
@@ -72,22 +71,15 @@ class Space(NamedTuple):
         return [point for point in points if point]
 
 
-def suggest(trial: Trial, name: str, dimension: Dimension) -> Value:
-    if isinstance(dimension, IntDistribution):
-        return trial.suggest_int(name, dimension.low, dimension.high, log=dimension.log)
-    if isinstance(dimension, FloatDistribution):
-        return trial.suggest_float(name, dimension.low, dimension.high, log=dimension.log)
-    chosen = trial.suggest_categorical(name, dimension.choices)
-    assert chosen is not None
-    return chosen
-
-
 def contains(dimension: Dimension, value: Value) -> bool:
     if isinstance(dimension, CategoricalDistribution):
         return value in dimension.choices
-    if isinstance(value, str) or (isinstance(dimension, IntDistribution) and value % 1):
+    if isinstance(value, str) or not dimension.low <= value <= dimension.high:
         return False
-    return dimension.low <= value <= dimension.high
+    return (
+        not dimension.step
+        or abs(math.remainder((value - dimension.low) / dimension.step, 1)) < 1e-9
+    )
 
 
 def describe(dimension: Dimension) -> str:
@@ -95,14 +87,6 @@ def describe(dimension: Dimension) -> str:
         return "one of " + ", ".join(map(str, dimension.choices))
     kind = "an integer" if isinstance(dimension, IntDistribution) else "a number"
     scale = " on a log scale" if dimension.log else ""
+    if dimension.step and not (isinstance(dimension, IntDistribution) and dimension.step == 1):
+        scale = f" in steps of {dimension.step:.12g}"
     return f"{kind} from {dimension.low:.12g} to {dimension.high:.12g}{scale}"
-
-
-def _rounded(value: Value, dimension: Dimension) -> Value:
-    """A float with no more digits than its range needs, so that parameter files read well."""
-    if not isinstance(dimension, FloatDistribution) or dimension.single():
-        return value
-    number, width = float(value), dimension.high - dimension.low
-    scale = min(width, number) if dimension.log else width
-    number = round(number, DIGITS - 1 - math.floor(math.log10(scale)))
-    return min(max(number, dimension.low), dimension.high)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,8 +13,9 @@ from ahc022.solver.table import Table, Value, values_for
 from ahc022.tester.core.case import Case
 from ahc022.tester.tuning.space import Dimension, Space
 
-FORMS = "LOW:HIGH, LOW:HIGH:log or choices such as A,B,C"
+FORMS = "LOW:HIGH, LOW:HIGH:STEP, LOW:HIGH:log or choices such as A,B,C"
 LARGEST = 1e15
+MOST_STEPS = 1e6
 
 
 def gather(words: Sequence[str], table: Mapping[str, Any]) -> dict[str, str]:
@@ -36,25 +38,52 @@ def parse(name: str, spec: str, kind: type | None = None) -> Dimension:
         if "," not in spec or not choices:
             raise UserError(f"{name}: expected {FORMS}, got {spec!r}")
         return CategoricalDistribution(list(dict.fromkeys(map(typed, choices))))
-    first, second, *flags = (part.strip().lower() for part in spec.split(":"))
-    low, high = _number(first), _number(second)
-    if isinstance(low, str) or isinstance(high, str) or flags not in ([], ["log"]):
+    words = [part.strip().lower() for part in spec.split(":")]
+    if log := words[2:] == ["log"]:
+        words.pop()
+    figures = [number for number in map(_number, words) if not isinstance(number, str)]
+    if len(figures) < len(words) or len(words) > 3:
         raise UserError(f"{name}: expected {FORMS}, got {spec!r}")
     if kind is None:
-        kind = int if all(re.fullmatch("[+-]?[0-9]+", end) for end in (first, second)) else float
-    return numbers(name, low, high, kind, bool(flags))
+        kind = int if all(re.fullmatch("[+-]?[0-9]+", word) for word in words) else float
+    return numbers(name, figures[0], figures[1], kind, log, *figures[2:])
 
 
-def numbers(name: str, low: float, high: float, kind: type, log: bool) -> Dimension:
+def numbers(
+    name: str, low: float, high: float, kind: type, log: bool, step: float | None = None
+) -> Dimension:
     if not -LARGEST <= low <= high <= LARGEST:
         raise UserError(f"{name}: a range goes from low to high, within ±{LARGEST:g}")
     if log and low <= 0:
         raise UserError(f"{name}: a log scale must start above 0, got {low:g}")
-    if kind is float:
-        return FloatDistribution(low, high, log=log)
-    if low % 1 or high % 1:
-        raise UserError(f"{name} is an integer, so its range needs whole ends")
-    return IntDistribution(int(low), int(high), log=log)
+    if step is not None and not (high - low) / MOST_STEPS < step <= (high - low) * (1 + 1e-9):
+        raise UserError(f"{name}: a step of {step:g} does not fit from {low:g} to {high:g}")
+    with warnings.catch_warnings(action="ignore"):  # that the last step ends below `high`
+        if kind is float:
+            return FloatDistribution(low, high, log=log, step=step)
+        if low % 1 or high % 1 or (step or 1) % 1:
+            raise UserError(f"{name} is an integer, so its range needs whole numbers")
+        return IntDistribution(int(low), int(high), log=log, step=int(step or 1))
+
+
+def ordered(specs: Mapping[str, str]) -> tuple[dict[str, str], list[tuple[str, str]]]:
+    """An end of a range may name another parameter, as in COLD=0.1:HOT.
+
+    Gives the specs with that parameter's own end in place of its name, and the pairs in order.
+    """
+    ranges = {k: [part.strip() for part in v.split(":")] for k, v in specs.items() if ":" in v}
+    orders, plain = [], dict(specs)
+    for name, words in ranges.items():
+        ends = words[:2]
+        for side, word in enumerate(words[:2]):
+            if word in ranges:
+                orders.append((name, word) if side else (word, name))
+            for _ in ranges:
+                ends[side] = ranges.get(ends[side], ends)[side]
+            if ends[side] in specs:
+                raise UserError(f"{name}: {word} needs a range with a number at that end")
+        plain[name] = ":".join([*ends, *words[2:]])
+    return plain, orders
 
 
 def typed(value: Value) -> Value:

@@ -4,8 +4,8 @@ import fcntl
 import json
 import shlex
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,38 +13,56 @@ from typing import Any, NamedTuple
 import optuna
 from optuna.exceptions import StorageInternalError
 from optuna.storages import RDBStorage
-from optuna.trial import TrialState
+from optuna.trial import FrozenTrial, TrialState
 from sqlalchemy.exc import DBAPIError
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.files import dated_names, read_json, write_whole
+from ahc022.tester.core.files import dated_names, write_whole
+from ahc022.tester.core.interrupts import held
+from ahc022.tester.store.damage import UNREADABLE, DamagedError, warn
 from ahc022.tester.store.layout import STUDIES
 from ahc022.tester.tuning import Values
 
 FORMAT = 1
 MANIFEST, DATABASE, VERDICT, PARAMS = "study.json", "study.db", "verdict.json", "params.toml"
-REPLAYS = "replays"
+RISKY, TOOL, REPLAYS = "risky.toml", "tool.json", "replays"
 HANDED_ON = 5
-HEARTBEAT_SECONDS, GRACE_SECONDS = 1, 4
 
 
 class Stored(NamedTuple):
+    """A study, for reading.
+
+    searches: one Optuna study for each band, by the band's label.
+    verdict: what `tune --json` last printed. damage: a message for each file that was left out.
+    """
+
     searches: dict[str, optuna.Study]
-    """One Optuna study for each band, by the band's label."""
     verdict: dict[str, Any] | None
-    """What `tune --json` last printed."""
+    damage: Sequence[str] = ()
+
+    @property
+    def trials(self) -> int:
+        """How many have finished."""
+        return sum(len(_finished(study)) for study in self.searches.values())
+
+    @property
+    def uncovered(self) -> int | None:
+        """How many finished after the verdict, if that is known."""
+        covers = (self.verdict or {}).get("covers")
+        return None if covers is None else self.trials - covers
 
     def best_values(self, label: str) -> list[Values]:
-        """The best full trials of the band with this label or, failing that, each band's best."""
-        studies = [self.searches[label]] if label in self.searches else [*self.searches.values()]
+        """The winner and best trials of the band with this label or, failing that, of each band."""
+        labels = [label] if label in self.searches else [*self.searches]
+        winners = {
+            band["label"]: band["winner"] for band in (self.verdict or {"bands": ()})["bands"]
+        }
         found: list[Values] = []
-        for study in studies:
-            finished = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
-            full = [trial for trial in finished if trial.user_attrs["kind"] == "full"]
-            full.sort(key=lambda trial: trial.values, reverse=True)
-            found += [
-                trial.user_attrs["values"] for trial in full[: max(1, HANDED_ON // len(studies))]
-            ]
+        for each in labels:
+            trials = _finished(self.searches[each])
+            trials.sort(key=lambda t: (t.user_attrs["kind"] == "full", t.values), reverse=True)
+            best = filter(None, [winners.get(each), *(t.user_attrs["values"] for t in trials)])
+            found += list(best)[: max(1, HANDED_ON // len(labels))]
         return found
 
 
@@ -68,94 +86,135 @@ def reserve_name(results: Path) -> str:
 
 
 def load(results: Path, name: str) -> Stored | None:
-    """A study for reading, or None if there is none of that name."""
+    """None if there is no study of that name. Only its database has to be whole."""
     if name not in study_names(results):
         return None
-    folder = folder_of(results, name)
+    folder, damaged = folder_of(results, name), []
+    labels = verdict = None
+    try:
+        labels = list(identity(folder)["cases"])
+    except DamagedError:
+        damaged.append(folder / MANIFEST)
+    try:
+        if (folder / VERDICT).exists():
+            verdict = json.loads((folder / VERDICT).read_bytes())
+    except UNREADABLE:
+        damaged.append(folder / VERDICT)
+    for path in damaged:
+        warn(path, ", so it is left out")
     with _database_errors(folder):
-        searches = _searches(_connect(folder), _manifest(folder))
-    return Stored(searches, read_json(folder / VERDICT) if (folder / VERDICT).exists() else None)
+        return Stored(_searches(folder, labels), verdict, [str(DamagedError(p)) for p in damaged])
 
 
-@contextmanager
-def joined(folder: Path, identity: Mapping[str, Any]) -> Iterator[dict[str, optuna.Study]]:
-    """Create or resume a study, perhaps beside other processes, and give each band's search.
-
-    `identity` is what must stay the same for trials to be comparable. Its "cases" go by band.
-
-    Everyone at work on a study holds a shared lock. So a process that can get the lock to itself
-    may create the tables, and knows at once that every running trial is dead. The heartbeat
-    catches a sharer that dies while others go on.
-    """
-    folder.mkdir(parents=True, exist_ok=True)
-    wanted = json.loads(json.dumps({"format": FORMAT, **identity}))
-    with (folder / "lock").open("a") as lock, _database_errors(folder):
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            storage = None
-        else:
-            storage = _prepare(folder, wanted)
-        fcntl.flock(lock, fcntl.LOCK_SH)
-        stored = _manifest(folder)
-        if differing := [key for key in wanted if stored.get(key) != wanted[key]]:
-            raise changed(folder, differing)
-        yield _searches(storage or _connect(folder), stored)
-
-
-def stored_version(folder: Path) -> str | None:
-    """Of the study's solver, if the study has begun."""
-    return _manifest(folder)["solver"] if (folder / MANIFEST).exists() else None
-
-
-def changed(folder: Path, what: list[str]) -> UserError:
-    names = (f"{folder.name}-{k}" for k in count(2))
-    free = next(name for name in names if not folder.with_name(name).exists())
-    return UserError(
-        f"the {' and the '.join(what)} changed since study {folder.name} began, so its trials "
-        "cannot be compared with new ones.\nTo start a new study from its best trials, use "
-        + shlex.join(["--name", free, "--from", folder.name])
-    )
-
-
-def _prepare(folder: Path, wanted: Mapping[str, Any]) -> RDBStorage:
-    fresh = not (folder / MANIFEST).exists()
-    manifest = wanted if fresh else _manifest(folder)
-    storage = _connect(folder)
-    for label in manifest["cases"]:
-        study = optuna.create_study(
-            storage=storage, study_name=label, direction="maximize", load_if_exists=True
-        )
-        for trial in study.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
-            study.tell(trial.number, state=TrialState.FAIL)
-    if fresh:
-        write_whole(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
-    return storage
-
-
-def _manifest(folder: Path) -> dict[str, Any]:
-    manifest = read_json(folder / MANIFEST)
-    if manifest["format"] > FORMAT:
+def identity(folder: Path) -> dict[str, Any]:
+    """What must stay the same for a study's trials to be comparable; empty if it has not begun."""
+    if not (path := folder / MANIFEST).exists():
+        return {}
+    try:
+        manifest = json.loads(path.read_bytes())
+        newer = manifest["format"] > FORMAT
+    except UNREADABLE:
+        raise DamagedError(path, f". {_way_on(folder)}") from None
+    if newer:
         raise UserError(f"study {folder.name} was written by a newer ahc022; upgrade to open it")
     return manifest
 
 
-def _searches(storage: RDBStorage, manifest: Mapping[str, Any]) -> dict[str, optuna.Study]:
-    return {
-        label: optuna.load_study(study_name=label, storage=storage) for label in manifest["cases"]
-    }
+@contextmanager
+def joined(folder: Path, wanted: Mapping[str, Any]) -> Iterator[dict[str, optuna.Study]]:
+    """Create or resume a study, perhaps beside other processes, and give each band's search.
+
+    `wanted` is its `identity`, whose "cases" go by band. Everyone at work on a study holds a shared
+    lock. So a process that can get the lock to itself may create the tables, and knows that a trial
+    which is stored as running is dead.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    wanted = json.loads(json.dumps({"format": FORMAT, **wanted}))
+    with (folder / "lock").open("a") as lock, _database_errors(folder):
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            alone = True
+        except BlockingIOError:
+            alone = False
+        if alone and not identity(folder):
+            _create(folder, wanted)
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        stored = identity(folder)
+        if differing := [key for key in wanted if stored.get(key) != wanted[key]]:
+            raise changed(folder, differing)
+        searches = _searches(folder, list(stored["cases"]))
+        for study in searches.values() if alone else ():
+            with held():
+                for trial in study.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
+                    study.tell(trial.number, state=TrialState.FAIL)
+        yield searches
 
 
-def _connect(folder: Path) -> RDBStorage:
+def changed(folder: Path, what: list[str]) -> UserError:
+    return UserError(
+        f"the {' and the '.join(what)} changed since study {folder.name} began, so its trials "
+        f"cannot be compared with new ones.\n{_way_on(folder)}"
+    )
+
+
+def _way_on(folder: Path) -> str:
+    names = (f"{folder.name}-{k}" for k in count(2))
+    free = next(name for name in names if not folder.with_name(name).exists())
+    options = shlex.join(["--name", free, "--from", folder.name])
+    return f"To start a new study from its best trials, use {options}"
+
+
+def _create(folder: Path, manifest: Mapping[str, Any]) -> None:
+    with held():
+        storage = _connect(folder, create=True)
+    for label in manifest["cases"]:
+        with held():
+            study = optuna.create_study(
+                storage=storage, study_name=label, direction="maximize", load_if_exists=True
+            )
+            if study.get_trials(deepcopy=False):  # of which nothing says what they played
+                raise DamagedError(folder / MANIFEST)
+    write_whole(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+
+
+def _searches(folder: Path, labels: Sequence[str] | None) -> dict[str, optuna.Study]:
+    """Each is read through once, so that damage shows here."""
+    path, searches = folder / DATABASE, {}
+    try:
+        if not path.stat().st_size:  # which SQLite would take for a new database
+            raise EOFError
+        with closing(_open(path)) as database:
+            if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise EOFError
+        with held():
+            storage = _connect(folder)
+            labels = labels or optuna.get_all_study_names(storage)
+        for label in labels:
+            with held():
+                searches[label] = optuna.load_study(study_name=label, storage=storage)
+                searches[label].get_trials(deepcopy=False)
+    except sqlite3.DatabaseError as error:
+        raise DamagedError(path, f": {error}") from None
+    except UNREADABLE:
+        raise DamagedError(path) from None
+    return searches
+
+
+def _finished(study: optuna.Study) -> list[FrozenTrial]:
+    with held():
+        return list(study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]))
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=60, check_same_thread=False)
+
+
+def _connect(folder: Path, create: bool = False) -> RDBStorage:
     # The path goes round the URL, where a ? or a { in it would be read as syntax.
-    def connect() -> sqlite3.Connection:
-        return sqlite3.connect(folder / DATABASE, timeout=60, check_same_thread=False)
-
     return RDBStorage(
         f"sqlite:///{DATABASE}",
-        engine_kwargs={"creator": connect},
-        heartbeat_interval=HEARTBEAT_SECONDS,
-        grace_period=GRACE_SECONDS,
+        engine_kwargs={"creator": lambda: _open(folder / DATABASE)},
+        skip_table_creation=not create,
     )
 
 

@@ -5,100 +5,118 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from ahc022.solver.table import Rule, Table
-from ahc022.tester.core.files import digest, read_json, write_whole
-from ahc022.tester.core.numbers import json_number
-from ahc022.tester.stats import Floats
-from ahc022.tester.stats.paired import Interval, mean_interval
+from ahc022.tester.core.files import digest, write_whole
+from ahc022.tester.core.measure import Measure
+from ahc022.tester.stats.paired import Interval
+from ahc022.tester.store.damage import UNREADABLE, warn
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.case_source import within
-from ahc022.tester.tuning.games import Evaluators
-from ahc022.tester.tuning.plan import Band, Plan
-from ahc022.tester.tuning.progress import Progress
-from ahc022.tester.tuning.replay import gains, overall, replay
-from ahc022.tester.tuning.search import Search
+from ahc022.tester.tuning.games import Games
+from ahc022.tester.tuning.plan import Band
+from ahc022.tester.tuning.replay import Replay, overall
+from ahc022.tester.tuning.search import Search, Winner
 from ahc022.tester.tuning.storage import REPLAYS
-from ahc022.tester.tuning.winner import pick
 
 NO_GAIN = Interval(0.0, 0.0, 0.0, 0, 0.0)
+LEAST_SECOND = 60
+"""The bands share the cases of the second replay, but each gets at least so many."""
 
 
 class Finding(NamedTuple):
-    """One band's winner, which is empty if the baseline won, and its gain on fresh cases."""
+    """One band's winner, and its gain on fresh cases.
+
+    failures: the baseline's and the winner's failed cases there.
+    """
 
     band: Band
-    winner: Values
-    searched: float
-    """The gain on the cases that chose it, which flatters it."""
-    gain: Interval
-    failures: tuple[int, int]
-    """The baseline's and the winner's failed cases in the replay."""
+    winner: Winner
+    gain: Interval = NO_GAIN
+    clear: bool = False
+    failures: tuple[int, int] = (0, 0)
+
+    @property
+    def held_back(self) -> bool:
+        """In a contest, one failed case can cost far more than its own score."""
+        return self.clear and self.failures[1] > self.failures[0]
+
+    @property
+    def holds(self) -> bool:
+        return self.clear and not self.held_back
 
 
 class Verdict(NamedTuple):
+    """`covers` is how many finished trials it rests on."""
+
     findings: list[Finding]
     gain: Interval
-
-    @property
-    def improved(self) -> bool:
-        return self.gain.low > 0
+    improved: bool
+    measure: Measure
+    covers: int
 
     def keeps(self, finding: Finding) -> bool:
-        return self.improved and finding.gain.low > 0
+        return self.improved and finding.holds
 
-    def table(self, start: Table) -> Table:
-        kept = filter(self.keeps, self.findings)
-        return [*start, *(Rule(finding.winner, finding.band.ranges) for finding in kept)]
+    def table(self, start: Table, risky: bool = False) -> Table:
+        """`risky` also takes the winners that were held back."""
+        kept = (f for f in self.findings if self.keeps(f) or (risky and f.held_back))
+        return [*start, *(Rule(f.winner.values, f.band.ranges) for f in kept)]
 
 
 class Replays:
-    """A replay is stored, so that resuming a study never gives one winner a second throw."""
+    """A replay is stored, so that resuming a study never gives one winner a second test."""
 
-    def __init__(
-        self, plan: Plan, evaluators: Evaluators, folder: Path, progress: Progress
-    ) -> None:
-        self.plan, self.evaluators, self.progress = plan, evaluators, progress
-        self.folder = folder / REPLAYS
+    def __init__(self, games: Games, folder: Path) -> None:
+        self.games, self.plan, self.folder = games, games.plan, folder / REPLAYS
+        self.turns = min(2, len(self.plan.bands) + len(self.plan.skipped))
 
     def verdict(self, searches: Sequence[Search]) -> Verdict:
         """With several bands, those that held are replayed once more, on yet other cases.
 
         The first replay chose them, so it would overstate their gain.
         """
-        findings = [self._finding(*pair) for pair in zip(self.plan.bands, searches, strict=True)]
-        if len(findings) == 1 and not self.plan.skipped:
-            return Verdict(findings, findings[0].gain)
-        sample = self.plan.source.sample
-        held = [
-            (len(within(sample, band.ranges)) / len(sample), self._play(band, winner, turn=1)[0])
-            for band, winner, _, gain, _ in findings
-            if gain.low > 0
-        ]
-        return Verdict(findings, overall(held) if held else NO_GAIN)
+        plan = self.plan
+        findings = [self._finding(*pair) for pair in zip(plan.bands, searches, strict=True)]
+        covers = sum(len(search.history.finished()) for search in searches)
+        if self.turns == 1:
+            return Verdict(findings, findings[0].gain, findings[0].holds, plan.measure, covers)
+        shares = []
+        for k, finding in enumerate(findings):
+            if finding.holds and (again := self._replay(finding.band, finding.winner.values, 1)):
+                (a, b), (c, d) = finding.failures, again.failures()
+                findings[k] = finding._replace(failures=(a + c, b + d))
+                inside = max(1, len(within(plan.source.sample, finding.band.ranges)))
+                if findings[k].holds:
+                    shares.append((inside / len(plan.source.sample), again.gains()))
+        gain = overall(shares) if shares else NO_GAIN
+        return Verdict(findings, gain, gain.low > 0, plan.measure, covers)
 
     def _finding(self, band: Band, search: Search) -> Finding:
-        standings = search.standings()
-        if standings is None or (row := pick(standings, band.space)) == 0:
-            return Finding(band, {}, 0.0, NO_GAIN, (0, 0))
-        winner = standings.entries[row].values
-        each, failures = self._play(band, winner, turn=0)
-        gain = mean_interval(each, looks=len(self.plan.bands))
-        return Finding(band, winner, standings.means[row] - standings.means[0], gain, failures)
+        winner = search.winner()
+        if not winner.values or not (replay := self._replay(band, winner.values, 0)):
+            return Finding(band, winner)
+        decision = replay.decision()
+        return Finding(band, winner, decision.difference, decision.sign > 0, replay.failures())
 
-    def _play(self, band: Band, winner: Values, turn: int) -> tuple[Floats, tuple[int, int]]:
-        turns = min(2, len(self.plan.bands) + len(self.plan.skipped))
+    def _replay(self, band: Band, winner: Values, turn: int) -> Replay | None:
+        """None if there are no fresh cases. The second turn measures, so it does not stop early."""
         salt = digest([band.label, winner])
-        cases = self.plan.source.fresh(band.ranges, band.replay, salt, turn, turns)
-        evaluator = self.evaluators(cases)
+        size = band.replay if turn == 0 else max(LEAST_SECOND, band.replay // len(self.plan.bands))
+        cases = self.plan.source.fresh(band.ranges, min(size, band.replay), salt, turn, self.turns)
+        if not cases:
+            return None
+        replay = Replay(cases, self.games.yardstick(cases), len(self.plan.bands))
         path = self.folder / f"{digest([salt, [case.identity for case in cases]])}.json"
-        if path.exists():
-            scores = np.array(read_json(path), float)
-        else:
-            self.progress.replaying(band.label, winner, len(cases))
-            scores = replay(winner, evaluator)
-            self.folder.mkdir(exist_ok=True)
-            write_whole(path, json.dumps([list(map(json_number, row)) for row in scores.tolist()]))
-        baseline_failed, winner_failed = np.isnan(scores).sum(axis=1).tolist()
-        return gains(scores, evaluator), (baseline_failed, winner_failed)
+        try:
+            if path.exists():
+                replay.restore(json.loads(path.read_bytes()))
+        except UNREADABLE:
+            warn(path, ", so that replay is played again")
+        if not (replay.played.all() or (turn == 0 and replay.decision().over)):
+            self.games.watcher.replaying(band.label, winner, len(cases))
+            try:
+                replay.play(winner, self.games.play, early=turn == 0)
+            finally:
+                self.folder.mkdir(exist_ok=True)
+                write_whole(path, json.dumps(replay.record()))
+        return replay

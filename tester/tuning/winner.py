@@ -1,69 +1,87 @@
-"""Picking the winner without falling for luck.
+"""The values to use, and what each parameter does for them.
 
-The best raw mean among many good trials is mostly the luckiest one. So each mean is shrunk towards
-the trend of all the trials, pruned ones included, by a Gaussian process over the parameters:
-
-    y: the means, less their centre.    v: the sampling variance of each.
-    K = a² · exp(−|x − x'|² / ℓ²) + τ² · I,    estimate = K · (K + diag v)⁻¹ · y
-
-a, ℓ and τ maximise the likelihood. τ is the scatter that no trend explains; with a = 0 this is
-James–Stein shrinkage towards a common mean, and with no noise it leaves the means as they are.
+The winner is the model's best point, which need not have been played. No single trial's luck can
+make it, since the model rests on all the games.
 """
 
+from typing import Literal, NamedTuple
+
 import numpy as np
-from optuna.distributions import CategoricalDistribution
-from scipy.linalg import cho_factor, cho_solve
-from scipy.optimize import minimize
-from scipy.spatial.distance import cdist
 
 from ahc022.solver.table import Value
 from ahc022.tester.stats import Floats
-from ahc022.tester.tuning.space import Dimension, Space
-from ahc022.tester.tuning.standings import Standings
+from ahc022.tester.tuning.cube import distinct
+from ahc022.tester.tuning.features import features
+from ahc022.tester.tuning.model import Model
 
-MOST_TRIALS = 300
-# A trial far behind says little about the peak: it may have fallen off a cliff.
-DISTRUST = 0.25
-LEAST_VARIANCE = 1e-14
-
-
-def pick(standings: Standings, space: Space) -> int:
-    """The row of the winner, among those that played every case and beat the baseline; else 0."""
-    rows = np.argsort(-standings.means, kind="stable")[:MOST_TRIALS]
-    means = standings.means[rows]
-    variances = standings.variances()[rows] + (DISTRUST * (means.max() - means)) ** 2
-    points = [standings.entries[row].values or space.baseline() for row in rows]
-    places = [
-        [x for name, dim in space.dimensions.items() for x in _place(point.get(name), dim)]
-        for point in points
-    ]
-    estimates = smooth(np.array(places), means, variances + LEAST_VARIANCE)
-    eligible = np.isin(rows, standings.ranked) & (means > standings.means[0])
-    return int(rows[eligible][estimates[eligible].argmax()]) if eligible.any() else 0
+CAUTION = 1.0
+"""In standard deviations. It keeps the winner to where games were played."""
+REACHES = (None, None, None, 0.03)
+NEGLIGIBLE = 0.1
+"""A change that gains less than this many of its standard deviations is not made."""
+CLEAR = 3.0
+EDGE = 0.05
+CURVE_POINTS = 21
 
 
-def smooth(places: Floats, means: Floats, variances: Floats) -> Floats:
-    centre, scale = means.mean(), means.std() or 1.0
-    y, v = (means - centre) / scale, variances / scale**2
-    distances = cdist(places, places, "sqeuclidean")
+class Effect(NamedTuple):
+    """What becomes of the winner if this parameter alone changes.
 
-    def fit(logs: Floats) -> tuple[float, Floats]:
-        a, length, tau = np.exp(logs)
-        covariance = a**2 * np.exp(-distances / length**2) + np.diag(tau**2 + v)
-        factor = cho_factor(covariance)
-        weights = cho_solve(factor, y)
-        return y @ weights / 2 + np.log(np.diag(factor[0])).sum(), y - v * weights
+    effect: the most that is lost anywhere in its range. mattered: whether any loss is clear.
+    edge: the end of its range at which it sits, if it mattered. curve: values, and their gains.
+    """
 
-    best = minimize(lambda logs: fit(logs)[0], [0, 0, -2], bounds=[(-4, 3), (-2, 2), (-7, 1)])
-    return centre + scale * fit(best.x)[1]
+    name: str
+    value: Value
+    effect: float
+    mattered: bool
+    edge: Literal["low", "high"] | None
+    curve: list[tuple[Value, float]]
 
 
-def _place(value: Value | None, dimension: Dimension) -> list[float]:
-    """Coordinates in which a whole range, another choice, or being unset is about 1 away."""
-    if isinstance(dimension, CategoricalDistribution):
-        return [float(value == choice) for choice in dimension.choices]
-    if value is None:
-        return [0.5, 1.0]
-    numbers = np.array([dimension.low, dimension.high, value], float)
-    low, high, x = np.log(numbers) if dimension.log else numbers
-    return [(x - low) / (high - low or 1), 0.0]
+def best_point(model: Model) -> Floats:
+    cube = model.cube
+    known = cube.legal(model.points)
+    point = known[model.worth(known, CAUTION).argmax()]
+    for reach in REACHES:
+        for column in range(len(point)):
+            line = np.vstack([point, cube.legal(cube.line(point, column, reach))])
+            point = line[model.worth(line, CAUTION).argmax()]
+    for column in np.flatnonzero(~np.isnan(cube.start + point)).tolist():
+        unchanged = point.copy()
+        unchanged[column] = cube.start[column]
+        pair = np.vstack([point, cube.legal(unchanged[None])])
+        losses, doubts = _losses(model, pair, CAUTION)
+        if losses[-1] <= NEGLIGIBLE * doubts[-1] + 1e-3:
+            point = pair[-1]
+    return point
+
+
+def effects(model: Model, point: Floats) -> list[Effect]:
+    """The largest first."""
+    cube, found = model.cube, []
+    for column in np.flatnonzero(~np.isnan(point)).tolist():
+        line = cube.line(point, column)
+        if column in cube.axes:
+            line = line[:: (len(line) - 1) // (CURVE_POINTS - 1)]
+        line = distinct(np.vstack([point, cube.legal(line)]))
+        losses, doubts = _losses(model, line)
+        mattered = bool(np.any(losses > CLEAR * doubts + 1e-2))
+        edge: Literal["low", "high"] | None = None
+        if mattered and column in cube.axes and not EDGE < point[column] < 1 - EDGE:
+            edge = "low" if point[column] < 0.5 else "high"
+        curve = [
+            (cube.value(column, line[row, column]), float(0 - losses[row] * model.unit))
+            for row in np.argsort(line[:, column])
+        ]
+        value, effect = cube.value(column, point[column]), float(losses.max() * model.unit)
+        found.append(Effect(cube.names[column], value, effect, mattered, edge, curve))
+    return sorted(found, key=lambda each: (not each.mattered, -each.effect))
+
+
+def _losses(model: Model, points: Floats, caution: float = 0.0) -> tuple[Floats, Floats]:
+    """How far each point is below the first, and the standard deviation of that."""
+    worth = model.worth(points, caution)
+    covariance = model.score.covariance(features(model.cube, points))
+    variances = np.diag(covariance) + covariance[0, 0] - 2 * covariance[0]
+    return worth[0] - worth, np.sqrt(np.maximum(0, variances))

@@ -11,7 +11,7 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.rules import LIMITS
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.conditions import Ranges, inside
-from ahc022.tester.core.generator import MOST_MISSES, Generator, Seed
+from ahc022.tester.core.generator import MOST_MISSES, Generator, NoSuchCase, Seed
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.text import decode
 from ahc022.tester.problems.ahc022.generator import generate, sizes
@@ -54,7 +54,7 @@ class Official(Generator):
                 misses = 0
                 yield case
             elif (misses := misses + 1) >= MOST_MISSES:
-                raise UserError(f"none of {misses:,} cases has {' and '.join(ranges)} in range")
+                raise NoSuchCase(f"none of {misses:,} cases has {' and '.join(ranges)} in range")
 
     def _case(self, seed: Seed) -> Case:
         fixed = tuple(int(seed.fixed.get(name, 0)) for name in LIMITS)

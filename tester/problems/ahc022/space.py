@@ -75,6 +75,8 @@ def _dimension(param: Param[Any], spec: str) -> Dimension:
         choices = (param.parse(str(choice)) for choice in dimension.choices)
         return CategoricalDistribution(list(dict.fromkeys(choices)))
     low, high = param.parse(dimension.low), param.parse(dimension.high)
+    if spec.count(":") == 2 and not dimension.log:
+        return dimension  # in steps
     return numbers(param.name, low, high, _kind(param), dimension.log or (param.log and low > 0))
 
 

@@ -7,8 +7,10 @@ import optuna
 import pytest
 
 from ahc022.cli import main
-from ahc022.tester.tuning.evaluator import Evaluator
+from ahc022.tester.tuning.budget import Budget, Spender
 from ahc022.tester.tuning.search import Search
+from ahc022.tester.tuning.table import Yardstick
+from ahc022.tester.tuning.watcher import Watcher
 
 # The score peaks where X is 2 on cases below 30, and where it is 8 on the others.
 SOLVER = """{
@@ -59,17 +61,21 @@ def command():
 
 @pytest.fixture
 def searched():
-    """Search in memory, on `score(values, cases)`."""
+    """Search in memory, on `score(values, case)`. The search's `played` lists its games."""
 
-    def run(space, score, trials, size=30, study=None, seed=0, **evaluator):
-        evaluator = Evaluator(lambda v, c: score(v, np.array(c)), np.ones(size))._replace(
-            **evaluator
-        )
-        search = Search(
-            study or optuna.create_study(direction="maximize"), space, evaluator, seed=seed
-        )
-        for _ in range(trials):
-            search.step()
+    def run(space, score, games, size=30, study=None, seed=0, **yardstick):
+        played = []
+
+        def play(due):
+            for position, (values, case) in enumerate(due):
+                played.append((values, case))
+                yield position, float(score({**space.start, **values}, case))
+
+        study = study or optuna.create_study(direction="maximize")
+        yardstick = Yardstick(np.ones(size))._replace(**yardstick)
+        search = Search(study, space, range(size), yardstick, seed=seed)
+        Spender({"all": search}, play, Budget(games=games), Watcher()).spend()
+        search.played = played
         return search
 
     return run

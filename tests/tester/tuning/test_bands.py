@@ -9,6 +9,7 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, parse_table, values_for
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.conditions import inside
+from ahc022.tester.core.generator import Seed
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.tuning.bands import bands, label
@@ -44,7 +45,7 @@ def test_bad_bands(word):
 
 
 def test_generated_cases_are_even_over_S_and_each_replay_is_fresh():
-    source, band = Generated({}, 60, None), {"S": (1, 9), "L": (10, 20)}
+    source, band = Generated(AHC022().generator, {}, 60, None), {"S": (1, 9), "L": (10, 20)}
     assert set(Counter(case.features["S"] for case in source.search({})).values()) == {2}
     sets = [source.search(band)]
     sets += [source.fresh(band, 30, salt, turn, 2) for salt in "ab" for turn in (0, 1)]
@@ -56,7 +57,7 @@ def test_generated_cases_are_even_over_S_and_each_replay_is_fresh():
 @pytest.mark.parametrize(("chosen", "searched"), [(0, 20), (5, 5), (40, 20)])
 def test_a_folder_holds_cases_back_even_from_copies(chosen, searched):
     files = [Case(k, {"n": k % 40}, file=f"{k}.txt", key=k % 40) for k in range(80)]
-    source = Files(files, 60, files[:chosen] or None)
+    source = Files(files, 60, files[:chosen] or None, ["n"])
     sets = [source.search({}), *(source.fresh({}, 99, "", turn, 2) for turn in (0, 1))]
     assert len(sets[0]) == searched
     assert sorted(case.key for each in sets for case in each) == list(range(40))
@@ -85,3 +86,11 @@ def test_retuning_a_band_does_not_grow_the_table():
     low, high = {"S": (1, 9)}, {"S": (10, 900)}
     table = [Rule({"x": 1}, low), Rule({"x": 2}, high), Rule({"x": 3}, low)]
     assert tidy(table) == [Rule({}), *table[1:]]
+
+
+def test_fresh_cases_are_like_the_chosen_ones():
+    generator = AHC022().generator
+    chosen = generator.cases([Seed(k, {"S": 1 if k < 8 else 900, "N": 60}) for k in range(10)])
+    fresh = Generated(generator, {}, 60, chosen).fresh({}, 30, "a", 0, 1)
+    assert Counter((c.features["S"], c.features["N"]) for c in fresh) == {(1, 60): 24, (900, 60): 6}
+    assert min(case.seed for case in fresh) > 10**9

@@ -1,13 +1,9 @@
 import json
 import os
 import signal
-import sqlite3
 import subprocess
-import time
-from contextlib import closing
 from pathlib import Path
 
-import optuna
 import pytest
 from optuna.trial import TrialState
 
@@ -17,7 +13,6 @@ from ahc022.tester.tuning import storage
 
 pytestmark = pytest.mark.usefixtures("contest")
 SMALL = "--param X=0:10.0 --cases 8 --replay 8 --name s"
-FIXTURE = Path(__file__).parent / "format-1"
 
 
 def trials(name="s"):
@@ -27,13 +22,6 @@ def trials(name="s"):
 
 def written(report):
     return parse_table(Path(report["params"]).read_text(), "")
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def test_a_real_gain_is_found_measured_and_usable(tune, capsys):
@@ -48,13 +36,14 @@ def test_a_real_gain_is_found_measured_and_usable(tune, capsys):
     assert json.loads(capsys.readouterr().out)["cases"][0]["score"] > 95
 
     again = tune(f"{SMALL} --trials 0 --set OTHER=kept")
-    assert (again["games"], again["best"]) == (0, report["best"])  # no second throw
+    assert (again["games"], again["best"]) == (0, report["best"])  # no second test
 
 
 def test_a_gain_on_the_searched_cases_alone_keeps_the_baseline(tune):
     Path("solver.awk").write_text('{ print "Score = " (($1 < 5) == ENVIRON["X"] ? 2 : 1) }')
     report = tune("--param X=0,1 --set X=0 --seeds 0-4 --replay 8")
-    assert report["bands"][0]["winner"] == {"X": 1} and report["bands"][0]["searched_gain"] == 0.5
+    assert report["bands"][0]["winner"] == {"X": 1}
+    assert report["bands"][0]["searched_gain"] == pytest.approx(0.5, abs=0.1)
     assert (report["improved"], report["gain"], report["best"]) == (False, -0.5, {"X": 0})
     assert "baseline is kept" in report["sentence"]
     assert values_for(written(report), {}) == {"X": 0}
@@ -87,7 +76,7 @@ def test_the_settings_file_gives_the_space_and_stored_runs_the_best(tune, capsys
 
 
 def test_a_changed_solver_or_cases_are_refused_with_a_way_on(tune):
-    tune(f"{SMALL} --trials 6")
+    winner = tune(f"{SMALL} --trials 6")["bands"][0]["winner"]
     assert "the cases changed" in tune(f"{SMALL} --cases 9")["stderr"]
     assert "the starting values changed" in tune(f"{SMALL} --set X=1")["stderr"]
     assert (
@@ -98,38 +87,18 @@ def test_a_changed_solver_or_cases_are_refused_with_a_way_on(tune):
     assert refused["status"] == 2 and "the solver changed" in refused["stderr"]
     assert "--name s-2 --from s" in refused["stderr"] and len(trials()) == 6
     assert tune(f"{SMALL} --trials 2 --name s-2 --from s")["status"] == 0
-    assert trials("s-2")[1].params == max(trials(), key=lambda trial: trial.value).params
+    assert trials("s-2")[1].params == winner
 
 
 def test_kill_9_then_resume_with_another_range(tune, command):
-    Path("solver.awk").write_text('{ system("test -e .hang && sleep 100"); print "Score = 1" }')
-    line = "--cases 2 --name s --time-limit 100"
-    tune(f"{line} --param X=0:1.0 --trials 2")
-    Path(".hang").touch()
-    with subprocess.Popen([*command, *line.split(), "--param", "X=0:1.0"]) as process:
-        wait_until(lambda: len(trials()) == 3)
+    words = [*command, *SMALL.split(), "--minutes", "5"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if line.startswith("trial 2"))
         process.kill()
-    Path(".hang").unlink()
-    assert tune(f"{line} --param X=5:9.0 --trials 1")["status"] == 0
-    assert [trial.state.name for trial in trials()] == ["COMPLETE", "COMPLETE", "FAIL", "COMPLETE"]
-    assert trials()[3].params["X"] >= 5
-
-
-@pytest.mark.filterwarnings("ignore:Heartbeat of storage")
-def test_a_sharer_that_died_is_failed_by_its_heartbeat(tune):
-    tune(f"{SMALL} --trials 1")
-    folder = Path("results/studies/s")
-    with storage.joined(folder, storage.read_json(folder / storage.MANIFEST)) as studies:
-        studies["all cases"].ask()
-        tune(f"{SMALL} --trials 1")
-        assert trials()[1].state == TrialState.RUNNING  # it may be alive
-        with closing(sqlite3.connect(folder / storage.DATABASE)) as database, database:
-            beat = (
-                "INSERT INTO trial_heartbeats (trial_id, heartbeat) VALUES (2, datetime('now', ?))"
-            )
-            database.execute(beat, ["-6 seconds"])
-        tune(f"{SMALL} --trials 1")
-    assert trials()[1].state == TrialState.FAIL
+    before = len(trials())
+    assert tune("--param X=5:9.0 --cases 8 --replay 8 --name s --trials 1")["status"] == 0
+    assert [trial.state for trial in trials()] == [TrialState.COMPLETE] * (before + 1)
+    assert trials()[-1].params["X"] >= 5
 
 
 def test_two_processes_share_a_new_study(command):
@@ -167,6 +136,7 @@ def test_our_solver_in_one_band(tune):
         ("--param a-b=1:2", "environment variable"),
         ("--param size=1:2 --by size", "cannot hold a parameter named size"),
         ("--param X=1:2 --only size=0-2", "too few cases"),
+        ("--param X=5:Y Y=1:5", "no room for X below Y"),
         ("--param X=1:2 --from nothing", "there is no study"),
         ("--param X=1:2 --name ../up", "bad name"),
         ("--param X=1:2 -o no/where.toml", "cannot write"),
@@ -179,25 +149,80 @@ def test_bad_input(tune, line, message):
     assert report["status"] == 2 and message in report["stderr"]
 
 
-def test_an_odd_name_and_a_damaged_database(tune):
-    line = "--param X=5,5 --set X=5 --cases 2 --name {a}?%20"
-    database = Path(tune(line)["database"])
+def test_an_odd_name(tune):
+    tune("--param X=5,5 --set X=5 --cases 2 --name {a}?%20")
     assert len(trials("{a}?%20")) == 1
-    database.write_text("not a database" * 100)
-    assert "file is not a database" in tune(line)["stderr"]
 
 
-def test_a_stored_study_of_format_1_opens():
-    folder = Path("results/studies/old")
-    folder.mkdir(parents=True)
-    for name in (storage.MANIFEST, storage.VERDICT):
-        (folder / name).write_bytes((FIXTURE / name).read_bytes())
-    with closing(sqlite3.connect(folder / storage.DATABASE)) as database:
-        database.executescript((FIXTURE / "study.sql").read_text())
-    stored = storage.load(Path("results"), "old")
-    assert stored.verdict["best"] == {"X": 8} == stored.best_values("all cases")[0]
-    url = f"sqlite:///{folder / storage.DATABASE}"
-    assert optuna.load_study(study_name="all cases", storage=url).best_params == {"X": 8}
+def test_games_is_the_budget_of_all_bands_and_the_time_left_shows(tune):
+    report = tune("--param X=0:10.0 --by size=30 --games 50 --replay 1 --name s")
+    searches = storage.load(Path("results"), "s").searches.values()
+    each = [sum(len(t.user_attrs["scores"]) for t in search.trials) for search in searches]
+    assert sum(each) + 1 == 50 and min(each) > 20  # one game showed that X is read
+    assert report["games"] <= 50 + 4 and "0:00:00 left" in report["stderr"]
+
+
+def test_the_result_names_what_mattered_the_edges_and_a_mistyped_name(tune):
+    report = tune("--param X=0:6.0 XX=1:9 --set X=2 XX=3 --cases 8 --replay 8 --trials 25")
+    x, typo = report["bands"][0]["parameters"]
+    assert (x["name"], x["mattered"], x["edge"]) == ("X", True, "high")
+    assert x["effect"] == pytest.approx(1 - 1.4 / 7.4, abs=0.1)
+    assert (typo["mattered"], typo["edge"]) == (False, None)
+    early = report["stderr"].partition("trial 1 ")[0]
+    assert "XX has no effect" in early and "XX is nowhere" in early
+    assert "\nX has no" not in early and "\nX is nowhere" not in early
+
+
+def test_steps_and_an_order_hold_in_every_game(tune):
+    report = tune("--param X=0:TOP:2 TOP=1:7:3 --cases 2 --replay 8 --trials 30 --name s")
+    pairs = {(trial.params["X"], trial.params["TOP"]) for trial in trials()[1:]}
+    assert pairs == {(x, top) for x in (0, 2, 4, 6) for top in (1, 4, 7) if x < top}
+    assert report["best"] == {"X": 6, "TOP": 7} and "Every set of values" in report["stderr"]
+
+
+def test_a_winner_that_fails_more_cases_is_held_back(tune):
+    failing = 'if (ENVIRON["X"] == 8 && $1 > 9 && $1 % 4 == 0) exit 1'
+    Path("solver.awk").write_text(f'{{ {failing}; print "Score = " ENVIRON["X"] }}')
+    report = tune("--param X=1,8 --set X=1 --seeds 0-3 --replay 56")
+    [band] = report["bands"]
+    assert report["low"] > 0 and band["failures"]["winner"] > 0 and band["held_back"]
+    assert (report["improved"], report["best"]) == (False, {"X": 1})
+    assert "failed" in report["sentence"]
+    assert Path(report["risky_params"]).read_text() == "X = 8\n"
+
+
+@pytest.mark.parametrize(
+    ("measure", "best"), [("total", 2), ("relative", 1), ("rank", 1), ("log", 3)]
+)
+def test_the_winner_goes_by_the_measure(tune, measure, best):
+    # 1 is best on most cases, 2 on those with large scores, and 3 is never far behind.
+    table = "$1 % 3 ? (x == 1 ? 10 : x == 2 ? 1 : 6) : (x == 1 ? 100 : x == 2 ? 9000 : 5000)"
+    Path("solver.awk").write_text(f'{{ x = ENVIRON["X"]; print "Score = " (x ? {table} : 0.5) }}')
+    report = tune(f"--param X=1,2,3 --set X=0 --seeds 0-8 --replay 1 --measure {measure}")
+    assert (report["measure"], report["bands"][0]["winner"]) == (measure, {"X": best})
+    assert f"The measure is {measure}" in report["stderr"]
+
+
+def test_a_kit_makes_the_cases_of_bands_cut_on_a_formula(tune):
+    settings = Path("ahc022.toml").read_text() + "generator = 'sh gen.sh {SEED}'\n"
+    Path("ahc022.toml").write_text(settings + "[features]\nhalf = 'size / 2'\n")
+    Path("gen.sh").write_text('echo "$(($1 % 60)) $1"')
+    report = tune("--param X=2,8 --set X=5 SPLIT=1 --by half=15 --cases 40 --replay 10 --trials 5")
+    assert "80 cases in 2 bands" in report["stderr"]  # the folder has 60
+    assert [band["best"] for band in report["bands"]] == [{"X": 2}, {"X": 8}]
+
+
+def test_a_scorer_that_has_no_copy_must_score_as_before(tune, tmp_path_factory, monkeypatch):
+    outside = tmp_path_factory.mktemp("tools") / "score"
+    outside.write_text('#!/bin/sh\ncat "$1"')
+    outside.chmod(0o755)
+    Path("ahc022.toml").write_text(Path("ahc022.toml").read_text().replace("cat", "score"))
+    monkeypatch.setenv("PATH", str(outside.parent), prepend=":")
+    assert tune(f"{SMALL} --trials 1")["status"] == 0
+    outside.write_text('#!/bin/sh\ncat "$1" # rebuilt')
+    assert tune(f"{SMALL} --trials 0")["status"] == 0
+    outside.write_text("#!/bin/sh\necho Score = 7")
+    assert "the scorer changed" in tune(f"{SMALL} --trials 1")["stderr"]
 
 
 def test_on_a_cluster(tune):

@@ -1,80 +1,97 @@
+import math
+from collections import deque
+
 import numpy as np
+import optuna
 import pytest
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
-from ahc022.tester.stats.paired import mean_interval
-from ahc022.tester.tuning.evaluator import Evaluator
-from ahc022.tester.tuning.replay import gains, overall, replay
+from ahc022.tester.tuning.budget import Budget, Spender
+from ahc022.tester.tuning.search import Search
 from ahc022.tester.tuning.space import Space
-from ahc022.tester.tuning.winner import pick, smooth
+from ahc022.tester.tuning.table import Yardstick
+from ahc022.tester.tuning.watcher import Watcher
 
 UNIT = Space({"x": FloatDistribution(0, 1)}, {"x": 0.1})
 
 
-def bell(values, cases):
-    return (1 + cases / 30) / (1 + (values.get("x", 0.1) - 0.7) ** 2)
+def bell(values, case):
+    return (1 + case / 30) / (1 + (values["x"] - 0.7) ** 2)
 
 
-def winner(search):
-    standings = search.standings()
-    return standings.entries[pick(standings, search.space)]
+def best(search):
+    return {**search.space.start, **search.winner().values}
 
 
-def test_finds_the_peak_and_prunes_most_trials(searched):
-    search = searched(UNIT, bell, 40)
-    entries = search.standings().entries
-    assert entries[0].kind == "baseline" and search.study.trials[0].params == {"x": 0.1}
-    assert winner(search).values["x"] == pytest.approx(0.7, abs=0.03)
-    assert winner(search).played.all()
-    assert sum(entry.played.sum() for entry in entries) < 40 * 30 / 2
+def test_finds_a_peak_in_few_games_and_keeps_to_the_budget(searched):
+    search = searched(UNIT, bell, 100)
+    first = search.history.stored[0]
+    assert (first.user_attrs["kind"], first.params) == ("baseline", {"x": 0.1})
+    assert best(search)["x"] == pytest.approx(0.7, abs=0.02) and len(search.played) == 100
 
 
-def test_a_pruned_trial_returns_an_estimate_free_of_its_cases_difficulty(searched):
-    def score(values, cases):
-        return cases + 2.0 - abs(values.get("x", 0.1) - 0.7)
+def test_numbers_learn_from_games_that_are_each_too_noisy_to_tell(searched):
+    rng, names = np.random.default_rng(0), "abcd"
+    space = Space(dict.fromkeys(names, FloatDistribution(0, 1)), dict.fromkeys(names, 0.5))
+    peak = {"a": 0.2, "b": 0.8, "c": 0.3}
 
-    study = searched(UNIT, score, 25).study
-    pruned = [trial for trial in study.trials if trial.user_attrs["kind"] == "pruned"]
-    assert len({frozenset(trial.user_attrs["scores"]) for trial in pruned}) > 5  # shuffled
-    for trial in pruned:
-        assert trial.value == pytest.approx(score(trial.params, np.arange(30)).mean())
-    assert study.best_trial.user_attrs["kind"] == "full"
+    def loss(values):
+        return sum((values[name] - place) ** 2 for name, place in peak.items())
 
-
-def test_the_objective_is_relative_not_raw(searched):
-    def score(values, cases):  # x helps the one huge case a little, and ruins the others
-        x = values.get("x", 0.1)
-        return np.where(cases == 0, 1e9 * (1 + x / 10), 1 - x / 2)
-
-    assert winner(searched(UNIT, score, 25, fixed=False)).values.get("x", 0.1) <= 0.1
+    search = searched(space, lambda v, c: (1 - loss(v)) * rng.lognormal(0, 0.05), 500)
+    assert loss(best(search)) < 0.005
+    assert {effect.name for effect in search.winner().effects if effect.mattered} == set(peak)
 
 
-def test_minimising_does_not_take_a_crash_for_a_good_score(searched):
-    def score(values, cases):
-        x = values.get("x", 0.1)
-        return np.full(len(cases), np.nan if x > 0.8 else 2 - x)
+def test_a_trials_value_is_free_of_its_cases_difficulty(searched):
+    search = searched(UNIT, lambda values, case: case + 2.0 - abs(values["x"] - 0.7), 250)
+    for trial in search.history.stored:
+        assert trial.value == pytest.approx(16.5 - abs(trial.params["x"] - 0.7), abs=0.05)
 
-    options = {"best": np.full(30, np.nan), "fixed": False, "maximise": False}
-    assert 0.65 < winner(searched(UNIT, score, 30, **options)).values["x"] <= 0.8
+
+@pytest.mark.parametrize(("measure", "low", "high"), [("relative", 0, 0.1), ("total", 0.9, 1)])
+def test_one_huge_case_decides_a_total_but_not_a_relative_score(searched, measure, low, high):
+    def score(values, case):
+        return 1e4 * (1 + values["x"] / 10) if case == 0 else 1 - values["x"] / 2
+
+    assert low <= best(searched(UNIT, score, 200, fixed=False, measure=measure))["x"] <= high
+
+
+@pytest.mark.parametrize("measure", ["total", "relative", "rank", "log"])
+def test_minimising_does_not_take_a_crash_for_a_good_score(searched, measure):
+    def score(values, case):
+        return math.nan if values["x"] > 0.8 else 2 - values["x"]
+
+    options = {"best": np.full(30, np.nan), "fixed": False, "maximize": False, "measure": measure}
+    assert 0.6 < best(searched(UNIT, score, 200, **options))["x"] <= 0.8
+
+
+@pytest.mark.parametrize("share", [math.nan, 0.7])
+def test_a_gain_that_is_paid_for_with_bad_games_is_seen_through(searched, share):
+    rng = np.random.default_rng(0)
+
+    def score(values, case):  # most games are best at x = 1, but the mean is best below 0.6
+        bad = rng.random() < 0.3 * values["x"] ** 4
+        return (1 + 0.03 * values["x"]) * rng.lognormal(0, 0.01) * (share if bad else 1)
+
+    assert best(searched(UNIT, score, 600))["x"] < 0.6
+
+
+def test_a_baseline_that_always_fails_is_beaten(searched):
+    search = searched(UNIT, lambda v, c: math.nan if v["x"] < 0.5 else bell(v, c), 150)
+    assert best(search)["x"] == pytest.approx(0.7, abs=0.1) and search.winner().gain > 1
 
 
 def test_the_baseline_wins_a_tie(searched):
-    assert winner(searched(UNIT, lambda values, cases: cases + 1.0, 8)).kind == "baseline"
+    assert not searched(UNIT, lambda values, case: case + 1.0, 80).winner().values
 
 
-def test_rounds_fill_the_workers(searched):
-    sizes = []
-    searched(UNIT, lambda v, c: sizes.append(len(c)) or bell(v, c), 12, size=60, workers=6)
-    assert len(sizes) > 12 and all(size % 6 == 0 for size in sizes)
-
-
-def test_a_small_space_is_tried_once_and_then_used_up(searched):
-    space = Space(
-        {"k": IntDistribution(1, 3), "m": CategoricalDistribution("ab")}, {"k": 1, "m": "a"}
-    )
-    search = searched(space, lambda values, cases: np.ones(len(cases)), 6)
-    assert len({tuple(trial.params.items()) for trial in search.study.trials}) == 6
-    assert search.step() is None
+def test_a_small_space_plays_each_case_once_and_is_used_up(searched):
+    dimensions = {"k": IntDistribution(1, 3), "m": CategoricalDistribution("ab")}
+    search = searched(Space(dimensions, {"k": 1, "m": "a"}), lambda v, c: v["k"], 10_000, size=10)
+    games = [(*t.params.values(), c) for t in search.history.stored for c in t.user_attrs["scores"]]
+    assert len(games) == len(set(games)) == 60
+    assert best(search) == {"k": 3, "m": "a"}
 
 
 def test_a_parameter_is_drawn_only_where_it_matters(searched):
@@ -82,9 +99,11 @@ def test_a_parameter_is_drawn_only_where_it_matters(searched):
     space = Space(
         dimensions, {"m": "a", "x": 0.1}, lambda name, got: name == "m" or got["m"] == "b"
     )
-    search = searched(space, bell, 20)
-    assert search.study.trials[1].params == {"m": "b", "x": 0.1}
-    assert all(("x" in t.params) == (t.params["m"] == "b") for t in search.study.trials)
+    search = searched(space, lambda v, c: bell(v, 0) if v["m"] == "b" else 0.9, 150)
+    trials = search.history.stored
+    assert trials[1].params == {"m": "b", "x": 0.1}  # which is worse than the baseline
+    assert all(("x" in t.params) == (t.params["m"] == "b") for t in trials)
+    assert best(search) == {"m": "b", "x": pytest.approx(0.7, abs=0.05)}
 
 
 @pytest.mark.parametrize(
@@ -93,36 +112,34 @@ def test_a_parameter_is_drawn_only_where_it_matters(searched):
         (FloatDistribution(0, 1), 0.6, 0.8),
         (FloatDistribution(0, 0.2), 0.15, 0.2),
         (FloatDistribution(0.01, 1, log=True), 0.5, 0.9),
+        (FloatDistribution(-0.3, 0.9, step=0.3), 0.6, 0.6),
         (CategoricalDistribution([0.6, 0.9]), 0.6, 0.6),
     ],
 )
 def test_resuming_with_another_range_searches_and_picks_inside_it(searched, dimension, low, high):
-    study = searched(Space({"x": FloatDistribution(0, 0.4)}, UNIT.start), bell, 12).study
-    search = searched(Space({"x": dimension}, UNIT.start), bell, 25, study=study, seed=1)
-    assert low <= winner(search).values["x"] <= high
+    study = searched(Space({"x": FloatDistribution(0, 0.4)}, UNIT.start), bell, 60).history.study
+    search = searched(Space({"x": dimension}, UNIT.start), bell, 120, study=study, seed=1)
+    assert low <= best(search)["x"] <= high
 
 
-def test_smoothing_beats_the_raw_means_and_leaves_exact_ones_alone():
-    rng = np.random.default_rng(0)
-    places = rng.random((80, 2))
-    truth = -((places - 0.5) ** 2).sum(axis=1)
-    noisy = truth + rng.normal(0, 0.05, 80)
-    assert np.std(smooth(places, noisy, np.full(80, 0.05**2)) - truth) < 0.5 * 0.05
-    assert smooth(places, noisy, np.full(80, 1e-14)) == pytest.approx(noisy)
+def test_many_workers_stay_busy_and_a_game_that_is_put_off_comes_back():
+    width, busy, calls = 16, [], []
 
+    def play(due):  # its first game is played only once it is given no more
+        due, running = enumerate(due), deque()
+        first = next(due, None)
+        for game in due:
+            running.append(game)
+            if len(running) == width:
+                busy.append(game)
+                position, (values, case) = running.popleft()
+                yield position, bell({**UNIT.start, **values}, case)
+        calls.append(len(running))
+        for position, (values, case) in [*running, *filter(None, [first])]:
+            yield position, bell({**UNIT.start, **values}, case)
 
-def test_the_replay_is_unbiased_and_calibrated_against_a_moving_best():
-    rng = np.random.default_rng(0)
-    fresh = Evaluator(lambda _, c: rng.lognormal(0, 0.5, len(c)), np.full(45, np.nan), fixed=False)
-    intervals = [mean_interval(gains(replay({"x": 1}, fresh), fresh)) for _ in range(1000)]
-    assert abs(np.mean([interval.mean for interval in intervals])) < 0.01
-    assert 10 <= sum(interval.low > 0 for interval in intervals) <= 40
-
-
-def test_the_overall_gain_weighs_bands_by_their_share_of_cases():
-    rng = np.random.default_rng(0)
-    intervals = [
-        overall([(0.1, rng.normal(1, 1, 50)), (0.5, rng.normal(0.2, 1, 20))]) for _ in range(500)
-    ]
-    assert np.mean([interval.mean for interval in intervals]) == pytest.approx(0.2, abs=0.02)
-    assert np.mean([interval.low < 0.2 < interval.high for interval in intervals]) > 0.9
+    study = optuna.create_study(direction="maximize")
+    search = Search(study, UNIT, range(30), Yardstick(np.ones(30)), seed=0)
+    Spender({"all": search}, play, Budget(games=400), Watcher(), width=4).spend()
+    assert sum(len(trial.user_attrs["scores"]) for trial in study.trials) == 399
+    assert len(calls) > 4 and len(busy) > 340

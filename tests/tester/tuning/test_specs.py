@@ -9,7 +9,7 @@ from ahc022.solver.table import Rule
 from ahc022.tester.core.case import Case
 from ahc022.tester.problems.ahc022.space import default_specs
 from ahc022.tester.problems.ahc022.space import space as own_space
-from ahc022.tester.tuning.specs import external_space, gather, parse
+from ahc022.tester.tuning.specs import external_space, gather, ordered, parse
 
 CASES = [Case(0, {"L": 20, "N": 70, "S": S}) for S in (1, 900)]
 CODE = checked([Rule({"pattern": "code", "decoder": "independent"})])
@@ -23,6 +23,8 @@ CODE = checked([Rule({"pattern": "code", "decoder": "independent"})])
         ("0:1.0", Floats(0, 1)),
         (" 1e-3 : 1e3 : LOG ", Floats(0.001, 1000, log=True)),
         ("1:1000:log", Ints(1, 1000, log=True)),
+        ("10:105:10", Ints(10, 100, step=10)),
+        ("0:1:0.25", Floats(0, 1, step=0.25)),
         ("fast, slow,fast", Choices(["fast", "slow"])),
         ("1,2.5,007,1e3,nan", Choices([1, 2.5, "007", "1e3", "nan"])),
     ],
@@ -32,7 +34,26 @@ def test_forms(spec, dimension):
 
 
 @pytest.mark.parametrize(
-    "spec", ["", "5", "1-5", ",", "5:1", "0:1:log", "a:b", "1:2:3", "1:", "0:inf", "nan:1", "0,1:2"]
+    "spec",
+    [
+        "1:9:0",
+        "1:9:-1",
+        "1:9:nan",
+        "1:9:2:log",
+        "1:log",
+        "",
+        "5",
+        "1-5",
+        ",",
+        "5:1",
+        "0:1:log",
+        "a:b",
+        "1:2:3",
+        "1:",
+        "0:inf",
+        "nan:1",
+        "0,1:2",
+    ],
 )
 def test_a_bad_spec_is_named(spec):
     with pytest.raises(UserError, match=r"^x"):
@@ -86,3 +107,12 @@ def test_a_start_that_differs_between_cases_is_no_point_of_the_space():
     start = [*CODE, Rule({"code_arm": 1}), Rule({"code_arm": 3}, {"S": (1, 9)})]
     assert own_space({"code_arm": ""}, start, CASES).baseline() == {}
     assert own_space({"code_arm": ""}, start, CASES[:1]).baseline() == {"code_arm": 3}
+
+
+def test_an_end_may_name_another_parameter():
+    specs, orders = ordered({"A": "0.1:B:log", "B": "1:C", "C": "2:9", "D": "C:20:2", "M": "A,B"})
+    assert specs == {"A": "0.1:9:log", "B": "1:9", "C": "2:9", "D": "2:20:2", "M": "A,B"}
+    assert orders == [("A", "B"), ("B", "C"), ("C", "D")]
+    for wrong in ({"A": "0:B", "B": "0:A"}, {"A": "0:A"}, {"A": "0:B", "B": "1,2"}):
+        with pytest.raises(UserError, match="needs a range"):
+            ordered(wrong)

@@ -1,0 +1,72 @@
+"""What the games so far say of every point in the space.
+
+A point is worth the height of one surface, less what its failures and slumps cost. All figures
+are in `unit`s of the measure above `level`, which makes them about 1 in size.
+"""
+
+import numpy as np
+
+from ahc022.tester.stats import Floats
+from ahc022.tester.tuning import hazard
+from ahc022.tester.tuning.cube import Cube
+from ahc022.tester.tuning.features import features, prior
+from ahc022.tester.tuning.surface import Surface
+from ahc022.tester.tuning.table import Table
+
+FIRST_ROUNDS = 3
+
+
+class Model:
+    def __init__(
+        self, cube: Cube, points: Floats, table: Table, earlier: "Model | None" = None
+    ) -> None:
+        """`points` are the table's last rows, and one must have a mean.
+
+        `earlier`, a model of fewer games, lends its settings as a start.
+        """
+        self.cube, self.points = cube, points
+        rows, seen = slice(-len(points), None), features(cube, points)
+        scored = ~np.isnan(table.means[rows])
+        means, counts = table.means[rows][scored], table.counts[rows][scored]
+        self.level = float(np.median(means))
+        spread = np.quantile(means, 0.9) - np.quantile(means, 0.25)
+        least = max(np.sqrt(table.variance) / 2, np.ptp(means) / 1000)
+        self.unit = float(max(spread, least)) or table.failures.depth or 1.0
+        self.game_variance = table.variance / self.unit**2
+
+        y, noise = (means - self.level) / self.unit, self.game_variance / counts
+        gaps, z = np.maximum(0, np.quantile(y, 0.9) - y), earlier.score.z if earlier else None
+        score = Surface(prior(cube, True), z, seen[scored], y, noise, gaps)
+        for _ in range(1 if earlier else FIRST_ROUNDS):
+            gaps = score.fitted.max() - score.fitted
+            score = score.given(y, noise, gaps).tuned()
+        self.score: Surface = score
+        self.failures, self.slumps = (
+            hazard.fit(prior(cube, False), seen, count[rows], games[rows], depth / self.unit)
+            for count, games, depth in (table.failures, table.slumps)
+        )
+
+    def worth(self, points: Floats, caution: float = 0.0) -> Floats:
+        """Less `caution` standard deviations."""
+        seen = features(self.cube, points)
+        worth = self.score.mean(seen) - (caution * self.score.deviation(seen) if caution else 0)
+        for each in (self.failures, self.slumps):
+            worth -= each.depth * each.chance(seen, caution)
+        return worth
+
+    def draws(self, points: Floats, count: int, rng: np.random.Generator) -> Floats:
+        """Worths that may be the true ones, with a row for each draw."""
+        seen = features(self.cube, points)
+        worth = self.score.draws(seen, count, rng)
+        for each in (self.failures, self.slumps):
+            worth -= each.depth * each.draws(seen, count, rng)
+        return worth
+
+    def noise(self, points: Floats, games: int) -> Floats:
+        """The variance with which a trial of that many games would show each point's height."""
+        seen = features(self.cube, points)
+        gaps = np.maximum(0, self.score.fitted.max() - self.score.mean(seen))
+        variance = (
+            self.game_variance / games + self.score.scatter**2 + (self.score.distrust * gaps) ** 2
+        )
+        return variance / np.maximum(1e-9, 1 - self.failures.chance(seen))

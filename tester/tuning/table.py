@@ -1,0 +1,142 @@
+"""All the games of a search, summed up for each set of values.
+
+Trials play different cases, so a game's worth is split by least squares into its row's mean and its
+case's ease. Bad games are counted apart: those that failed, and slumps, which fell far below their
+row. The mean of the rest is then much less noisy.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ahc022.tester.core.measure import Measure
+from ahc022.tester.stats import Bools, Floats, Ints
+from ahc022.tester.stats.measures import best_scores, game_values
+from ahc022.tester.stats.relative import relative
+
+ROUNDS, SWEEPS = 3, 3
+DISTRUST = 0.5
+"""A row far behind says less about a case: its error counts as this share of its gap."""
+SLUMP = 2.5
+"""In standard deviations."""
+FEWEST_FOR_SLUMPS = 150
+
+
+class Yardstick(NamedTuple):
+    """The contest's measure on some cases. `best` is each one's best known score, or NaN.
+
+    fixed: whether `best` stands even when it is beaten, as a contest estimate does.
+    """
+
+    best: Floats
+    fixed: bool = True
+    maximize: bool = True
+    measure: Measure = "relative"
+
+    def worth(self, scores: Floats, cases: Ints) -> Floats:
+        """Of each game. Higher is better.
+
+        A best that moves takes in every game alike. Dividing by the baseline alone would favour
+        the others: for two equally good noisy scores, the mean of b / a is above 1.
+        """
+        if self.measure != "relative":
+            return game_values(self.measure, scores, cases, self.maximize)
+        best = self.best[cases]
+        if not self.fixed:
+            ours = best_scores(scores, cases, self.maximize)[cases]
+            best = (np.fmax if self.maximize else np.fmin)(best, ours)
+        return relative(scores, best, self.maximize)
+
+    def sizes(self, scores: Floats, cases: Ints) -> Floats:
+        """How much each case counts, about 1. In a total, one with large scores counts more."""
+        legal = ~np.isnan(scores)
+        if self.measure != "total" or not scores[legal].any():
+            return np.ones(len(self.best))
+        games = np.bincount(cases[legal], minlength=len(self.best))
+        sizes = np.bincount(cases[legal], abs(scores[legal]), len(self.best)) / np.maximum(1, games)
+        sizes /= sizes[games > 0].mean()
+        return np.where(sizes > 0, sizes, 1)
+
+
+class Bad(NamedTuple):
+    """Of each row's `games`, `bad` were bad. Each is worth `depth` less than another game."""
+
+    bad: Floats
+    games: Floats
+    depth: float
+
+
+class Table:
+    """`rows`, `cases` and `scores` have an entry for each game. Every row has a game.
+
+    means: each row's mean worth over all cases, without its bad games; NaN if it has no others.
+    counts: how many games that rests on. variance: that of one such game.
+    overall: each row's mean worth with its bad games.
+    """
+
+    def __init__(self, rows: Ints, cases: Ints, scores: Floats, yardstick: Yardstick) -> None:
+        self.sizes = yardstick.sizes(scores, cases)
+        worth, legal = yardstick.worth(scores, cases), ~np.isnan(scores)
+        self._rows, games = rows, np.bincount(rows)
+        self._weights = _weights(self.sizes, cases, games[rows])
+        slumps, shortfall = self._split(worth / self.sizes[cases], cases, legal)
+
+        floor = float(worth[~legal].mean()) if not legal.all() else 0.0
+        top = float(np.nanmax(self.means)) if legal.any() else floor
+        winnable = np.isin(cases, cases[legal])  # a case that always fails tells no row apart
+        self.failures = Bad(self._sum(winnable & ~legal), self._sum(winnable), max(0, top - floor))
+        shares = self._weights * (games / self._sum(self._weights))[rows]
+        depth = float((shares * shortfall)[slumps].mean()) if slumps.any() else 0.0
+        self.slumps = Bad(self._sum(slumps), self._sum(legal), depth)
+        each = np.where(legal, self.means[rows] - shortfall * slumps, floor)
+        self.overall: Floats = self._sum(self._weights * each) / self._sum(self._weights)
+
+    def _split(self, worth: Floats, cases: Ints, legal: Bools) -> tuple[Bools, Floats]:
+        """Gives which games are slumps, and how far each game is below its row and case."""
+        rows, size = self._rows, len(self.sizes)
+        means, trust = np.zeros(rows.max() + 1), np.ones(len(rows))
+        worth = np.where(legal, worth, 0)
+        slumps, shortfall = np.zeros(len(rows), bool), np.zeros(len(rows))
+        self.variance, weights = 0.0, self._weights * legal
+        for turn in range(ROUNDS if legal.any() else 0):
+            kept = legal & ~slumps
+            weights, votes = self._weights * kept, trust * kept
+            of_row, of_case = self._sum(weights), np.bincount(cases, votes, size)
+            for _ in range(SWEEPS):
+                ease = np.bincount(cases, votes * (worth - means[rows]), size) / _nonzero(of_case)
+                means = self._sum(weights * (worth - ease[cases])) / _nonzero(of_row)
+            shortfall = means[rows] + ease[cases] - worth
+            means += np.average(ease, weights=self.sizes * (of_case > 0))
+            fitted = np.count_nonzero(of_row) + np.count_nonzero(of_case) - 1
+            free = max(0.1, 1 - fitted / kept.sum())
+            scatter = float(np.average(shortfall**2, weights=votes)) / free
+            self.variance = float(np.average(shortfall**2, weights=votes * weights**2)) / free
+            scored = np.sort(means[of_row > 0])
+            gaps = np.maximum(0, scored[len(scored) * 3 // 4] - means[rows])
+            trust = 1 / (1 + (DISTRUST * gaps) ** 2 / _nonzero(scatter + 1e-4 * scored.var()))
+            if turn == ROUNDS - 2 and legal.sum() >= FEWEST_FOR_SLUMPS and scatter:
+                slumps = legal & (shortfall > SLUMP * np.sqrt(scatter * free / trust))
+        total = self._sum(weights)
+        self.counts: Floats = total**2 / _nonzero(self._sum(weights**2))
+        self.means: Floats = np.where(total > 0, means, np.nan)
+        return slumps, shortfall
+
+    def _sum(self, each: Floats | Bools) -> Floats:
+        return np.bincount(self._rows, each).astype(float)
+
+
+def _weights(sizes: Floats, cases: Ints, games: Ints) -> Floats:
+    """A case is drawn in proportion to its size, but at most once for a row of that many `games`.
+
+    What is too large to be drawn often enough gets more weight instead.
+    """
+    rest = np.cumsum(np.sort(sizes))[::-1]  # the sum without the largest 0, 1, 2, ...
+    least = np.zeros(games.max() + 1)
+    for k in np.unique(games):
+        taken = min(k, len(sizes))
+        least[k] = (rest[:taken] / np.arange(taken, 0, -1)).min()
+    return np.maximum(sizes[cases], least[games])
+
+
+def _nonzero(divisor: Floats | Ints | float) -> Floats:
+    return np.where(divisor > 0, divisor, 1)

@@ -1,0 +1,38 @@
+"""What a study tells whoever is watching. This one ignores it all."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.tuning import Values
+from ahc022.tester.tuning.history import Ended
+from ahc022.tester.tuning.plan import Plan
+from ahc022.tester.tuning.search import Winner
+
+
+class Watcher:
+    """A `band` is a label."""
+
+    def began(self, folder: Path, plan: Plan, trials: int) -> None:
+        """`trials` were stored already."""
+
+    def own_copy(self, files: Sequence[str]) -> None:
+        """These have changed since the study began, which goes on with its copies."""
+
+    def unnamed(self, parameter: str) -> None:
+        """Its name is nowhere in the solver's command or source."""
+
+    def idle(self, parameter: str, games: int) -> None:
+        """It changed no score in that many games."""
+
+    def game(self, outcome: Outcome) -> None: ...
+
+    def trial(self, band: str, ended: Ended, leader: Winner, done: float) -> None:
+        """`done` is the share of the budget that is spent."""
+
+    def used_up(self, band: str) -> None:
+        """Every set of values has played every case."""
+
+    def replaying(self, band: str, winner: Values, cases: int) -> None: ...
+
+    def stopped(self, folder: Path) -> None: ...

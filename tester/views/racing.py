@@ -15,7 +15,7 @@ from ahc022.tester.stats.paired import Interval
 from ahc022.tester.views.about import params_text
 from ahc022.tester.views.table import Cell, Row, clipped, table
 from ahc022.tester.views.text import Line, amount, counted, fixed, percent, printable, prose
-from ahc022.tester.views.values import decimals_for
+from ahc022.tester.views.values import decimals_for, signed_cell
 
 Rows = Iterator[tuple[str, bool]]
 """Each round's text, and whether it tells of a failure."""
@@ -73,7 +73,7 @@ def race_verdict(race: Race, name: str) -> list[Line]:
         size = _number(max(-gap.low, gap.high), gap).lstrip("+")
         told.append(f"Any difference is smaller than {size}.")
         if gap.cases < planned:
-            told.append("The other cases would be very unlikely to show one.")
+            told.append("The other cases are unlikely to show one that matters.")
     if decision.sign > 0 and gap.cases < planned:
         told.append(f"A failure on under {unseen} of cases may not have shown yet.")
     if failed := race.opponent_failures:
@@ -160,7 +160,7 @@ def _figures(gap: Interval) -> tuple[str, str]:
 
 
 def _number(value: float, gap: Interval) -> str:
-    return fixed(value, decimals_for(gap), "+")
+    return signed_cell(value, decimals_for(gap)).full
 
 
 def _interval_json(gap: Interval) -> dict[str, float]:

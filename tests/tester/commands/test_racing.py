@@ -112,6 +112,19 @@ def test_an_opponent_that_repeats_only_most_scores_is_found_out(toy, monkeypatch
     assert (race["difference"], race["reused"], len(toy.games())) == (0, 0, 120)
 
 
+def test_both_are_judged_by_todays_scorer(toy):
+    settings, scorer = (toy.desk.folder / name for name in ("ahc022.toml", "score.sh"))
+    with_scorer = 'scorer = "sh score.sh {in} {out}"'
+    settings.write_text(settings.read_text().replace("self_scored = true", with_scorer))
+    scorer.write_text('echo "Score = $(cat $2)"')
+    toy.write("old", "0", "echo 500")
+    toy.run("--name", "base", "--seeds", "0-29")
+    scorer.write_text('echo "Score = $(($(cat $2) * 2))"')
+    toy.write("new", "0", "echo 400")
+    race = toy.run("--vs", "base", "--measure", "total")["race"]
+    assert (race["verdict"], race["difference"], race["reused"]) == ("worse", -200, 0)
+
+
 def test_each_side_has_its_own_values_and_only_ours_writes_back(toy):
     toy.write("old", "${T:-5} * 100 + ${K:-0} + n", "touch old.txt")
     toy.run("--name", "base", "--set", "T=7")

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Meta
 
 from ahc022.solver.errors import UserError
-from ahc022.solver.table import Value
+from ahc022.solver.table import Rule, Value, parse_table
 from ahc022.tester.core.formula import evaluate
 from ahc022.tester.core.measure import MEASURES, Measure
 from ahc022.tester.core.text import parse_toml, read_text
@@ -71,6 +71,7 @@ class Keys(msgspec.Struct, frozen=True):
     )
     time_limit: Positive = None
     memory_limit: Positive = None
+    params_file: Text = ""
     set: Table = {}
     params: Table = {}
     features: Table = {}
@@ -110,6 +111,12 @@ class Settings:
         self.seeds = None if keys.seeds is None else str(keys.seeds)
         if self.seeds and os.path.isfile(self._path(self.seeds)):  # noqa: PTH113 (may be long)
             self.seeds = str(self._path(self.seeds))
+
+    def table(self) -> list[Rule]:
+        """[set], and then the rules of `params_file`."""
+        path = self._path(self.keys.params_file)
+        rules = parse_table(read_text(path), str(path)) if self.keys.params_file else []
+        return [Rule(self.values), *rules]
 
     def describes(self, command: tuple[str, ...]) -> bool:
         """Whether [set] and [params] apply. Beside a command, they are not for our solver."""

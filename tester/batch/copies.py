@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ahc022.tester.batch.project_files import absolute, is_cargo_target
+from ahc022.tester.batch.project_files import absolute, is_cargo_target, is_code
 from ahc022.tester.batch.snapshot import label
 from ahc022.tester.core.solver import in_copy
 from ahc022.tester.store.files import digest_of
@@ -51,12 +51,20 @@ def unpack(snapshot: Snapshot, home: Path, root: Path, read: Read, own: Collecti
         link_to(real)
 
 
+def share(source: str, destination: str) -> None:
+    """Copy a file for one worker. A link is quicker, and will do for what no tool writes over."""
+    if is_code(Path(source)):
+        os.link(source, destination)
+    else:
+        shutil.copy2(source, destination)
+
+
 def give_back(
     snapshot: Snapshot, home: Path, root: Path, own: Collection[Path], aside: Path
 ) -> list[Path]:
     """Put the files that were written in a copy into the project.
 
-    What was added to the end of a file is added to the real one. Any other file that the user has
+    Lines added to the end of a file are added to the real one. Any other file that the user has
     changed meanwhile stays theirs: the solver's goes below `aside`, and those are returned.
     """
     before = {absolute(home, name): file for name, file in snapshot.files.items()}
@@ -78,7 +86,8 @@ def _delivered(copy: Path, real: Path, old: File | None, home: Path) -> bool:
         if old is None:
             return filecmp.cmp(copy, real, shallow=False)
         with copy.open("rb") as written:
-            if old.size and digest_of(written.read(old.size)) == old.digest:
+            start = written.read(old.size)
+            if start.endswith(b"\n") and digest_of(start) == old.digest:
                 with real.open("ab") as file:
                     shutil.copyfileobj(written, file)
                 return True

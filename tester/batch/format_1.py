@@ -5,31 +5,48 @@ seemed to use. It does not say which they were, so sets of them are tried, the l
 """
 
 import hashlib
+import json
+import os
 from itertools import chain, combinations, islice
 from pathlib import Path
 
 from ahc022.tester.batch.project_files import ProjectFiles, absolute, is_code, named_code
-from ahc022.tester.batch.setup import Entrant
+from ahc022.tester.batch.setup import Entrant, Setup, current
 from ahc022.tester.batch.snapshot import label
-from ahc022.tester.core.files import read_json
+from ahc022.tester.core.solver import Solver
+from ahc022.tester.store.damage import read_whole
 from ahc022.tester.store.files import digest_of
+from ahc022.tester.store.run import Run
 
 DATA = "data.json"  # the digests of other files that the solver seemed to read
 MOST_TRIES = 100_000
 
 
+def as_it_is_now(run: Run, solver: Solver, setup: Setup) -> tuple[Entrant, bool]:
+    """Today's version, and whether it is the run's. A build may never repeat, so it comes last."""
+    project = solver.project
+    unbuilt = project._replace(build="", cargo_builds=())
+    # What `cargo run` starts is no part of the version, so that it may be out of date.
+    ways = [project] if solver.command != run.info.command else dict.fromkeys([unbuilt, project])
+    for way in ways:
+        solver.project = way
+        entrant = current(solver, setup, run.info.params)
+        if is_same_version(entrant, run.info.version, run.path, run.info.command):
+            return entrant, True
+    return entrant, False
+
+
 def is_same_version(
     entrant: Entrant, version: str, folder: Path, typed: tuple[str, ...] = ()
 ) -> bool:
-    """`folder` is the run's or the study's. `typed` is its command, if that was `cargo run`."""
+    """`folder` is the run's or the study's. typed: the command, if it has been rewritten since."""
     solver, snapshot, _ = entrant
-    project = solver.project
-    noted = read_json(folder / DATA) if (folder / DATA).exists() else {}
-    if any(Path(p).is_file() and digest_of(Path(p).read_bytes()) != noted[p] for p in noted):
+    project, words = solver.project, typed or solver.command
+    if _data_has_changed(folder, project.home):
         return False
     digests = {absolute(project.home, name): file.digest for name, file in snapshot.files.items()}
     data = ProjectFiles(project, folder).matching(project.home, project.data)
-    named = named_code(typed or solver.command, project.folder)
+    named = named_code(words, project.folder)
     # Code in a language that format 1 did not know was noted as data.
     sure = {*(p for p in named if digests.get(p) not in noted.values()), *data} & digests.keys()
     maybe = sorted(filter(is_code, digests.keys() - sure), key=lambda path: len(path.parts))
@@ -37,9 +54,21 @@ def is_same_version(
     built = {path for path in maybe if "target" in path.parts}
     subsets = (chosen for size in range(len(maybe)) for chosen in combinations(maybe, size))
     entries = {p: (label(p, project.folder), bytes.fromhex(digests[p])) for p in [*sure, *maybe]}
-    command = ("", hashlib.sha256(repr(typed or solver.command).encode()).digest())
+    command = ("", hashlib.sha256(repr(words).encode()).digest())
     for chosen in islice(chain([maybe, set(maybe) - built], alike, subsets), MOST_TRIES):
         hashes = sorted([command, *(entries[path] for path in (*sure, *chosen))])
         if digest_of(repr(hashes).encode())[:16] == version:
+            return True
+    return False
+
+
+def _data_has_changed(folder: Path, home: Path) -> bool:
+    """The paths are those from before any move of the project. A study noted none."""
+    if not (folder / DATA).exists():
+        return False
+    old_home = Run(folder).info.home
+    for name, noted in read_whole(folder / DATA, lambda text: json.loads(text).items()):
+        path = absolute(home, os.path.relpath(name, old_home))
+        if not path.is_file() or digest_of(path.read_bytes()) != noted:
             return True
     return False

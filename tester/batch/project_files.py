@@ -19,6 +19,9 @@ from ahc022.tester.store.files import FILES
 from ahc022.tester.store.layout import INFO, PLAN
 
 MAX_FILES, MAX_BYTES = 5000, 512 * 2**20
+MAX_DATA_BYTES = 64 * 2**20  # of one file that is no program, such as a core dump
+HOME_FILES, HOME_BYTES = 300, 16 * 2**20  # a user's home folder holds much more than the project
+MANY_CASES = 100
 # fmt: off
 SOURCE_SUFFIXES = {
     ".awk", ".bash", ".c", ".cc", ".clj", ".cpp", ".cr", ".cs", ".csproj", ".cxx", ".d", ".dart",
@@ -33,6 +36,8 @@ COMPILED_SUFFIXES = {".class", ".dll", ".dylib", ".jar", ".so"}
 MARKERS = ({"pyvenv.cfg"}, {"conda-meta"}, {INFO, PLAN}, {FILES}, {"study.json", "study.db"})
 CASE_FOLDER = re.compile(r"(in|out|err|log)(put)?s?([_-].*|[A-Z0-9])?")
 NUMBERED = re.compile(r"\..*|.*[0-9]\.(txt|in|out|err|log|svg|html)")
+CASE_FILE = re.compile(r"[0-9]{4,}\.(txt|in|out|err|log|svg|html)")
+BESIDE_CASES = re.compile(r"(?i)seeds?\.txt|readme.*")
 
 
 class ProjectFiles:
@@ -47,6 +52,8 @@ class ProjectFiles:
         self._results, self._inputs = results.resolve(), project.inputs
         self._roots = (project.home, project.folder)
         self._room, self._bytes = MAX_FILES, MAX_BYTES
+        if any(map(Path(os.path.expanduser("~")).is_relative_to, self._roots)):  # noqa: PTH111
+            self._room, self._bytes = HOME_FILES, HOME_BYTES
         self._waiting = deque(self._roots)
         while self._waiting:  # nearest first, so that the limits spare what matters most
             self._visit(self._waiting.popleft())
@@ -54,8 +61,8 @@ class ProjectFiles:
     def add(self, paths: Iterable[Path]) -> None:
         """Files that are copied whatever the rules say."""
         for path in paths:
-            if path.is_symlink():
-                self.links[path] = path.resolve()
+            for link in filter(Path.is_symlink, [path, *path.parents]):
+                self.links[link.parent.resolve() / link.name] = link.resolve()
             self.files[path.resolve()] = None
 
     def matching(self, folder: Path, patterns: Iterable[str]) -> list[Path]:
@@ -83,7 +90,7 @@ class ProjectFiles:
                 self._visit_folder(path)
             elif not (stat.S_ISREG(status.st_mode) and os.access(path, os.R_OK)):
                 self.in_place.append(path)
-            elif status.st_size > self._bytes:
+            elif status.st_size > self._bytes or _is_bulk(path, status.st_size):
                 self._leave_for_size(path)
             else:
                 self._bytes -= status.st_size
@@ -134,7 +141,10 @@ class ProjectFiles:
 
     def _holds_cases(self, folder: Path, names: Sequence[str]) -> bool:
         named = folder == self._inputs or CASE_FOLDER.fullmatch(folder.name)
-        return bool(named) and all(map(NUMBERED.fullmatch, names))
+        if named and all(map(NUMBERED.fullmatch, names)):
+            return True
+        others = [name for name in names if not (CASE_FILE.fullmatch(name) or name[0] == ".")]
+        return len(names) >= MANY_CASES and all(map(BESIDE_CASES.fullmatch, others))
 
     def _is_private(self, path: Path, known: Path) -> bool:
         """Whether it is hidden or a stored result, in a part of its path that `known` lacks."""
@@ -189,6 +199,10 @@ def is_cargo_target(folder: Path) -> bool:
 def absolute(folder: Path, name: str) -> Path:
     """Without following links, so that a file keeps the place where it was named."""
     return Path(os.path.normpath(folder.absolute() / name))
+
+
+def _is_bulk(path: Path, size: int) -> bool:
+    return size > MAX_DATA_BYTES and not (is_code(path) and os.access(path, os.X_OK))
 
 
 def _programs(target: Path) -> list[Path]:

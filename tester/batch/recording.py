@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
-from ahc022.tester.batch.format_1 import is_same_version
+from ahc022.tester.batch.format_1 import as_it_is_now
 from ahc022.tester.batch.judging import Judging
 from ahc022.tester.batch.rebuilding import rebuilt
 from ahc022.tester.batch.runner import BatchRunner
-from ahc022.tester.batch.setup import Entrant, Job, Setup, current
+from ahc022.tester.batch.setup import Entrant, Job, Setup
 from ahc022.tester.batch.stored import solver_of, whole_snapshot
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Limits
@@ -69,8 +69,8 @@ def stored_entrant(run: Run, solver: Solver, setup: Setup) -> Entrant:
     """The very version that played a run. `solver` is `solver_of` that run."""
     if snapshot := whole_snapshot(run.path, solver.project.home, setup.files):
         return Entrant(solver, snapshot, run.info.unset)
-    entrant = current(solver, setup, run.info.params)
-    if not is_same_version(entrant, run.info.version, run.path, run.info.command):
+    entrant, is_same = as_it_is_now(run, solver, setup)
+    if not is_same:
         if not (snapshot := rebuilt(run, entrant, setup)):
             raise UserError(
                 f"run {run.name} has no copy of its program, the solver has changed "

@@ -14,7 +14,8 @@ from ahc022.tester.batch.project_files import (
 )
 from ahc022.tester.core.files import digest
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.core.solver import Solver
+from ahc022.tester.core.solver import Project, Solver
+from ahc022.tester.settings import FILE
 from ahc022.tester.store.files import FileStore
 from ahc022.tester.store.snapshot import BYTE_CODE, File, Snapshot
 
@@ -42,14 +43,16 @@ def take(solver: Solver, problem: Problem, store: FileStore) -> tuple[Snapshot, 
 
     kits = [path.parents[1] for path in files if path.match("src/bin/gen.rs")]
     kits = [kit for kit in kits if not project.folder.is_relative_to(kit)]
-    code = {p for p in files if is_code(p) and not any(map(p.is_relative_to, kits))}
+    inner = inner_projects(files, project, program)
+    own = {p for p in files if not any(map(p.is_relative_to, inner))}
+    code = {p for p in own if is_code(p) and not any(map(p.is_relative_to, kits))}
     others = {p for p in files.keys() - kept(program) if p.suffix != ".toml"}
     tool = kept(judge) | tool_files.in_project(problem.judge_command, others)
     # A module that the tool imports may be the solver's as well.
     played = (code - kept(judge) - {p for p in tool if not is_source(p)}) | kept([*program, *data])
     version = digest([solver.command, sorted((name(p), files[p].digest) for p in played)])
 
-    written = {p for p in files if is_source(p) and NOT_SOURCE.isdisjoint(Path(name(p)).parts)}
+    written = {p for p in own if is_source(p) and NOT_SOURCE.isdisjoint(Path(name(p)).parts)}
     shown = kept(sources) | ((written | kept([*program, *data])) & texts)
     snapshot = Snapshot(
         version,
@@ -61,6 +64,13 @@ def take(solver: Solver, problem: Problem, store: FileStore) -> tuple[Snapshot, 
         tool=sorted(map(name, tool)),
     )
     return snapshot, found.too_large
+
+
+def inner_projects(files: Iterable[Path], project: Project, named: Iterable[Path]) -> list[Path]:
+    """Folders with a settings file of their own, such as a restored run, that are not played."""
+    folders = [path.parent for path in files if path.name == FILE.name]
+    played = [project.home, project.folder, *named]
+    return [each for each in folders if not any(path.is_relative_to(each) for path in played)]
 
 
 def label(path: Path, folder: Path) -> str:
@@ -76,7 +86,7 @@ def _stored(paths: Iterable[Path], store: FileStore) -> tuple[dict[Path, File], 
         with suppress(FileNotFoundError), path.open("rb") as file:  # an editor may be at work
             status, content = os.fstat(file.fileno()), file.read()
             mode = status.st_mode & 0o777
-            files[path] = File(store.add(content), len(content), mode, status.st_mtime_ns)
+            files[path] = File(store.add(content, mode), len(content), mode, status.st_mtime_ns)
             if len(content) <= MAX_SOURCE_BYTES and (is_source(path) or b"\0" not in content):
                 texts.add(path)
     return files, texts

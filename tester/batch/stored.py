@@ -34,7 +34,9 @@ def solver_of(run: Run, problem: Problem, home: Path) -> Solver:
 
     inputs = now(info.inputs) if info.inputs else None
     project = Project(home, now(info.folder), info.build, data=info.data, inputs=inputs)
-    command, builds = prebuilt(info.command, project.folder)  # format 1 stored `cargo run`
+    if info.format > 1:
+        return CommandSolver(info.command, project)
+    command, builds = prebuilt(info.command, project.folder)  # format 1 kept `cargo run` as it was
     return CommandSolver(command, project._replace(cargo_builds=(*builds, *problem.cargo_builds)))
 
 

@@ -98,7 +98,9 @@ class Workspace:
         scratch = self.folder / f"worker-{os.getpid()}"
         scratch.mkdir(exist_ok=True)
         if self.problem.judge_command and not (scratch / "judge").exists():
-            shutil.copytree(self.folder / "judge", scratch / "judge", True, copy_function=os.link)
+            shutil.copytree(
+                self.folder / "judge", scratch / "judge", True, copy_function=copies.share
+            )
         return scratch, scratch / "judge"
 
     def _judge_in(self, root: Path) -> Program:

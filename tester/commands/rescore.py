@@ -1,6 +1,7 @@
 """`run --rescore`: stored runs under today's scorer or tester."""
 
 import argparse
+from contextlib import suppress
 from itertools import count
 
 from ahc022.solver.errors import UserError
@@ -55,7 +56,10 @@ def _rescore(
         run.note_agreement(judging.name, True)
         return run.name, 0
     name = args.name or _free_name(contest, run)
-    stored = entrant_of(run, runner.setup, contest.home_of(run))
+    stored, home = None, contest.home_of(run)
+    with suppress(UserError):  # its outputs can be scored without its program
+        needed = problem.interactive or run.lacking  # worth the build that format 1 may take
+        stored = (recording.opponent if needed else entrant_of)(run, runner.setup, home)
     if problem.interactive and stored:  # it might answer otherwise to what today's tester says
         setup = setup_for(args, contest, problem, recording.limits_of(run))
         with (

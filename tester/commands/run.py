@@ -124,7 +124,7 @@ def _start(args: argparse.Namespace, contest: Contest) -> str:
 
 def _resume(args: argparse.Namespace, contest: Contest) -> str:
     contest.store.mend(args.resume)
-    with RunWriter(RunIndex(contest.store).find(args.resume).path, contest.as_stored) as writer:
+    with RunWriter(RunIndex(contest.store).find(args.resume).path, contest.for_resume) as writer:
         run = writer.run
         setup = setup_for(args, contest, run.problem, recording.limits_of(run))
         solver = solver_of(run, setup.problem, contest.home_of(run))

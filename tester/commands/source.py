@@ -1,13 +1,15 @@
 """Restore or diff the solver's source, as it was when a run began.
 
     ahc022 source best                  list its files
-    ahc022 source best --restore old    write them to a folder
+    ahc022 source best --restore old    a folder in which `ahc022 run` plays it, with its values
     ahc022 source v1 v2                 a unified diff, which `patch -p1` takes
 
-Restoring never overwrites a file that holds something else.
+Restoring replaces no file that holds something else, unless forced.
 """
 
 import argparse
+import os
+import shlex
 import sys
 from collections.abc import Iterator, Mapping
 from difflib import diff_bytes, unified_diff
@@ -17,7 +19,8 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.common import add_force_option, add_results_options
 from ahc022.tester.commands.options.contest import contest_from
-from ahc022.tester.core.output import Output
+from ahc022.tester.core.text import decode
+from ahc022.tester.views.text import counted
 
 Files = Mapping[str, bytes]
 
@@ -32,7 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    run_index = RunIndex(contest_from(args).store)
+    contest = contest_from(args)
+    run_index = RunIndex(contest.store)
     run = run_index.find(args.run)
     files = run.source()
     if args.other:
@@ -40,37 +44,32 @@ def main(args: argparse.Namespace) -> int:
         sys.stdout.buffer.writelines(lines)
         if not lines:
             print("The two runs have the same source.", file=sys.stderr)
+    elif args.restore and (files or run.info.format > 1):
+        from ahc022.tester.commands.restore import restore  # which loads much that is slow
+
+        count, command = restore(run, contest, args.restore, args.force)
+        print(f"Restored {counted(count, 'file')} of run {run.name} to {args.restore}")
+        print(f"To play it with its values: cd {shlex.quote(str(args.restore))} && {command}")
     elif not files:
         raise UserError(f"run {run.name} found no source to keep; name it under `sources`")
-    elif args.restore:
-        _restore(files, args.restore, args.force)
-        print(f"Restored {len(files)} files of run {run.name} to {args.restore}")
     else:
         for name in sorted(files):
-            print(f"{len(files[name]):>9,}  {name}")
+            print(f"{len(files[name]):>9,}  {decode(os.fsencode(name))}")
     return 0
-
-
-def _restore(files: Files, folder: Path, force: bool) -> None:
-    for name in files:
-        if Path(name).is_absolute() or ".." in Path(name).parts:
-            raise UserError(f"the run names a file outside the folder: {name!r}")
-    Output(None, force).write_all({folder / name: content for name, content in files.items()})
-    for name, content in files.items():
-        if content.startswith(b"#!"):
-            (folder / name).chmod(0o755)
 
 
 def _diff(old: Files, new: Files) -> Iterator[bytes]:
     for name in sorted(old.keys() | new.keys()):
         before, after = old.get(name, b""), new.get(name, b"")
         if before != after and b"\0" in before + after:
-            yield f"Binary files a/{name} and b/{name} differ\n".encode()
+            yield os.fsencode(f"Binary files a/{name} and b/{name} differ\n")
             continue
         labels = [
             f"a/{name}" if name in old else "/dev/null",
             f"b/{name}" if name in new else "/dev/null",
         ]
         sides = before.splitlines(keepends=True), after.splitlines(keepends=True)
-        for line in diff_bytes(unified_diff, *sides, labels[0].encode(), labels[1].encode()):
+        for line in diff_bytes(
+            unified_diff, *sides, os.fsencode(labels[0]), os.fsencode(labels[1])
+        ):
             yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"

@@ -14,7 +14,7 @@ import zstandard
 from ahc022.tester.core.files import write_whole
 from ahc022.tester.store.damage import DamagedError
 
-FILES = ".files"
+FILES, IGNORE = ".files", ".gitignore"
 
 
 def digest_of(content: bytes) -> str:
@@ -35,12 +35,12 @@ class FileStore:
     def __init__(self, results: Path) -> None:
         self.folder = results.absolute() / FILES
 
-    def add(self, content: bytes) -> str:
-        """Gives the digest. A damaged copy is replaced."""
+    def add(self, content: bytes, mode: int = 0o644) -> str:
+        """Gives the digest. A damaged copy is replaced. A private file's copy is private."""
         fcntl.flock(self._lock, fcntl.LOCK_SH)
         digest = digest_of(content)
         if not self.has(digest):
-            write_whole(self.folder / digest, zstandard.compress(content))
+            write_whole(self.folder / digest, zstandard.compress(content), mode & 0o044 | 0o600)
         return digest
 
     def has(self, digest: str) -> bool:
@@ -63,13 +63,15 @@ class FileStore:
             return
         with suppress(BlockingIOError):
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            kept = needed()
+            kept = {IGNORE, *needed()}
             for path in [path for path in self.folder.iterdir() if path.name not in kept]:
                 path.unlink()
 
     @cached_property
     def _lock(self) -> int:
         self.folder.mkdir(parents=True, exist_ok=True)
+        if not (self.folder / IGNORE).exists():  # it holds files that git is told to leave out
+            write_whole(self.folder / IGNORE, "*\n")
         descriptor = os.open(self.folder, os.O_RDONLY)
         weakref.finalize(self, os.close, descriptor)
         return descriptor

@@ -102,3 +102,22 @@ def runner_of(desk):
         return BatchRunner(setup, [current(solver, setup, known=unset)])
 
     return make
+
+
+@pytest.fixture
+def toy(here, tmp_path, monkeypatch):
+    """Enters a contest of three cases, whose score is the solver's number. It writes more files."""
+
+    def write(files):
+        for name, text in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(text)
+            Path(name).chmod(0o755)
+
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+    problem = 'inputs = "in"\nscorer = "./score {in} {out}"\nobjective = "max"\n'
+    write({"ahc022.toml": f"jobs = 1\ntime_limit = 100\n[problem]\n{problem}"})
+    write({"score": '#!/bin/sh\necho "Score = $(cat "$2")"'})
+    write({f"in/{k:04}.txt": f"{k + 1}\n" for k in range(3)})
+    return write

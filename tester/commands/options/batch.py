@@ -100,9 +100,9 @@ def setup_for(
 
 
 def start_table(args: argparse.Namespace, settings: Settings, solver: Solver) -> list[Rule]:
-    """[set], then --params, then --set."""
-    defaults = settings.values if settings.describes(solver.command) else {}
-    return solver.checked([rule for rule in (Rule(defaults), *table_from(args)) if rule.values])
+    """[set], then `params_file`, then --params, then --set."""
+    defaults = settings.table() if settings.describes(solver.command) else []
+    return solver.checked([rule for rule in (*defaults, *table_from(args)) if rule.values])
 
 
 def jobs_from(args: argparse.Namespace, settings: Settings) -> int:

@@ -71,6 +71,14 @@ class Contest:
             return problem
         return self._named if self._is_ours(record) else problem_from(record)
 
+    def for_resume(self, record: ProblemRecord) -> Problem:
+        """Format 1 kept a tool's `cargo run` as it was."""
+        if not isinstance(problem := self.as_stored(record), External):
+            return problem
+        tester, scorer = (prebuilt(words, self.home) for words in (problem.tester, problem.scorer))
+        builds = (*tester.builds, *scorer.builds)
+        return replace(problem, tester=tester.words, scorer=scorer.words, builds=builds)
+
     def home_of(self, run: Run) -> Path:
         """Where a run's project is now. One that holds its results may have moved with them."""
         there, moved_with = Path(run.info.home), run.path.resolve().is_relative_to(self.home)

@@ -230,3 +230,49 @@ def test_the_settings_are_found_from_a_subfolder(here, monkeypatch):
     monkeypatch.chdir("deep/er")
     assert scores(here, "--", "./s") == [7, 7, 7]
     assert len(Store(Path("../../results")).names()) == 1
+
+
+def test_workers_share_no_file_that_a_scorer_writes_over(here):
+    scorer = 'cp "$2" scratch; sleep 0.1; echo "Score = $(cat scratch)"'
+    write({"score": f"#!/bin/sh\n{scorer}", "scratch": "from a call by hand"})
+    assert scores(here, "-j", 3, "--", "cat") == [1, 2, 3]
+
+
+def test_data_that_a_solver_rewrites_is_not_taken_for_a_log(capfd):
+    write({"best": "1"})
+    with runner_of("sh", "-c", "printf 12 > best; echo 1") as runner:
+        play(runner)
+        write({"best": "7"})
+    assert Path("best").read_text() == "7"
+    assert Path(capfd.readouterr().err.split()[-1]).read_text() == "12"
+
+
+def test_a_program_named_through_a_linked_folder_is_played_from_the_copy():
+    write({"s": "#!/bin/sh\necho 7"})
+    Path("../link").symlink_to(Path.cwd())
+    with runner_of(str(Path.cwd().with_name("link") / "s")) as runner:
+        write({"s": "#!/bin/sh\necho 9"})
+        assert play(runner) == 7
+
+
+def test_a_read_only_project_with_a_private_file():
+    write({"my data/重み": "7", "token": "secret"})
+    for name, mode in {"my data/重み": 0o444, "my data": 0o555, "token": 0o600}.items():
+        Path(name).chmod(mode)
+    with runner_of("cat", "my data/重み") as runner:
+        assert play(runner) == 7
+    stored = Path("results/.files", runner.entrants[0].snapshot.files["token"].digest)
+    assert stored.stat().st_mode & 0o077 == 0
+
+
+def test_bulk_is_read_in_place(monkeypatch):
+    monkeypatch.setattr(project_files, "MAX_DATA_BYTES", 1000)
+    write({f"cases/{k:04}.txt": "1" for k in range(100)} | {"cases/seeds.txt": "0"})
+    write({f"photos/{k}.jpg": "" for k in range(400)} | {"video": "x" * 1001, "lib/w": "7"})
+
+    def tops():
+        return {name.split("/")[0] for name in snapshot_of("true").files}
+
+    assert tops() & {"cases", "photos", "video", "lib"} == {"photos", "lib"}
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    assert tops() & {"photos", "lib"} == {"lib"}

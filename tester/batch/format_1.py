@@ -6,7 +6,6 @@ seemed to use. It does not say which they were, so sets of them are tried, the l
 
 import hashlib
 import json
-import os
 from itertools import chain, combinations, islice
 from pathlib import Path
 
@@ -68,7 +67,11 @@ def _data_has_changed(folder: Path, home: Path) -> bool:
         return False
     old_home = Run(folder).info.home
     for name, noted in read_whole(folder / DATA, lambda text: json.loads(text).items()):
-        path = absolute(home, os.path.relpath(name, old_home))
+        path = Path(name)
+        if path.is_relative_to(old_home):
+            path = home / path.relative_to(old_home)
+        elif not path.is_file() or is_code(path):  # an interpreter is no part of a version
+            continue
         if not path.is_file() or digest_of(path.read_bytes()) != noted:
             return True
     return False

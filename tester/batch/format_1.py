@@ -41,7 +41,10 @@ def is_same_version(
     """`folder` is the run's or the study's. typed: the command, if it has been rewritten since."""
     solver, snapshot, _ = entrant
     project, words = solver.project, typed or solver.command
-    if _data_has_changed(folder, project.home):
+    noted: dict[str, str] = {}
+    if (folder / DATA).exists():
+        noted = read_whole(folder / DATA, lambda text: dict(json.loads(text).items()))
+    if noted and _data_has_changed(noted, Run(folder).info.home, project.home):
         return False
     digests = {absolute(project.home, name): file.digest for name, file in snapshot.files.items()}
     data = ProjectFiles(project, folder).matching(project.home, project.data)
@@ -61,17 +64,14 @@ def is_same_version(
     return False
 
 
-def _data_has_changed(folder: Path, home: Path) -> bool:
-    """The paths are those from before any move of the project. A study noted none."""
-    if not (folder / DATA).exists():
-        return False
-    old_home = Run(folder).info.home
-    for name, noted in read_whole(folder / DATA, lambda text: json.loads(text).items()):
+def _data_has_changed(noted: dict[str, str], old_home: str, home: Path) -> bool:
+    """The paths are those from before any move of the project."""
+    for name, digest in noted.items():
         path = Path(name)
         if path.is_relative_to(old_home):
             path = home / path.relative_to(old_home)
         elif not path.is_file() or is_code(path):  # an interpreter is no part of a version
             continue
-        if not path.is_file() or digest_of(path.read_bytes()) != noted:
+        if not path.is_file() or digest_of(path.read_bytes()) != digest:
             return True
     return False

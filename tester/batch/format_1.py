@@ -9,12 +9,14 @@ import json
 from itertools import chain, combinations, islice
 from pathlib import Path
 
+from ahc022.tester.batch import tool_files
 from ahc022.tester.batch.project_files import ProjectFiles, absolute, is_code, named_code
 from ahc022.tester.batch.setup import Entrant, Setup, current
 from ahc022.tester.batch.snapshot import label
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.store.damage import read_whole
 from ahc022.tester.store.files import digest_of
+from ahc022.tester.store.layout import INFO
 from ahc022.tester.store.run import Run
 
 DATA = "data.json"  # the digests of other files that the solver seemed to read
@@ -44,7 +46,8 @@ def is_same_version(
     noted: dict[str, str] = {}
     if (folder / DATA).exists():
         noted = read_whole(folder / DATA, lambda text: dict(json.loads(text).items()))
-    if noted and _data_has_changed(noted, Run(folder).info.home, project.home):
+    old_home = Run(folder).info.home if (folder / INFO).exists() else project.home
+    if _data_has_changed(noted, Path(old_home), project.home):
         return False
     digests = {absolute(project.home, name): file.digest for name, file in snapshot.files.items()}
     data = ProjectFiles(project, folder).matching(project.home, project.data)
@@ -54,17 +57,22 @@ def is_same_version(
     maybe = sorted(filter(is_code, digests.keys() - sure), key=lambda path: len(path.parts))
     alike = [[p for p in maybe if p.suffix == suffix] for suffix in {p.suffix for p in maybe}]
     built = {path for path in maybe if "target" in path.parts}
+    used = tool_files.in_project(words, {*sure, *maybe}) - sure
+    packages = {path.parent for path in used} - {project.folder}
+    imported = used | {p for p in maybe if p.suffix == ".py" and packages & {*p.parents}}
     subsets = (chosen for size in range(len(maybe)) for chosen in combinations(maybe, size))
     entries = {p: (label(p, project.folder), bytes.fromhex(digests[p])) for p in [*sure, *maybe]}
     command = ("", hashlib.sha256(repr(words).encode()).digest())
-    for chosen in islice(chain([maybe, set(maybe) - built], alike, subsets), MOST_TRIES):
+    for chosen in islice(
+        chain([maybe, set(maybe) - built, used, imported], alike, subsets), MOST_TRIES
+    ):
         hashes = sorted([command, *(entries[path] for path in (*sure, *chosen))])
         if digest_of(repr(hashes).encode())[:16] == version:
             return True
     return False
 
 
-def _data_has_changed(noted: dict[str, str], old_home: str, home: Path) -> bool:
+def _data_has_changed(noted: dict[str, str], old_home: Path, home: Path) -> bool:
     """The paths are those from before any move of the project."""
     for name, digest in noted.items():
         path = Path(name)

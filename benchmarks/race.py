@@ -29,7 +29,7 @@ def race(draw: Callable[[Shape], Floats], planned: int, races: int) -> tuple[Int
     for _ in range(races // rows):
         course = test.course(draw((rows, planned)))
         end = np.arange(rows), course.over.argmax(axis=1)
-        ends = course.mean[end][:, None] + np.outer(course.margin[end], [-1, 1])
+        ends = np.column_stack([course.low[end], course.high[end]])
         parts.append((course.sign[end], end[1] + 1, ends))
     sign, cases, ends = map(np.concatenate, zip(*parts, strict=True))
     return sign, cases, ends
@@ -127,6 +127,7 @@ def rare(usual: float, noise: float, share: float, then: float) -> Callable[[Sha
 
 TRAPS = {
     "loses 10% ± 3%": normal(-0.1),
+    "loses 10% ± 3%, and fails on 10%": rare(-0.1, NOISE, 0.1, -1),
     "gains 0.5%, but fails on 10%": rare(0.005, 0.002, 0.1, -1),
     "gains 0.5%, but fails on 5%": rare(0.005, 0.002, 0.05, -1),
     "gains 0.5%, but fails on 2%": rare(0.005, 0.002, 0.02, -1),

@@ -11,8 +11,8 @@ planned cases, the width is that of
     z = k + EXTRA · (1 − t) ^ BEND
 
 standard errors of normal noise, and k is solved for. Early looks are strict, so the last is nearly
-as sharp as a fixed test. Every other rule here only delays a verdict or stops without one, so none
-can add a false verdict.
+as sharp as a fixed test. Outliers are allowed for in `_lead`. Every other rule only delays a
+verdict or stops without one.
 
 Student's interval knows only the cases that it has seen. A failure is rare and costs a whole
 score, so the slighter a gain, the longer it must last before it is believed.
@@ -34,6 +34,8 @@ EXTRA, BEND = 1.1, 0.4
 FIRST_LOOK = 8
 LOOK_GROWTH = 1.02
 ALIKE = 0.15
+OUTLIER = 3.0
+"""A difference is an outlier beyond this many times the median size of the first ones."""
 FAILURES_COVERED = 3.0
 """A lead must be worth this many failures at the start, and falls to none at `patience` cases."""
 PATIENT_SHARE, PATIENCE = 0.4, (30, 70)
@@ -65,14 +67,15 @@ class Course(NamedTuple):
 
     mean: Floats
     deviation: Floats
-    margin: Floats
+    low: Floats
+    high: Floats
     sign: Ints
     over: Bools
 
     def after(self, cases: int) -> Decision:
         """Of one race, whether or not it could have stopped before."""
-        mean, deviation, margin, sign, over = (column[cases - 1].item() for column in self)
-        return Decision(sign, Interval(mean, mean - margin, mean + margin, cases, deviation), over)
+        mean, deviation, low, high, sign, over = (column[cases - 1].item() for column in self)
+        return Decision(sign, Interval(mean, low, high, cases, deviation), over)
 
 
 class SequentialTest:
@@ -109,33 +112,47 @@ class SequentialTest:
         looking, last = self.looks[look] == n, n == self.planned
 
         total, squares = differences.cumsum(-1), (differences**2).cumsum(-1)
-        mean = total / n
-        deviation = np.sqrt(np.maximum(squares - total * mean, 0) / np.maximum(n - 1, 1))
+        mean, deviation = total / n, _deviation(differences)
         error = deviation / np.sqrt(n)
-        bounded = n >= max(self.looks[0], FEWEST_WITHOUT_SPREAD)
-        margin = np.where(bounded, self._critical[look] * error, np.inf)
         with np.errstate(divide="ignore", invalid="ignore"):
             hopeless = self._hope(mean / error, n / self.planned) < LEAST_HOPE
-            carriers = squares**2 / (differences**4).cumsum(-1)
 
-        # Differences of one size are coin tosses, whose spread is small by chance more often than
-        # Student allows. The more alike they are, the more it takes the spread around zero.
-        clear = np.abs(total) >= self._bounds[look] * np.sqrt(squares) * (carriers / n) ** ALIKE
-        clear &= (differences != 0).cumsum(-1) >= FEWEST_WITHOUT_SPREAD
-        cover = FAILURES_COVERED * stake * (1 - n / self.patience)
-        better, worse = clear & (mean > margin) & (total >= cover), clear & (mean < -margin)
+        size = np.median(np.abs(differences[..., :FIRST_LOOK]), axis=-1, keepdims=True)
+        cap = np.where(size > 0, OUTLIER * size, np.inf)
+        low, better = self._lead(differences, cap, look)
+        below, worse = self._lead(-differences, cap, look)
+        better &= total >= FAILURES_COVERED * stake * (1 - n / self.patience)
         if rescue is not None:
             to_come = np.sum(rescue) - np.cumsum(rescue)[: len(n)]
             worse &= last | (mean * self.planned + to_come < 0)
         sign = looking * (better.astype(np.intp) - worse)
 
-        negligible = (np.abs(mean) < error) & (np.abs(mean) + margin < NEGLIGIBLE * stake)
+        negligible = (np.abs(mean) < error) & (np.maximum(-low, -below) < NEGLIGIBLE * stake)
         hopeless |= negligible & (n >= FEWEST_FOR_NEGLIGIBLE)
         tied = (squares == 0) & (n >= np.clip(self.planned // 2, FEWEST_TIES, MOST_TIES))
-        small = tied | ((n >= self.patience) & hopeless & (carriers >= FEWEST_CARRIERS))
+        small = tied | (
+            (n >= self.patience) & hopeless & (_carriers(differences) >= FEWEST_CARRIERS)
+        )
         if rescue is not None:
             small &= to_come <= self.planned * error
-        return Course(mean, deviation, margin, sign, (sign != 0) | (looking & small) | last)
+        return Course(mean, deviation, low, -below, sign, (sign != 0) | (looking & small) | last)
+
+    def _lead(self, differences: Floats, cap: Floats, look: Ints) -> tuple[Floats, Bools]:
+        """The interval's lower end, and whether the mean is clearly above 0.
+
+        One huge win, such as the other side's failure, would widen the interval and so hide a
+        clear lead. Capping the wins can only lower the mean, so their bound holds for it too.
+        """
+        n = np.arange(1, differences.shape[-1] + 1)
+        both = np.stack([differences, np.minimum(differences, cap)])
+        total, squares = both.cumsum(-1), (both**2).cumsum(-1)
+        margin = self._critical[look] * _deviation(both) / np.sqrt(n)
+        low = np.where(n >= max(self.looks[0], FEWEST_WITHOUT_SPREAD), total / n - margin, -np.inf)
+        # Differences of one size are coin tosses, whose spread is small by chance more often than
+        # Student allows. The more alike they are, the more it takes the spread around zero.
+        clear = total >= self._bounds[look] * np.sqrt(squares) * (_carriers(both) / n) ** ALIKE
+        enough = (differences != 0).cumsum(-1) >= FEWEST_WITHOUT_SPREAD
+        return low.max(axis=0), enough & (clear & (low > 0)).any(axis=0)
 
     def _hope(self, z: Floats, share: Floats) -> Floats:
         """The chance of a verdict at the last case, after `share` of them, with a flat prior."""
@@ -143,6 +160,18 @@ class SequentialTest:
         return ndtr((drift - self._bounds[-1]) / spread) + ndtr(
             (-drift - self._bounds[-1]) / spread
         )
+
+
+def _deviation(values: Floats) -> Floats:
+    n, total = np.arange(1, values.shape[-1] + 1), values.cumsum(-1)
+    return np.sqrt(np.maximum((values**2).cumsum(-1) - total**2 / n, 0) / np.maximum(n - 1, 1))
+
+
+def _carriers(values: Floats) -> Floats:
+    """About how many of the cases so far carry the spread."""
+    squares = values**2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return squares.cumsum(-1) ** 2 / (squares**2).cumsum(-1)
 
 
 def _looks(planned: int) -> Ints:

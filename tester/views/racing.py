@@ -14,7 +14,16 @@ from ahc022.tester.stats.measures import WORDS
 from ahc022.tester.stats.paired import Interval
 from ahc022.tester.views.about import params_text
 from ahc022.tester.views.table import Cell, Row, clipped, table
-from ahc022.tester.views.text import Line, amount, counted, fixed, percent, printable, prose
+from ahc022.tester.views.text import (
+    MISSING,
+    Line,
+    amount,
+    counted,
+    fixed,
+    percent,
+    printable,
+    prose,
+)
 from ahc022.tester.views.values import decimals_for, signed_cell
 
 Rows = Iterator[tuple[str, bool]]
@@ -118,15 +127,19 @@ def sweep_table(
             names[each.player],
             amount(each.cases),
         ]
-        cells += [amount(each.failed), _mean(each.mean, yardstick), *gap]
+        cells += [
+            amount(each.failed),
+            MISSING if each.dropped else _mean(each.mean, yardstick),
+            *gap,
+        ]
         verdict = (
             "dropped" if each.dropped else each.verdict.replace("no clear difference", "close")
         )
         rows.append(Row([*cells, verdict], style="bold" if best else ""))
     header = ["values", "run", "cases", "fail", "mean", "difference", "95% interval", ""]
     legend = (
-        f"mean: {WORDS[yardstick.measure]} on a run's own cases. difference: from the best on "
-        "those. close: no clear difference."
+        f"mean: {WORDS[yardstick.measure]}. difference: from the best, on the cases that both "
+        "played. close: no clear difference."
     )
     lines = table(header, rows, left=(0, 1, 7)) + prose(legend, "dim")
     if all(each.gap.mean == each.gap.deviation == 0 for each in results):

@@ -65,7 +65,13 @@ class Scoreboard:
             rows.append(Row(cells, note.strip(), "green" if "best" in marks else ""))
         labels = self.bands.labels if self.bands.name else []
         bands = [f"{self.bands.name} {label}" for label in labels[:1]] + labels[1:]
-        lines = table(["run", "cases", "fail", *means, "bests", "only", *bands], rows)
+        header = ["run", "cases", "fail", *means, "bests", "only"]
+        lines = table([*header, *bands], rows)
+        if bands and Line("") in lines:
+            split = len(header)
+            lines = table(header, [row._replace(cells=row.cells[:split]) for row in rows])
+            by_band = [Row([row.cells[0], *row.cells[split:]], "", row.style) for row in rows]
+            lines += [Line(""), *table(["run", *bands], by_band)]
         return prose(f"Problem {problem.name}") + lines + prose(self._legend(shown), "dim")
 
     def _legend(self, shown: Sequence[CaseTable]) -> str:

@@ -23,7 +23,7 @@ def raced(differences, **options):
 def test_the_intervals_of_all_looks_hold_together(rng, planned, tests):
     test = SequentialTest(planned, tests)
     course = test.course(rng.normal(0.5, 2, (10_000, planned)))
-    missed = (abs(course.mean - 0.5) > course.margin)[:, test.looks - 1].any(axis=1).mean()
+    missed = ((course.low > 0.5) | (course.high < 0.5))[:, test.looks - 1].any(axis=1).mean()
     assert 0.8 * ERROR < missed * tests < 0.055
 
 
@@ -103,3 +103,13 @@ def test_too_few_cases_give_no_verdict(planned):
     decision = SequentialTest(planned).decide([1.0] * planned)
     assert (decision.sign, decision.over, decision.difference.high) == (0, True, np.inf)
     assert SequentialTest(20).decide([1.0] * planned + [0.0] * (20 - planned)).sign == 0
+
+
+def test_failures_do_not_hide_a_clear_loss():
+    rng = np.random.default_rng(0)
+    losses = np.where(rng.random((500, 100)) < 0.1, -1, rng.normal(-0.1, 0.03, (500, 100)))
+    course = SequentialTest(100).course(losses)
+    end = np.arange(500), course.over.argmax(axis=1)
+    assert (course.sign[end] == -1).all() and end[1].mean() < 12
+    assert (course.low[end] < course.mean[end]).all() and (course.high[end] < 0).all()
+    assert (course.high[end] > losses.mean()).mean() > 0.95

@@ -6,11 +6,20 @@ seemed to use. It does not say which they were, so sets of them are tried, the l
 
 import hashlib
 import json
-from itertools import chain, combinations, islice
+from collections.abc import Collection, Iterator, Sequence
+from itertools import combinations, islice
 from pathlib import Path
 
 from ahc022.tester.batch import tool_files
-from ahc022.tester.batch.project_files import ProjectFiles, absolute, is_code, named_code
+from ahc022.tester.batch.project_files import (
+    BUILD_FILES,
+    COMPILED_SUFFIXES,
+    ProjectFiles,
+    absolute,
+    is_code,
+    is_source,
+    named_code,
+)
 from ahc022.tester.batch.setup import Entrant, Setup, current
 from ahc022.tester.batch.snapshot import label
 from ahc022.tester.core.solver import Solver
@@ -20,6 +29,7 @@ from ahc022.tester.store.layout import INFO
 from ahc022.tester.store.run import Run
 
 DATA = "data.json"  # the digests of other files that the solver seemed to read
+SKIPPED = {"build", "in", "obj", "out", "results", "target"}  # folders where it did not look
 MOST_TRIES = 100_000
 
 
@@ -55,21 +65,30 @@ def is_same_version(
     # Code in a language that format 1 did not know was noted as data.
     sure = {*(p for p in named if digests.get(p) not in noted.values()), *data} & digests.keys()
     maybe = sorted(filter(is_code, digests.keys() - sure), key=lambda path: len(path.parts))
-    alike = [[p for p in maybe if p.suffix == suffix] for suffix in {p.suffix for p in maybe}]
-    built = {path for path in maybe if "target" in path.parts}
-    used = tool_files.in_project(words, {*sure, *maybe}) - sure
-    packages = {path.parent for path in used} - {project.folder}
-    imported = used | {p for p in maybe if p.suffix == ".py" and packages & {*p.parents}}
-    subsets = (chosen for size in range(len(maybe)) for chosen in combinations(maybe, size))
     entries = {p: (label(p, project.folder), bytes.fromhex(digests[p])) for p in [*sure, *maybe]}
     command = ("", hashlib.sha256(repr(words).encode()).digest())
-    for chosen in islice(
-        chain([maybe, set(maybe) - built, used, imported], alike, subsets), MOST_TRIES
-    ):
+    for chosen in islice(_likely_sets(maybe, sure, words, project.folder), MOST_TRIES):
         hashes = sorted([command, *(entries[path] for path in (*sure, *chosen))])
         if digest_of(repr(hashes).encode())[:16] == version:
             return True
     return False
+
+
+def _likely_sets(
+    maybe: list[Path], sure: set[Path], words: Sequence[str], folder: Path
+) -> Iterator[Collection[Path]]:
+    """Format 1 took what a script names or imports, or else all the source that it could find."""
+    used = tool_files.in_project(words, {*sure, *maybe}) - sure
+    packages = {path.parent for path in used} - {folder}
+    yield used
+    yield used | {path for path in maybe if path.suffix == ".py" and packages & {*path.parents}}
+    found = [path for path in maybe if SKIPPED.isdisjoint(label(path, folder).split("/")[:-1])]
+    yield [path for path in found if is_source(path) or path.suffix in COMPILED_SUFFIXES]
+    for suffix in {path.suffix for path in found}:
+        yield [path for path in found if path.suffix == suffix or path.name in BUILD_FILES]
+    yield maybe
+    for size in range(len(maybe)):
+        yield from combinations(maybe, size)
 
 
 def _data_has_changed(noted: dict[str, str], old_home: Path, home: Path) -> bool:

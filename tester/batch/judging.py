@@ -24,7 +24,7 @@ from ahc022.tester.batch.project_files import absolute
 from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Entrant, Job
 from ahc022.tester.batch.stored import entrant_of
-from ahc022.tester.batch.workspace import STORED_FLOOD
+from ahc022.tester.batch.workspace import CUT_NOTE
 from ahc022.tester.core.files import digest
 from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.core.problem import Problem
@@ -36,6 +36,7 @@ from ahc022.tester.store.run import Run
 # A new tool scores at least LEAST stored outputs, and more for SECONDS.
 LEAST, SECONDS = 20, 2.0
 FEW = 3
+FORMAT_1_CUT = 2**18  # how many bytes it kept of a failed game's output
 
 
 class Judging(NamedTuple):
@@ -132,7 +133,7 @@ def stored_game(run: Run, row: int) -> Stored | None:
     if status not in ("AC", "WA"):
         return None
     output = run.output(row)
-    if status == "WA" and len(output) == STORED_FLOOD:
+    if status == "WA" and (len(output) == FORMAT_1_CUT or run.messages[row].endswith(CUT_NOTE)):
         return None
     outcome = Outcome(status, output=output, stderr=run.stderr(row))
     return Stored(run, row, Job(run.case(row), stored=outcome))

@@ -15,7 +15,7 @@ from ahc022.tester.core.command import plain_words
 
 MAX_SCRIPT_BYTES = 2**20
 NAME = re.compile(r"[\w.-]+")
-IMPORT = re.compile(r"\b(?:import|from|require)\W+([\w.]+)")
+IMPORT = re.compile(r"(?m)(?:(?:^|;)\s*(?:import|from)\b|\brequire\b)([^\n;#]*)")
 
 
 def in_project(command: Sequence[str], files: Collection[Path]) -> set[Path]:
@@ -25,7 +25,7 @@ def in_project(command: Sequence[str], files: Collection[Path]) -> set[Path]:
     while texts:
         text = texts.pop()
         names = set(NAME.findall(text))
-        modules = {part for module in IMPORT.findall(text) for part in module.split(".")}
+        modules = set(re.findall(r"\w+", " ".join(IMPORT.findall(text))))
         names |= {module + suffix for module in modules for suffix in (".py", ".js", ".rb")}
         for path in [path for path in files if path.name in names and path not in found]:
             found.add(path)

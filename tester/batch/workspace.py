@@ -23,6 +23,7 @@ from ahc022.tester.core.solver import in_copy
 
 STDERR_HEAD, STDERR_TAIL = 8000, 12_000  # bytes stored, which keeps 3,000 cases under 100 MB
 FLOOD, STORED_FLOOD = 16 * 2**20, 2 * 2**20  # a failed game's output is cut only if it is a flood
+CUT_NOTE = "MiB of its output are kept"  # how the message of such a game ends
 
 
 class Workspace:
@@ -110,7 +111,7 @@ class Workspace:
 
 def _without_flood(outcome: Outcome) -> Outcome:
     end = outcome.output.rfind(b"\n", 0, STORED_FLOOD) + 1 or STORED_FLOOD
-    note = f"; only the first {STORED_FLOOD >> 20} MiB of its output are kept"
+    note = f"; only the first {STORED_FLOOD >> 20} {CUT_NOTE}"
     return outcome._replace(output=outcome.output[:end], message=outcome.message + note)
 
 

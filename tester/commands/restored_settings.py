@@ -52,8 +52,13 @@ def restored_settings(
     _put(keys, "build", info.build if at_home else "")
     _put(keys, "set", None)
     _put(keys, "params_file", params)
-    _put(keys, "time_limit", info.time_limit)
-    _put(keys, "memory_limit", info.memory_limit and info.memory_limit / 2**20)
+    usual = run.problem.limits
+    for key, limit, default, unit in (
+        ("time_limit", info.time_limit, usual.seconds, 1),
+        ("memory_limit", info.memory_limit, usual.memory, 2**20),
+    ):
+        if limit and (limit != default or _get(keys, key)):
+            _put(keys, key, limit / unit)
     for key in ("data", "sources"):
         patterns = (_get(keys, key) or []) if at_home and info.command else []
         _put(keys, key, [label(absolute(home, pattern), home) for pattern in patterns])

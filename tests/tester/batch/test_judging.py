@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from ahc022.tester.batch import workspace
 from ahc022.tester.store.folder import Store
 
 SCORED = 'scorer = "./score {in} {out}"'
@@ -190,3 +191,20 @@ def test_a_rebuilt_program_behind_the_scorer_does_not_stop_a_study(here):
     assert here(*words)[0] == 0
     write("tools/vis", SCORE + "# rebuilt")
     assert here(*words)[0] == 0
+
+
+def test_an_output_that_was_cut_is_no_evidence(here, run, monkeypatch):
+    monkeypatch.setattr(workspace, "FLOOD", 10)
+    monkeypatch.setattr(workspace, "STORED_FLOOD", 5)
+    write("s", "#!/bin/sh\nread n; echo 10; [ $n != 3 ] || echo and too much more")
+    run("a")
+    assert (stored("a").output(3), stored("a").cases["status"][3]) == (b"10\n", "WA")
+    assert "the same scores" in here("run", "--rescore", "a")[1]
+
+
+def test_a_race_and_a_report_do_not_mix_two_scorers(here, run):
+    run("a")
+    write("tools/scale", "2")
+    race = json.loads(here("run", "--vs", "a", "--name", "b", "--json")[1])["race"]
+    assert race["difference"] == 0
+    assert "judged differently" in here("report", "a", "b")[2]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.apart import require_same_judging
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import main_feature
 from ahc022.tester.analysis.ladder import Ladder
@@ -26,6 +27,8 @@ def run_sections(
     problem_runs = run_index.problem_runs(runs[0])
     for run in runs:
         if run not in problem_runs.runs:
+            if run.problem.identity == runs[0].problem.identity:
+                require_same_judging(runs[0], run)
             raise UserError(f"runs {runs[0].name} and {run.name} are of different problems")
         if not len(run.cases):
             raise UserError(f"run {run.name} has no finished case")

@@ -24,6 +24,7 @@ class CommandSolver(Solver):
     def __init__(self, command: tuple[str, ...], project: Project) -> None:
         self.command, self.project = command, project
         self._places = places(command, project)
+        self._programs: dict[Path, Program] = {}
 
     def prepare(self, problem: Problem, root: Path) -> None:
         program = self._in(root)
@@ -33,20 +34,21 @@ class CommandSolver(Solver):
     def program(
         self, root: Path, case: Case, values: Mapping[str, Value], unset: Collection[str]
     ) -> Program:
-        words, cwd, moved_env = self._in(root)
+        if root not in self._programs:
+            self._programs[root] = self._in(root)
+        words, cwd, env = self._programs[root]
         texts, missing = as_text(values), [name for name in unset if name not in values]
         words = filled(without(words, missing), seed_marks(case.seed) | texts)
-        env = {**os.environ, **(moved_env or {}), "PWD": str(cwd), **texts}
+        env = {**(env or {}), "PWD": str(cwd), **texts}
         for name in missing:
             env.pop(name, None)
         return Program(words, cwd, env)
 
     def _in(self, root: Path) -> Program:
-        """Its environment holds only the variables that name a place in the project."""
         given = {name: os.environ[name] for name in SEARCH_PATHS if name in os.environ}
         env = dict(zip(given, moved([*given.values()], self._places, root), strict=True))
         cwd = str(in_copy(root, self.project.folder))
-        return Program(moved(self.command, self._places, root), cwd, env)
+        return Program(moved(self.command, self._places, root), cwd, os.environ | env)
 
 
 def places(words: Sequence[str], project: Project) -> re.Pattern[str]:

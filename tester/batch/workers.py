@@ -9,10 +9,12 @@ import os
 import pickle
 import select
 import signal
+import sys
 import threading
 import time
 import traceback
 from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO, NoReturn
 
 from ahc022.solver.errors import UserError
@@ -22,6 +24,17 @@ from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.process import strays
 
 STOPS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+CPU_QUOTAS = ("/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu/cpu.cfs_quota_us")
+
+
+def core_count() -> int:
+    """joblib, which is slow to import, is asked only where a container has a quota."""
+    for path in map(Path, CPU_QUOTAS):
+        if path.exists() and path.read_text()[:1].isdigit():
+            from joblib import cpu_count
+
+            return cpu_count()
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class LocalWorkers:

@@ -75,7 +75,7 @@ class Workspace:
             for root in [*self.roots, *([judge_root] if self.problem.judge_command else [])]:
                 path = in_copy(root, inputs) / (case.file or f"{case.seed:04}.txt")
                 write_whole(path, self.problem.input_of(case))
-        return Game(case, self.limits, scratch, self._judge_in(judge_root))
+        return Game(case, self.limits, scratch, self._own_judge)
 
     def play(self, job: Job) -> Outcome:
         if job.stored:
@@ -84,9 +84,9 @@ class Workspace:
         (solver, _, unset), root = self.entrants[job.entrant], self.roots[job.entrant]
         values = values_for(job.table, job.case.features)
         outcome = solver.play(self.problem, self.game(job.case), root, values, unset)
-        outcome = outcome._replace(key=self.problem.key_of_case(job.case))
         # Without the root, a traceback names the user's own file.
-        outcome = outcome._replace(message=outcome.message.replace(str(root), ""))
+        message = outcome.message.replace(str(root), "")
+        outcome = outcome._replace(key=self.problem.key_of_case(job.case), message=message)
         if not self.keep_logs:
             return outcome._replace(output=b"", stderr=b"")
         if outcome.status != "AC" and len(outcome.output) > FLOOD:
@@ -103,6 +103,10 @@ class Workspace:
                 self.folder / "judge", scratch / "judge", True, copy_function=copies.share
             )
         return scratch, scratch / "judge"
+
+    @cached_property
+    def _own_judge(self) -> Program:
+        return self._judge_in(self._own_folders[1])._replace(env=dict(os.environ))
 
     def _judge_in(self, root: Path) -> Program:
         words = moved(self.problem.judge_command, self._places, root)

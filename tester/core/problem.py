@@ -182,7 +182,7 @@ class Problem:
     @property
     def columns(self) -> list[str]:
         """What is known about each game, in the order in which it is shown."""
-        return ["seed", *self.features, "status", "score", *self.metrics, "seconds"]
+        return ["seed", *self.features, "status", "score", *self.metrics, "seconds", "memory"]
 
     def with_formulas(self, features: Mapping[str, Any]) -> dict[str, Any]:
         """Input features, as numbers or arrays, and the formulas' values."""

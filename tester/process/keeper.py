@@ -12,7 +12,6 @@ import re
 import resource
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from shlex import quote
@@ -70,10 +69,7 @@ class Keeper:
         self.missed = False
 
     def __enter__(self) -> Self:
-        for path in self._pipes:
-            with suppress(FileExistsError):
-                os.mkfifo(path)
-        self.stderr_fd, self.report_fd = (os.open(path, os.O_RDWR) for path in self._pipes)
+        self.stderr_fd, self.report_fd = map(_open_pipe, self._pipes)
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -108,9 +104,18 @@ def stack_size(memory: float) -> int:
     return min(USUAL_STACK if memory == float("inf") else int(memory), most)
 
 
+def _open_pipe(path: str) -> int:
+    """Also for writing, so that it does not end each time the keeper closes it."""
+    try:
+        return os.open(path, os.O_RDWR)
+    except FileNotFoundError:
+        os.mkfifo(path)
+        return os.open(path, os.O_RDWR)
+
+
 def _setter(env: Mapping[str, str]) -> list[str]:
     """Words that give a solver the parameters which a shell would lose."""
-    lost = _lost_names(tuple(env))
+    lost = [name for name in _lost_names(tuple(env)) if env[name] != os.environ.get(name)]
     return ["env", "--", *(f"{name}={env[name]}" for name in lost)] if lost else []
 
 

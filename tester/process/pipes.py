@@ -3,10 +3,10 @@
 import os
 import select
 import time
-from subprocess import Popen
 from typing import Protocol
 
 from ahc022.tester.process.keeper import Keeper
+from ahc022.tester.process.tree import ProcessTree, close
 
 KEPT_STDERR = 4 * 2**20  # of each end, while the program runs
 CHUNK = 2**16
@@ -42,17 +42,16 @@ class Pipes:
     """
 
     def __init__(
-        self, popen: "Popen[bytes]", dialogue: Dialogue | None, keeper: Keeper | None, echo: bool
+        self, tree: ProcessTree, dialogue: Dialogue | None, keeper: Keeper | None, echo: bool
     ) -> None:
-        self.popen, self.dialogue, self.keeper, self.echo = popen, dialogue, keeper, echo
+        self.dialogue, self.keeper, self.echo = dialogue, keeper, echo
         self.output, self.stderr, self.kept_stderr = bytearray(), bytearray(), bytearray()
         self.heard, self.judge_seconds, self.last_output = 0, 0.0, time.monotonic()
         self.output_open = True
         self._unsent = b""
-        self._stdin, self._stdout, stderr = (
-            pipe.fileno() if pipe else -1 for pipe in (popen.stdin, popen.stdout, popen.stderr)
-        )
-        self._logs = {stderr: self.stderr, keeper.stderr_fd if keeper else -1: self.kept_stderr}
+        self._stdin, self._stdout, self._stderr = tree.stdin, tree.stdout, tree.stderr
+        kept = keeper.stderr_fd if keeper else -1
+        self._logs = {self._stderr: self.stderr, kept: self.kept_stderr}
         self._poll = select.poll()
         for fd in {self._stdout, *self._logs, keeper.report_fd if keeper else -1} - {-1}:
             self._poll.register(fd, select.POLLIN)
@@ -110,9 +109,11 @@ class Pipes:
     def close_stdin(self) -> None:
         if self._unsent:
             self._poll.unregister(self._stdin)
-        if self.popen.stdin:
-            self.popen.stdin.close()
+        close(self._stdin)
         self._stdin, self._unsent = -1, b""
+
+    def close(self) -> None:
+        close(self._stdin, self._stdout, self._stderr)
 
     def _log(self, log: bytearray, chunk: bytes) -> None:
         log += chunk

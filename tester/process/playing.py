@@ -1,5 +1,6 @@
 """Playing a solver's program in a game: what every problem's `play` is made of."""
 
+import os
 from pathlib import Path
 
 from ahc022.tester.core.game import Game, Limits, Program
@@ -16,7 +17,7 @@ def play_input(game: Game, program: Program, text: bytes) -> Outcome:
     if game.debug:
         game.debug.write_bytes(text)
     given = input_file(game)
-    write_anew(given, text)
+    overwrite(given, text)
     return outcome_of(_kept(game, program, given), game.limits)
 
 
@@ -45,10 +46,11 @@ def input_file(game: Game) -> Path:
     return game.scratch / "in.txt"
 
 
-def write_anew(path: Path, content: bytes) -> None:
-    """ext4 takes a file that is emptied and written again straight to the disk, which is slow."""
-    path.unlink(missing_ok=True)
-    path.write_bytes(content)
+def overwrite(path: Path, content: bytes) -> None:
+    """In place: ext4 takes a file that is emptied and written again straight to the disk."""
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+        file.write(content)
+        file.truncate()
 
 
 def outcome_of(result: ProcessResult, limits: Limits, dialogue: Dialogue | None = None) -> Outcome:

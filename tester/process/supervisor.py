@@ -1,11 +1,10 @@
 """Running one program under limits on its time, its memory and its output."""
 
 import signal
-import subprocess
 import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -78,28 +77,24 @@ def supervise(
     With a keeper, the program is its words, or a contest's tester that is given them. The result
     is then about the keeper's solver. `accepts` says whether such a tester found the game legal.
     """
-    stderr = None if live_stderr and not keeper else subprocess.PIPE
-    with ExitStack() as files:
-        source = files.enter_context(stdin.open("rb", 0)) if isinstance(stdin, Path) else None
-        if keeper:
-            files.enter_context(keeper)
-        tree = ProcessTree(program, source or subprocess.PIPE, stderr)
-        files.enter_context(tree.popen)
+    source, dialogue = (stdin, None) if isinstance(stdin, Path) else (None, stdin)
+    with keeper or nullcontext():
+        tree = ProcessTree(program, source, keep_stderr=bool(keeper) or not live_stderr)
+        pipes = Pipes(tree, dialogue, keeper, live_stderr)
+        if keeper and accepts:
+            watch: Watch = HostedWatch(tree, pipes, limits, keeper, accepts)
+        elif keeper:
+            watch = KeptWatch(tree, pipes, limits, keeper)
+        else:
+            watch = Watch(tree, pipes, limits)
         try:
-            dialogue = None if isinstance(stdin, Path) else stdin
-            pipes = Pipes(tree.popen, dialogue, keeper, live_stderr)
-            if keeper and accepts:
-                watch: Watch = HostedWatch(tree, pipes, limits, keeper, accepts)
-            elif keeper:
-                watch = KeptWatch(tree, pipes, limits, keeper)
-            else:
-                watch = Watch(tree, pipes, limits)
             watch.follow()
         finally:
             tree.end()
-        if watch.stop:
-            pipes.dialogue = None
-        pipes.drain(JUDGE_ALLOWANCE)
+            if watch.stop:
+                pipes.dialogue = None
+            pipes.drain(JUDGE_ALLOWANCE)
+            pipes.close()
     return watch.result()
 
 

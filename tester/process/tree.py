@@ -9,12 +9,13 @@ import ctypes
 import fcntl
 import os
 import signal
-import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from resource import struct_rusage
-from typing import IO
+from typing import Any
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.game import Program
@@ -27,33 +28,39 @@ FIRST_FREE_FD = 10  # a shell script may use any below it
 class ProcessTree:
     """`code` is the first process's, once `exited` has been true, or after `end`.
 
+    It reads the file `source`, or else a pipe. `stdin`, `stdout` and `stderr` are our ends of its
+    pipes, or -1, and are the caller's to close.
     used: by process id, what each one that we reaped had used, with the children that it reaped.
     """
 
-    def __init__(self, program: Program, stdin: int | IO[bytes], stderr: int | None) -> None:
+    def __init__(self, program: Program, source: Path | None, keep_stderr: bool) -> None:
         _adopt_orphans(os.getpid())
-        first, self._lifeline = os.pipe()
-        held = fcntl.fcntl(first, fcntl.F_DUPFD_CLOEXEC, FIRST_FREE_FD)
+        first, self._lifeline = _pipe()
+        held = fcntl.fcntl(first, fcntl.F_DUPFD, FIRST_FREE_FD)
         os.close(first)
+        stdin, self.stdin = (-1, -1) if source else _pipe()
+        self.stdout, stdout = _pipe()
+        self.stderr, stderr = _pipe() if keep_stderr else (-1, -1)
+        theirs = [stdin, stdout, stderr]
+        steps: list[Any] = [(os.POSIX_SPAWN_DUP2, fd, k) for k, fd in enumerate(theirs) if fd > 0]
+        if source:
+            steps.append((os.POSIX_SPAWN_OPEN, 0, source.absolute(), os.O_RDONLY, 0))
         try:
-            self.popen = subprocess.Popen(
-                program.words,
-                bufsize=0,
-                cwd=program.cwd,
-                env=program.env,
-                stdin=stdin,
-                stdout=subprocess.PIPE,
-                stderr=stderr,
-                pass_fds=[held],
-                start_new_session=True,
-            )
-            _signal_on_close(held, self.popen.pid)
+            with _working_in(program.cwd):  # subprocess would take twice as long over all this
+                self.pid = os.posix_spawnp(
+                    program.words[0],
+                    list(program.words),
+                    os.environ if program.env is None else program.env,
+                    file_actions=steps,
+                    setsid=True,
+                    setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # which Python ignores
+                )
+            _signal_on_close(held, self.pid)
         except OSError as error:
-            os.close(self._lifeline)
+            close(self._lifeline, self.stdin, self.stdout, self.stderr)
             raise UserError(f"cannot run {program.words[0]}: {error.strerror}") from None
         finally:
-            os.close(held)
-        self.pid = self.popen.pid
+            close(held, *theirs)
         self.code: int | None = None
         self.used: dict[int, struct_rusage] = {}
 
@@ -77,7 +84,33 @@ class ProcessTree:
         if pid:
             self.used[pid] = usage
         if pid == self.pid:
-            self.code = self.popen.returncode = os.waitstatus_to_exitcode(status)
+            self.code = os.waitstatus_to_exitcode(status)
+
+
+def close(*fds: int) -> None:
+    for fd in fds:
+        if fd >= 0:
+            os.close(fd)
+
+
+def _pipe() -> tuple[int, int]:
+    """If our own stdin is closed, the first pipe stays open to fill its place."""
+    ends = os.pipe()
+    return ends if min(ends) > 2 else _pipe()
+
+
+@contextmanager
+def _working_in(folder: str | None) -> Iterator[None]:
+    if folder is None:
+        yield
+        return
+    before = os.open(".", getattr(os, "O_PATH", os.O_RDONLY))  # which may have been deleted
+    try:
+        os.chdir(folder)
+        yield
+    finally:
+        os.fchdir(before)
+        os.close(before)
 
 
 @cache

@@ -1,6 +1,7 @@
 """The records of `cases.bin`, and telling the whole ones from the damaged."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import get_args
 
 import numpy as np
@@ -38,8 +39,12 @@ def checks_of(records: Records) -> NDArray[np.uint64]:
     Unlike a CRC, numpy computes it for a whole file at once.
     """
     words = records.view("<u4").reshape(len(records), records.itemsize // 4)[:, :-2]
-    powers = np.cumprod(np.full(words.shape[1], MULTIPLIER, np.uint64))
-    return words @ powers + np.uint64(1)
+    return words @ _powers(words.shape[1]) + np.uint64(1)
+
+
+@cache
+def _powers(count: int) -> NDArray[np.uint64]:
+    return np.cumprod(np.full(count, MULTIPLIER, np.uint64), dtype=np.uint64)
 
 
 def whole_records(data: bytes, kind: np.dtype[np.void], planned: int) -> tuple[Records, bool]:

@@ -42,9 +42,10 @@ class Table:
             widths[name] = max(len(f"{case.features[name]:g}") for case in plan)
         widths |= {"status": 0, "score": 11 if problem.metrics else 15}
         widths |= {"contest": 0} if problem.reference else {}
-        widths |= {self.versus_best: 5, "mean": 5} | dict.fromkeys(problem.metrics, 0) | {"time": 4}
+        widths |= {self.versus_best: 5, "mean": 5} | dict.fromkeys(problem.metrics, 0)
+        widths |= {"time": 4, "MiB": 4}
         self.widths = {name: max(len(title(problem, name)), size) for name, size in widths.items()}
-        for name in ("case", *reversed((*problem.features, *problem.metrics))):
+        for name in ("case", "MiB", *reversed((*problem.features, *problem.metrics))):
             if len(self.header()) > width:
                 del self.widths[name]
 
@@ -76,6 +77,8 @@ class Table:
         ratios["mean"] = self.ratio_sum / self.ratio_count
         cells = {name: f"{value:g}" for name, value in case.features.items()}
         cells |= {"case": str(number), "seed": str(case.seed), "status": outcome.status}
+        if outcome.memory:
+            cells["MiB"] = f"{outcome.memory / 2**20:.0f}"
         for name, value in (ratios | {"time": outcome.seconds}).items():
             cells[name] = _fitted(
                 value, self.widths[name], *(f"{value:.{k}f}" for k in (3, 2, 1, 0))

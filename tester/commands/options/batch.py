@@ -4,14 +4,13 @@ import argparse
 import math
 from pathlib import Path
 
-from joblib import cpu_count
-
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
 from ahc022.tester.batch.cargo import prebuilt
 from ahc022.tester.batch.command_solver import CommandSolver
 from ahc022.tester.batch.selection import select
 from ahc022.tester.batch.setup import Setup
+from ahc022.tester.batch.workers import core_count
 from ahc022.tester.commands.options.common import add_results_options, table_from
 from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.case import Case
@@ -109,7 +108,7 @@ def jobs_from(args: argparse.Namespace, settings: Settings) -> int:
     jobs = settings.keys.jobs if args.jobs is None else args.jobs
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise UserError(f"the number of jobs must be from 1 to {MAX_JOBS}, got {jobs}")
-    return jobs or cpu_count()
+    return jobs or core_count()
 
 
 def cases_from(args: argparse.Namespace, contest: Contest) -> list[Case]:

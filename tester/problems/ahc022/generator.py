@@ -6,7 +6,6 @@ from bisect import bisect_left
 from functools import cache
 
 import numpy as np
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms
 from numpy.typing import NDArray
 
 from ahc022.solver.rules import MAX_READINGS, Layout
@@ -25,6 +24,8 @@ class Stream:
             seed = (seed * 6364136223846793005 + 11634580027462260723) % 2**64
             word, turn = (((seed >> 18) ^ seed) >> 27) % 2**32, seed >> 59
             key.append((word >> turn | word << (32 - turn)) % 2**32)
+        from cryptography.hazmat.primitives.ciphers import Cipher, algorithms  # 10 ms
+
         cipher = Cipher(algorithms.ChaCha20(struct.pack("<8I", *key), bytes(16)), mode=None)
         self._encrypt = cipher.encryptor().update
         self._ahead = b""

@@ -8,7 +8,7 @@ from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.problems.external.scoring import Scoring, scored_by_tool
 from ahc022.tester.process.data import data_values
 from ahc022.tester.process.keeper import Keeper
-from ahc022.tester.process.playing import input_file, outcome_of, play_input, unfinished, write_anew
+from ahc022.tester.process.playing import input_file, outcome_of, overwrite, play_input, unfinished
 from ahc022.tester.process.reasons import crash_reason
 from ahc022.tester.process.supervisor import Said, supervise
 from ahc022.tester.process.verdict import crash
@@ -34,7 +34,7 @@ def play_self_scored(game: Game, program: Program, text: bytes, scoring: Scoring
 def run_scorer(game: Game, outcome: Outcome, scoring: Scoring) -> Outcome:
     """Score the outcome's output. The input is in its file already."""
     written = game.scratch / "out.txt"
-    write_anew(written, outcome.output)
+    overwrite(written, outcome.output)
     report = supervise(_tool(game), written, SCORER_LIMITS)
     if report.stop == "time":
         message = f"the scorer was still running after {SCORER_LIMITS.seconds:g} s"
@@ -53,7 +53,7 @@ def play_hosted(game: Game, program: Program, text: bytes, scoring: Scoring) -> 
         return scored(Outcome("AC", output=said.output), said).status == "AC"
 
     tester, given = _tool(game), input_file(game)
-    write_anew(given, text)
+    overwrite(given, text)
     if game.debug:
         program = program._replace(words=[*TAP, str(game.debug), *program.words])
     keeper = Keeper(program, game.limits.memory, game.scratch, hosted=True)
@@ -76,5 +76,5 @@ def play_hosted(game: Game, program: Program, text: bytes, scoring: Scoring) -> 
 
 
 def _tool(game: Game) -> Program:
-    files = {"in": str(input_file(game)), "out": str(game.scratch / "out.txt")}
+    files = {name: f"{game.scratch}/{name}.txt" for name in ("in", "out")}
     return game.judge._replace(words=filled(game.judge.words, files | seed_marks(game.case.seed)))

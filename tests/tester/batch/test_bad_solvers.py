@@ -82,10 +82,10 @@ def test_a_busy_hang_is_tle(desk):
 @pytest.mark.skipif(sys.platform != "linux", reason="promised on Linux only")
 def test_a_solver_dies_with_a_supervisor_that_has_no_stdin(desk):
     supervisor = (
-        "import os; from subprocess import PIPE, DEVNULL\n"
+        "import os\n"
         "from ahc022.tester.core.game import Program\n"
         "from ahc022.tester.process.tree import ProcessTree; os.close(0)\n"
-        "print(ProcessTree(Program(['sleep', '150']), PIPE, DEVNULL).pid, flush=True)\n"
+        "print(ProcessTree(Program(['sleep', '150']), None, True).pid, flush=True)\n"
         "os._exit(0)"
     )
     pid = int(subprocess.check_output([sys.executable, "-c", supervisor]))

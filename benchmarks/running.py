@@ -2,10 +2,13 @@
 
     python benchmarks/running.py [--psytester PATH] [PART...]
 
-Needs a C compiler. The parts are reading, case, jobs, peer and storage.
+Needs a C and a C++ compiler. The parts are xargs, target, programs, reading, case, jobs, peer and
+storage.
 """
 
 import argparse
+import os
+import resource
 import shlex
 import shutil
 import subprocess
@@ -17,9 +20,12 @@ from contextlib import chdir
 from functools import partial
 from pathlib import Path
 
+from ahc022.tester.batch.workers import core_count
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.game import Game, Limits, Program
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.protocol import Dialogue
-from ahc022.tester.process.supervisor import Limits, Program, supervise
+from ahc022.tester.process.playing import play_dialogue
 
 AHC022 = [str(Path(sys.executable).with_name("ahc022"))]
 
@@ -52,6 +58,20 @@ for k in range(10_000):
 print(time.perf_counter() - start, file=sys.stderr)
 print("-1 -1 -1", *range(100), sep="\n")
 """
+# Another contest, in which the score is the number that the solver copies from its input.
+COPIER = """#include <iostream>
+int main() { int n; std::cin >> n; std::cout << n + %d << std::endl; }
+"""
+SCORER = r"""#include <stdio.h>
+int main(int c, char **v) { int n; fscanf(fopen(v[2], "r"), "%d", &n); printf("Score = %d\n", n); }
+"""
+SETTINGS = """command = "./a.out"
+[problem]
+inputs = "in"
+scorer = "./score {in} {out}"
+objective = "maximize"
+features = ["N"]
+"""
 
 
 def timed(words: list[str]) -> float:
@@ -69,6 +89,70 @@ def best_of(repeats: int, *contenders: Callable[[], float]) -> list[float]:
     """They take turns, so that both meet the same machine."""
     rounds = [[contender() for contender in contenders] for _ in range(repeats)]
     return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def cpu_time(words: list[str]) -> float:
+    """With that of its descendants. It depends less on other load than wall time does."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    timed(words)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def compiled(language: str, source: str, program: str, *options: str) -> None:
+    compiler = "c++" if language == "c++" else "cc"
+    words = [compiler, "-O2", "-w", *options, f"-x{language}", "-o", program, "-"]
+    subprocess.run(words, input=source.encode(), check=True)
+
+
+def contest(name: str, cases: int) -> Path:
+    for folder in ("in", "out"):
+        Path(name, folder).mkdir(parents=True)
+    for seed in range(cases):
+        Path(name, f"in/{seed:04}.txt").write_text(f"{seed + 1}\n")
+    Path(name, "ahc022.toml").write_text(SETTINGS)
+    compiled("c++", COPIER % 0, f"{name}/a.out")
+    compiled("c", SCORER, f"{name}/score")
+    return Path(name)
+
+
+def xargs(_: argparse.Namespace) -> None:
+    width = str(core_count())
+    case = "./a.out < in/{} > out/{}; ./score in/{} out/{}"
+    bare = ["sh", "-c", f"ls in | xargs -P {width} -I{{}} sh -c '{case}'"]
+    ours = [*AHC022, "run", "-j", width]
+    for cases in (100, 1000, 5000):
+        with chdir(contest(f"xargs-{cases}", cases)):
+            for name, clock in {"wall": timed, "CPU": cpu_time}.items():
+                floor, took = best_of(3, partial(clock, bare), partial(clock, ours))
+                print(
+                    f"{cases:,} trivial cases, {name} time: {took:.2f} s; "
+                    f"xargs -P {width} {floor:.2f} s; {took / floor:.2f}×"
+                )
+
+
+def target(_: argparse.Namespace) -> None:
+    plain, beside = contest("plain", 1), contest("beside", 1)
+    for crate in range(500):
+        place = ("debug/incremental", "release/build", "release/.fingerprint")[crate % 3]
+        folder = beside / "target" / (f"{place}/crate-{crate}" if crate % 2 else "release/deps")
+        folder.mkdir(parents=True, exist_ok=True)
+        for k in range(100):
+            (folder / f"part-{crate}-{k}.o").write_bytes(b"x" * 100)
+    runs = ([*AHC022, "run", "--config", str(home / "ahc022.toml")] for home in (plain, beside))
+    without, with_it = best_of(7, *(partial(timed, words) for words in runs))
+    print(f"a target/ of 50,000 files: {with_it - without:+.2f} s on {without:.2f} s")
+
+
+def programs(_: argparse.Namespace) -> None:
+    """Each version is linked statically, which makes it a hundred times the usual size."""
+    with chdir(contest("programs", 1)):
+        for version in range(200):
+            Path("main.cpp").write_text(COPIER % version)
+            compiled("c++", COPIER % version, "a.out", "-static")
+            timed([*AHC022, "run"])
+        size = sum(path.stat().st_blocks * 512 for path in Path("results").rglob("*"))
+        one = Path("a.out").stat().st_size
+    print(f"200 runs of a changing C++ solver of {one / 1e6:.1f} MB: {size / 1e6:.0f} MB")
 
 
 def reading(_: argparse.Namespace) -> None:
@@ -90,9 +174,10 @@ def reading(_: argparse.Namespace) -> None:
 
     def judged() -> float:
         dialogue = Dialogue(generate(0, 50, 100))
-        ending = supervise(Program(asker), dialogue, Limits(4, 2**30))
+        game = Game(Case(0, {}), Limits(4, 2**30), Path.cwd(), Program([]))
+        outcome = play_dialogue(game, Program(asker), dialogue)
         assert dialogue.referee.count == 10_000
-        return float(ending.stderr)
+        return float(outcome.stderr)
 
     floor, ours = best_of(9, bare, judged)
     print(f"a reading: {ours * 100:.1f} µs; bare pipes {floor * 100:.1f} µs; {ours / floor:.2f}×")
@@ -143,15 +228,17 @@ def storage(_: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (reading, case, jobs, peer, storage)}
+    parts = {
+        part.__name__: part
+        for part in (xargs, target, programs, reading, case, jobs, peer, storage)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--psytester", type=lambda name: str(Path(name).absolute()))
     args = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its byte code
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        subprocess.run(
-            ["cc", "-O2", "-w", "-xc", "-o", "native", "-"], input=NATIVE.encode(), check=True
-        )
+        compiled("c", NATIVE, "native")
         for name in args.parts or parts:
             parts[name](args)
 

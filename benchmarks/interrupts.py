@@ -48,7 +48,6 @@ COMMANDS = {
     "compare a b": 0.4,
     "rate": 0.6,
     "report --force": 1.5,
-    "serve --port 0": 2,
 }
 
 

@@ -65,3 +65,13 @@ def test_a_race_sends_both_versions_to_the_workers(desk, cluster):
     race = desk.run("--vs", "base", "--cluster", cluster[0], *words, "--", *desk.solver())
     assert {case["status"] for case in race["cases"]} == {"RE"}
     assert race["race"]["difference"] < 0
+
+
+def test_a_run_whose_last_worker_died_says_so(desk, cluster):
+    address, workers = cluster
+    words = ["--cluster", address, "--seeds", "0-3", "--time-limit", 100]
+    tester = desk.start("run", *words, "--", *desk.solver("sleep"))
+    desk.until(desk.pids)
+    for worker in workers:
+        worker.kill()
+    assert "The last Dask worker has gone" in tester.stderr.readline()

@@ -116,3 +116,24 @@ def test_our_solver_is_played_from_its_snapshot(runner_of, warm):
     files["game.py"] = files["game.py"]._replace(digest=runner.setup.files.add(edited))
     with runner:
         assert "stored" in one(runner).message
+
+
+def test_a_failed_games_output_is_kept_up_to_its_fault(runner_of):
+    script = (
+        "yes 0 0 0 0 0 0 0 0 0 0 | head -10; exec 3<&0; cat <&3 >/dev/null & "
+        "seq 8000 | sed 's/.*/# a long comment about reading &, as solvers print\\n0 0 0/'; echo x"
+    )
+    with runner_of("sh", "-c", script) as runner:
+        outcome = one(runner)
+    game = replay(input_of(JOB.case), outcome.output)
+    assert (game.referee.count, game.fault) == (8000, outcome.message)
+    assert len(outcome.output) > 2**18 and game.fault.startswith("line 16011")
+
+
+def test_a_new_batch_does_not_wait_for_an_abandoned_one(desk, runner_of):
+    hang = Job(JOB.case, [Rule({"mode": "sleep"})])
+    with runner_of(*desk.solver("{mode}"), jobs=2, limits=Limits(1000)) as runner:
+        assert next(runner.play([hang, JOB]))[0] == 1
+        desk.until(lambda: len(desk.pids()) == 2)
+        assert one(runner).status == "AC"
+        assert not any(map(desk.alive, desk.pids()))

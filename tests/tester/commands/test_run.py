@@ -44,6 +44,7 @@ def test_json_and_what_a_run_records(desk, here):
         *("placement", "measurement", "count", "seconds"),
     ]
     assert (good["seed"], good["status"], good["count"], good["data"]["step"]) == (3, "AC", 61, 9)
+    assert 3 < good["memory"] < 30
     assert (bad["seed"], bad["status"], bad["score"]) == (1, "RE", 0)
     assert document["summary"]["score"] == good["score"] / 2
     assert b"my own bug" in stored(desk, "a").stderr(1)
@@ -125,8 +126,11 @@ def test_a_case_that_just_ran_over_is_played_again_alone(desk):
     (desk.folder / "p.toml").write_text("[[rule]]\nS = [36, 36]\nLATE = 1\n")
     words = ["--seeds", "0-2", "--params", "p.toml", "--time-limit", 2, "-j", 2]
     done = desk.call("run", *words, "--", sys.executable, "-S", "late.py")
-    rows = [line.split() for line in done.stdout.splitlines()[1:4]]
-    assert (done.returncode, rows[-1][1]) == (0, "0") and (desk.folder / "was-late").exists()
+    header, *_, last = (line.split() for line in done.stdout.splitlines()[:4])
+    assert (header[-1], int(last[-1]) > 3) == ("MiB", True)
+    assert (done.returncode, last[header.index("seed")]) == (0, "0") and (
+        desk.folder / "was-late"
+    ).exists()
 
 
 def test_a_failure_ends_with_commands_that_work(desk, here):

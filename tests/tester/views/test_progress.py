@@ -40,5 +40,5 @@ def test_rows_use_the_summarys_reference_which_includes_the_game_itself():
     table.count_earlier(np.array([0.5]))
     outcomes = [Outcome("AC", 100, key=1), Outcome("AC", 200, key=2), Outcome("RE", key=3)]
     assert list(map(table.beats_best, outcomes)) == [True, False, False]
-    rows = [table.row(1, case, outcome).split()[-3:-1] for outcome in outcomes]
+    rows = [table.row(1, case, outcome).split()[-4:-2] for outcome in outcomes]
     assert rows == [["1.000", "0.750"], ["0.500", "0.667"], ["0.000", "0.500"]]

@@ -18,6 +18,7 @@ GRACE = 1.5
 SHOW_CURSOR = b"\x1b[?25h"  # a progress bar hides it
 
 _came = threading.Event()
+_lost = threading.Event()  # it was raised in a finalizer, where Python can only drop it
 _holding = threading.Lock()
 
 
@@ -47,17 +48,19 @@ def came() -> bool:
 @contextmanager
 def held() -> Iterator[None]:
     """Ctrl-C waits for this block. It is for short work that would lose data if cut. No nesting."""
-    before = came()
+    before = came() and not _lost.is_set()
     with _holding:
         yield
     if came() and not before:
+        _lost.clear()
         raise KeyboardInterrupt
 
 
 def _interrupt(*_: object) -> None:
-    if came():
+    if came() and not _lost.is_set():
         return
     _came.set()
+    _lost.clear()
     if logging := sys.modules.get("logging"):  # libraries log the traceback as it passes
         getattr(logging, "disable", lambda: None)()
     if not _holding.locked():
@@ -67,12 +70,18 @@ def _interrupt(*_: object) -> None:
 def _unraisable(error: "sys.UnraisableHookArgs") -> None:
     if not came():
         sys.__unraisablehook__(error)
+    elif error.exc_type is KeyboardInterrupt:
+        _lost.set()
 
 
 def _end_after_grace(signals: int) -> None:
     while signal.SIGINT not in os.read(signals, 64):
         pass
-    time.sleep(GRACE)
+    end = time.monotonic() + GRACE
+    while time.monotonic() < end:
+        time.sleep(0.05)
+        if _lost.is_set():
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
     with _holding:
         if os.isatty(2):
             os.write(2, SHOW_CURSOR)

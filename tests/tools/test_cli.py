@@ -25,7 +25,6 @@ BODIES = {
     "swallowed": ["try: wait()", "except BaseException: time.sleep(1000)"],
     "turned into another error": ["try: wait()", "except BaseException: raise ImportError"],
     "logged": ["try: wait()", "except BaseException: logging.exception('x'); raise"],
-    "in a finalizer": ["weakref.finalize(set(), wait)", "time.sleep(1000)"],
     "in native code": [
         "import hashlib",
         "print(flush=True)",
@@ -49,6 +48,14 @@ def interrupted(lines):
 @pytest.mark.parametrize("name", BODIES)
 def test_ctrl_c_ends_a_command_quietly(name):
     assert interrupted(BODIES[name]) == ("", "", 130)
+
+
+def test_ctrl_c_in_a_finalizer_still_lets_a_command_tidy_up():
+    lines = [
+        "try: weakref.finalize(set(), wait); time.sleep(1000)",
+        "finally: print('tidied', flush=True)",
+    ]
+    assert interrupted(lines) == ("tidied\n", "", 130)
 
 
 def test_ctrl_c_waits_for_work_that_must_not_be_cut():

@@ -14,8 +14,9 @@ from ahc022.tester.process.reasons import crash_reason, last_lines
 SEARCHED = 2**18  # bytes at each end of what the tool prints
 FAULT_WORDS = re.compile(
     r"(?i)\b(error|illegal|invalid|unknown|unexpected(ly)?|bad|failed|panicked|cannot|must|WA"
-    r"|wrong(?! answers)|out of|too (many|few|long|short|large))\b|不正|エラー"
+    r"|wrong|out of|too (many|few|long|short|large))\b|不正|エラー"
 )
+COUNTED_FAULTS = {"error", "failed", "wrong"}
 FIGURES = re.compile(r"(\s*[\w .-]{1,40}=\s*[-+]?\d[\d.,e+-]*+\s*)++")  # `N = 5, eps = 0.2`
 CARGO = re.compile(r"\s+(Blocking|Compiling|Finished|Running) ")
 
@@ -45,7 +46,10 @@ class Line(NamedTuple):
 
     @property
     def names_fault(self) -> bool:
-        return bool(FAULT_WORDS.search(f"{self.before} {self.after}" if self.match else self.text))
+        """`Total error = 5` does not, and `Invalid move x = 5` does."""
+        text = f"{self.before} {self.after}" if self.match else self.text
+        found = {word[0].lower() for word in FAULT_WORDS.finditer(text)}
+        return bool(found - COUNTED_FAULTS if self.is_figure else found)
 
     @property
     def complains(self) -> bool:
@@ -130,7 +134,7 @@ def _score(lines: list[Line], output: bytes, tool: str) -> float | None:
     """The last that is the tool's own. A 0 beside a complaint stands, whatever follows it."""
     scores = [line for line in lines if line.match]
     if tool != "solver" and (len(lines) > 1 or any(line.before for line in scores)):
-        complains = any(line.names_fault and not line.is_figure for line in lines if not line.match)
+        complains = any(line.names_fault for line in lines if not line.match)
         if complains and any(_value(line) == 0 and not line.before for line in scores):
             return 0
         scores = [line for line in scores if not _is_quoted(line, output)]
@@ -144,7 +148,8 @@ def _is_quoted(line: Line, output: bytes) -> bool:
     """As in `Parse error: Score = 999`, though not `Error: too long. Score = 0`."""
     if not (line.match and line.before) or _value(line) == 0:
         return False
-    return bool(FAULT_WORDS.search(line.before)) or _has_words(output, line.match[0].strip())
+    words = line.match[0].strip()
+    return (line.names_fault and any(map(str.isalpha, words))) or _has_words(output, words)
 
 
 def _is_copied(line: Line, output: bytes) -> bool:

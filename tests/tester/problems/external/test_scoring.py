@@ -21,6 +21,8 @@ def score_of(said, output="", **settings):
         ("Not reachable\nScore = 7\n", {}, 7),
         ("turn 1\nScore = 0\nturn 2\nScore = 5\r\n", {}, 5),
         ("case 3: Score = 4 Score = 12", {}, 12),
+        ("Total error: 12", {"score_pattern": r": (\d+)"}, 12),
+        ("Total error = 0\nScore = 0", {"lowest_score": 0}, 0),
         ("Error = 0.5\nScore = 12", {}, 12),
         ("Score = 0\n\n", {"maximize": True}, 0),
         ("Score = 0\n\n", {}, None),

@@ -47,7 +47,7 @@ COMMANDS = {
     "show a": 0.4,
     "compare a b": 0.4,
     "rate": 0.6,
-    "report --force": 1.5,
+    "report a b --force": 1.5,
 }
 
 
@@ -82,7 +82,7 @@ def interrupt(command: str, moment: float, from_exec: bool) -> tuple[float, str,
         os.close(reached)
         time.sleep(moment)
         if process.poll() is not None:
-            assert process.returncode == 0, f"{command} failed by itself"
+            assert process.returncode == 0, f"{command} failed: {log.seek(0) or log.read()}"
             return None
         began = time.perf_counter()
         os.killpg(process.pid, signal.SIGINT)

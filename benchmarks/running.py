@@ -18,6 +18,7 @@ import time
 from collections.abc import Callable
 from contextlib import chdir
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from ahc022.tester.batch.workers import core_count
@@ -59,9 +60,14 @@ print(time.perf_counter() - start, file=sys.stderr)
 print("-1 -1 -1", *range(100), sep="\n")
 """
 # Another contest, in which the score is the number that the solver copies from its input.
-COPIER = """#include <iostream>
-int main() { int n; std::cin >> n; std::cout << n + %d << std::endl; }
-"""
+COPIERS = {
+    "c++": """#include <iostream>
+int main() { int n; std::cin >> n; std::cout << n << std::endl; std::cerr << "version 000"; }
+""",
+    "c": """#include <stdio.h>
+int main() { int n; scanf("%d", &n); printf("%d", n); }
+""",
+}
 SCORER = r"""#include <stdio.h>
 int main(int c, char **v) { int n; fscanf(fopen(v[2], "r"), "%d", &n); printf("Score = %d\n", n); }
 """
@@ -91,11 +97,10 @@ def best_of(repeats: int, *contenders: Callable[[], float]) -> list[float]:
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
-def cpu_time(words: list[str]) -> float:
-    """With that of its descendants. It depends less on other load than wall time does."""
+def wall_and_cpu(words: list[str]) -> tuple[float, float]:
+    """CPU time, with its descendants', depends less on other load than wall time does."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    timed(words)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return timed(words), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def compiled(language: str, source: str, program: str, *options: str) -> None:
@@ -104,30 +109,30 @@ def compiled(language: str, source: str, program: str, *options: str) -> None:
     subprocess.run(words, input=source.encode(), check=True)
 
 
-def contest(name: str, cases: int) -> Path:
+def contest(name: str, cases: int, language: str = "c++") -> Path:
     for folder in ("in", "out"):
         Path(name, folder).mkdir(parents=True)
     for seed in range(cases):
         Path(name, f"in/{seed:04}.txt").write_text(f"{seed + 1}\n")
     Path(name, "ahc022.toml").write_text(SETTINGS)
-    compiled("c++", COPIER % 0, f"{name}/a.out")
+    compiled(language, COPIERS[language], f"{name}/a.out")
     compiled("c", SCORER, f"{name}/score")
     return Path(name)
 
 
-def xargs(_: argparse.Namespace) -> None:
+def xargs(args: argparse.Namespace) -> None:
     width = str(core_count())
     case = "./a.out < in/{} > out/{}; ./score in/{} out/{}"
     bare = ["sh", "-c", f"ls in | xargs -P {width} -I{{}} sh -c '{case}'"]
     ours = [*AHC022, "run", "-j", width]
-    for cases in (100, 1000, 5000):
-        with chdir(contest(f"xargs-{cases}", cases)):
-            for name, clock in {"wall": timed, "CPU": cpu_time}.items():
-                floor, took = best_of(3, partial(clock, bare), partial(clock, ours))
-                print(
-                    f"{cases:,} trivial cases, {name} time: {took:.2f} s; "
-                    f"xargs -P {width} {floor:.2f} s; {took / floor:.2f}×"
-                )
+    for cases, language in product(args.cases, COPIERS):
+        with chdir(contest(f"{language}-{cases}", cases, language)):
+            rounds = [[*wall_and_cpu(bare), *wall_and_cpu(ours)] for _ in range(3)]
+        floor, floor_cpu, took, cpu = map(min, zip(*rounds, strict=True))
+        print(
+            f"{cases:,} cases in {language.upper()}: {took:.2f} s; xargs -P {width} {floor:.2f} s; "
+            f"{took / floor:.2f}×. CPU time: {cpu:.2f} s; {floor_cpu:.2f} s; {cpu / floor_cpu:.2f}×"
+        )
 
 
 def target(_: argparse.Namespace) -> None:
@@ -144,11 +149,15 @@ def target(_: argparse.Namespace) -> None:
 
 
 def programs(_: argparse.Namespace) -> None:
-    """Each version is linked statically, which makes it a hundred times the usual size."""
+    """It is linked statically, at a hundred times the usual size, and edited in place."""
     with chdir(contest("programs", 1)):
+        compiled("c++", COPIERS["c++"], "a.out", "-static")
+        Path("main.cpp").write_text(COPIERS["c++"])
+        first = {path: path.read_bytes() for path in map(Path, ("a.out", "main.cpp"))}
         for version in range(200):
-            Path("main.cpp").write_text(COPIER % version)
-            compiled("c++", COPIER % version, "a.out", "-static")
+            for path, content in first.items():
+                assert b"version 000" in content
+                path.write_bytes(content.replace(b"version 000", b"version %03d" % version))
             timed([*AHC022, "run"])
         size = sum(path.stat().st_blocks * 512 for path in Path("results").rglob("*"))
         one = Path("a.out").stat().st_size
@@ -234,6 +243,7 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--cases", nargs="+", type=int, default=[100, 1000, 5000], help="for xargs")
     parser.add_argument("--psytester", type=lambda name: str(Path(name).absolute()))
     args = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its byte code

@@ -1,5 +1,6 @@
 """Choosing the cases of a batch: from seeds or a folder of inputs, filtered or fixed."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -104,8 +105,10 @@ def numbered_files(folder: Path, by_number: bool) -> dict[int, Path]:
     Of files with one number, the shortest name has it: `1.txt`, and not `1 - Copy.txt`. The rest,
     and files with no number, follow the highest. `by_number` refuses a number with no clear owner.
     """
-    files = [path for path in folder.iterdir() if path.is_file() and path.name[0] != "."]
-    files = sorted([path for path in files if path.suffix.lower() in (".txt", ".in")] or files)
+    with os.scandir(folder) as entries:
+        names = sorted(entry.name for entry in entries if entry.is_file() and entry.name[0] != ".")
+    names = [name for name in names if name.lower().endswith((".txt", ".in"))] or names
+    files = [folder / name for name in names]
     if not files:
         raise UserError(f"there are no input files in {folder}")
     claims = defaultdict(list)

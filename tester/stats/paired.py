@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which loads `special`, in 0.1 s, only when it is used
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
 
 LEVEL = 0.95
 POWER = 0.8
@@ -48,7 +48,8 @@ def mean_interval(values: ArrayLike, looks: int = 1) -> Interval:
     deviation = 0.0 if constant else float(x.std(ddof=1))
     if n < 2 or (constant and mean != 0 and n < FEWEST_WITHOUT_SPREAD):
         return Interval(mean, -math.inf, math.inf, n, deviation)
-    half = float(stdtrit(n - 1, (1 + LEVEL ** (1 / looks)) / 2)) * deviation / math.sqrt(n)
+    level = (1 + LEVEL ** (1 / looks)) / 2
+    half = deviation and float(scipy.special.stdtrit(n - 1, level)) * deviation / math.sqrt(n)
     return Interval(mean, mean - half, mean + half, n, deviation)
 
 
@@ -64,7 +65,9 @@ def more_cases_needed(difference: Interval) -> int | None:
     """
     if difference.mean == 0 or difference.deviation == 0:
         return None
-    z = float(ndtri((1 + LEVEL) / 2))
+    z = float(scipy.special.ndtri((1 + LEVEL) / 2))
     # The last term makes up for a deviation that is itself estimated (Guenther's correction).
-    total = ((z + float(ndtri(POWER))) * difference.deviation / difference.mean) ** 2 + z**2 / 2
+    total = (
+        (z + float(scipy.special.ndtri(POWER))) * difference.deviation / difference.mean
+    ) ** 2 + z**2 / 2
     return max(1, math.ceil(total) - difference.cases)

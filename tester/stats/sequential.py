@@ -22,8 +22,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which loads `special`, in 0.1 s, only when it is used
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri, stdtrit
 
 from ahc022.tester.stats import Bools, Floats, Ints
 from ahc022.tester.stats.paired import FEWEST_WITHOUT_SPREAD, Interval
@@ -87,7 +87,9 @@ class SequentialTest:
         """The numbers of cases at which it can stop: all up to 50, and then every 2%."""
         self.patience = min(planned, int(np.clip(PATIENT_SHARE * planned, *PATIENCE)))
         self._bounds = _bounds(self.looks, ERROR / tests)
-        self._critical = -stdtrit(np.maximum(self.looks - 1, 1), ndtr(-self._bounds))
+        self._critical = -scipy.special.stdtrit(
+            np.maximum(self.looks - 1, 1), scipy.special.ndtr(-self._bounds)
+        )
 
     def decide(
         self, differences: ArrayLike, stake: float = 1.0, rescue: ArrayLike | None = None
@@ -157,7 +159,7 @@ class SequentialTest:
     def _hope(self, z: Floats, share: Floats) -> Floats:
         """The chance of a verdict at the last case, after `share` of them, with a flat prior."""
         drift, spread = z / np.sqrt(share), np.sqrt((1 - share) / share)
-        return ndtr((drift - self._bounds[-1]) / spread) + ndtr(
+        return scipy.special.ndtr((drift - self._bounds[-1]) / spread) + scipy.special.ndtr(
             (-drift - self._bounds[-1]) / spread
         )
 
@@ -184,9 +186,11 @@ def _looks(planned: int) -> Ints:
 def _bounds(looks: Ints, error: float) -> Floats:
     """The |z| to pass at each look, so that a normal random walk ever does with chance `error`."""
     shape = EXTRA * (1 - looks / looks[-1]) ** BEND
-    k = -ndtri(error / 2)
+    k = -scipy.special.ndtri(error / 2)
     for _ in range(STEPS):  # On this scale the slope is close to 1.
-        k += ndtri(_chance_to_pass(looks, k + shape) / 2) - ndtri(error / 2)
+        k += scipy.special.ndtri(_chance_to_pass(looks, k + shape) / 2) - scipy.special.ndtri(
+            error / 2
+        )
     return k + shape
 
 
@@ -194,7 +198,7 @@ def _chance_to_pass(looks: Ints, bounds: Floats) -> float:
     """The walks that are still inside are followed from look to look, as weights on a grid."""
     at, weight, passed = np.zeros(1), np.ones(1), 0.0
     for edge, step in zip(bounds * np.sqrt(looks), np.sqrt(np.diff(looks, prepend=0)), strict=True):
-        passed += 2 * ndtr((at - edge) / step) @ weight
+        passed += 2 * scipy.special.ndtr((at - edge) / step) @ weight
         width = 2 * edge / GRID
         grid = (np.arange(GRID) - GRID // 2) * width
         density = np.exp(-(((grid[:, None] - at) / step) ** 2) / 2) / math.sqrt(2 * math.pi) / step

@@ -13,6 +13,7 @@ from ahc022.tester.batch.project_files import (
     named_code,
 )
 from ahc022.tester.core.files import digest
+from ahc022.tester.core.output import is_bundle
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Project, Solver
 from ahc022.tester.settings import FILE
@@ -33,7 +34,7 @@ def take(solver: Solver, problem: Problem, store: FileStore) -> tuple[Snapshot, 
     data = [path for path in data if BYTE_CODE not in path.parts]
     beside = [other for path in program for other in _source_beside(path.resolve(), found)]
     found.add([*program, *judge, *sources, *data, *beside])
-    files, texts = _stored(found.files, store)
+    files, texts, bundles = _stored(found.files, store)
 
     def name(path: Path) -> str:
         return os.path.relpath(path, project.home)
@@ -45,7 +46,7 @@ def take(solver: Solver, problem: Problem, store: FileStore) -> tuple[Snapshot, 
     kits = [kit for kit in kits if not project.folder.is_relative_to(kit)]
     inner = inner_projects(files, project, program)
     own = {p for p in files if not any(map(p.is_relative_to, inner))}
-    code = {p for p in own if is_code(p) and not any(map(p.is_relative_to, kits))}
+    code = {p for p in own - bundles if is_code(p) and not any(map(p.is_relative_to, kits))}
     others = {p for p in files.keys() - kept(program) if p.suffix != ".toml"}
     tool = kept(judge) | tool_files.in_project(problem.judge_command, others)
     # A module that the tool imports may be the solver's as well.
@@ -79,9 +80,11 @@ def label(path: Path, folder: Path) -> str:
     return "/".join("_up" if part == ".." else part for part in parts)
 
 
-def _stored(paths: Iterable[Path], store: FileStore) -> tuple[dict[Path, File], set[Path]]:
-    """The files that are still there, and those of them that are text of a readable size."""
-    files, texts = {}, set()
+def _stored(
+    paths: Iterable[Path], store: FileStore
+) -> tuple[dict[Path, File], set[Path], set[Path]]:
+    """The files that are still there, those that are text of a readable size, and our bundles."""
+    files, texts, bundles = {}, set(), set()
     for path in paths:
         with suppress(FileNotFoundError), path.open("rb") as file:  # an editor may be at work
             status, content = os.fstat(file.fileno()), file.read()
@@ -89,7 +92,9 @@ def _stored(paths: Iterable[Path], store: FileStore) -> tuple[dict[Path, File], 
             files[path] = File(store.add(content, mode), len(content), mode, status.st_mtime_ns)
             if len(content) <= MAX_SOURCE_BYTES and (is_source(path) or b"\0" not in content):
                 texts.add(path)
-    return files, texts
+            if is_bundle(content):
+                bundles.add(path)
+    return files, texts, bundles
 
 
 def _source_beside(program: Path, found: ProjectFiles) -> list[Path]:

@@ -25,6 +25,11 @@ START_BYTES = 2**16
 STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
+def is_bundle(start: bytes) -> bool:
+    """Whether a file that starts so is a submission, from `ahc022 bundle`."""
+    return b"ritten by `ahc022 bundle`" in start[:200]
+
+
 class Output:
     """What one command writes. Call `check` before long work; writing checks again.
 

@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ahc022.bundler.check import Check, alone, check
-from ahc022.bundler.files import HEADING, StoredProject
+from ahc022.bundler.files import StoredProject
 from ahc022.bundler.submission import OwnSubmission, Submission, UserSubmission
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.run_index import RunIndex
@@ -30,7 +30,7 @@ from ahc022.tester.commands.options.common import (
     table_from,
 )
 from ahc022.tester.commands.options.contest import Contest, contest_from
-from ahc022.tester.core.output import Output
+from ahc022.tester.core.output import Output, is_bundle
 from ahc022.tester.store.files import FileStore
 from ahc022.tester.views.table import Row, table
 from ahc022.tester.views.text import amount, counted, prose, show
@@ -65,7 +65,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     contest = contest_from(args)
-    output = Output("bundle", args.force, lambda start: HEADING[1:].encode() in start[:200])
+    output = Output("bundle", args.force, is_bundle)
     if args.output:
         output.check(args.output)
     if args.run:

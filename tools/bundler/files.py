@@ -8,10 +8,9 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.batch.project_files import absolute
 from ahc022.tester.batch.setup import Entrant
 from ahc022.tester.core.command import plain_words
+from ahc022.tester.core.output import is_bundle
 from ahc022.tester.core.solver import in_copy
 from ahc022.tester.core.text import read_text
-
-HEADING = "Written by `ahc022 bundle`"
 
 
 class StoredProject:
@@ -49,7 +48,7 @@ class StoredProject:
     def only_with(self, pattern: str, suffixes: Sequence[str]) -> list[Path]:
         """The source file in which a program starts, where no command names it."""
         texts = {path: read_text(path) for path in self.kept if path.suffix in suffixes}
-        found = [p for p, t in texts.items() if re.search(pattern, t) and HEADING not in t[:200]]
+        found = [p for p, t in texts.items() if re.search(pattern, t) and not is_bundle(t.encode())]
         programs = {Path(word).stem for word in self.command}
         found = [path for path in found if path.stem in programs] or found
         if len(found) > 1:

@@ -6,7 +6,7 @@ import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from ahc022.bundler.files import HEADING, StoredProject
+from ahc022.bundler.files import StoredProject
 from ahc022.bundler.languages import Built, Language, cpp, python, rust
 from ahc022.bundler.variants import Variant, variants
 from ahc022.solver.errors import UserError
@@ -66,7 +66,8 @@ class UserSubmission(Submission):
         self.language, self.sources = _start(project, main, run)
         self.variants = variants(table, entrant.solver.command, entrant.unset, self._is_program)
         self.name = f"submission{self.language.SUFFIXES[0]}"
-        heading = f"{self.language.COMMENT} {HEADING} from run {ascii(run.name)[1:-1]}.\n"
+        name = ascii(run.name)[1:-1]
+        heading = f"{self.language.COMMENT} Written by `ahc022 bundle` from run {name}.\n"
         self.text = heading + self.language.bundle(project, self.sources, self.variants, problem)
 
     def build_alone(self, file: Path) -> Built:

@@ -141,7 +141,13 @@ def test_the_version_follows_code_and_data_but_not_logs_or_the_scorer():
         return snapshot_of("python3", "s.py", data=("model",)).version
 
     first = version()
-    write({"warn.log": "x", "score": SCORER + "\n# rebuilt"})
+    write(
+        {
+            "warn.log": "x",
+            "submit.py": "# Written by `ahc022 bundle`",
+            "score": SCORER + "\n# rebuilt",
+        }
+    )
     assert version() == first
     write({"util.py": "# edited"})
     second = version()

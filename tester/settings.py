@@ -65,6 +65,7 @@ class Keys(msgspec.Struct, frozen=True):
     seeds: Annotated[str | int | None, Meta(description="text in quotes")] = None
     inputs: Text = ""
     results: Text = "results"
+    visualizer: Text = ""
     measure: Text = ""
     jobs: Annotated[Annotated[int, Meta(gt=0)] | None, Meta(description="a positive integer")] = (
         None
@@ -106,6 +107,7 @@ class Settings:
         self.build = keys.build if isinstance(keys.build, str) else shlex.join(keys.build)
         self.command = self.words("command", keys.command)
         self.results = self._path(keys.results)
+        self.visualizer = self._path(keys.visualizer) if keys.visualizer else None
         inputs = (self.problem and self.problem.inputs) or keys.inputs
         self.inputs = self._path(inputs) if inputs else None
         self.seeds = None if keys.seeds is None else str(keys.seeds)

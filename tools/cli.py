@@ -27,6 +27,7 @@ COMMANDS = {
     "recommend": ("tester.commands.recommend", "pick the seeds worth running"),
     "vis": ("visualizer.commands.vis", "draw one game"),
     "report": ("visualizer.commands.report", "chart runs or a study"),
+    "serve": ("visualizer.commands.serve", "serve a live dashboard of the runs and studies"),
 }
 
 

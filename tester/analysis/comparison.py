@@ -9,7 +9,7 @@ import numpy as np
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.apart import require_same_judging
 from ahc022.tester.analysis.case_table import CaseTable
-from ahc022.tester.analysis.groups import BAND, buckets
+from ahc022.tester.analysis.groups import BAND, Buckets, buckets
 from ahc022.tester.analysis.pool import Pool
 from ahc022.tester.analysis.sameness import Twins, twins
 from ahc022.tester.core.measure import Measure
@@ -85,7 +85,10 @@ class Comparison:
 
     def gaps(self, by: str = BAND) -> list[Gap]:
         """One for each bucket. Their intervals hold all together 95% of the time."""
-        found = buckets([self.b], by, not_outcome=True)
+        return self.gaps_in(buckets([self.b], by, not_outcome=True))
+
+    def gaps_in(self, found: Buckets) -> list[Gap]:
+        """The same, for buckets of B's cases that are given."""
         return [
             self._gap(label, position, members, looks=len(found.labels))
             for label, position, members in zip(

@@ -22,7 +22,7 @@ from ahc022.tester.analysis.seed_table import seed_table
 from ahc022.tester.commands.options.common import positive_integer
 from ahc022.tester.commands.options.reading import add_index_options, add_where_option, index_from
 from ahc022.tester.store.run import Run
-from ahc022.tester.views.scoreboard import Scoreboard, seed_json, seed_lines
+from ahc022.tester.views.scoreboard import Scoreboard, ranked, seed_json, seed_lines
 from ahc022.tester.views.text import Line, prose, show, show_json
 
 SIDE_BY_SIDE = 5
@@ -80,10 +80,7 @@ def _shown(
     if named:
         tables = [problem_runs.table(run) for run in named if run in problem_runs.position]
     if args.sort == "score" or not (args.sort or named):
-        tables.sort(key=lambda games: -games.values.mean() if len(games) else np.inf)
-        tables.sort(
-            key=lambda games: not problem_runs.large_enough[problem_runs.position[games.run]]
-        )
+        tables = ranked(problem_runs, tables)
     elif args.sort == "time":
         tables.sort(key=lambda games: games.run.info.started, reverse=True)
     elif args.sort == "name":

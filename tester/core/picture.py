@@ -25,12 +25,16 @@ class Played(NamedTuple):
 
 
 class Scene(NamedTuple):
-    """One or two games on the same input. `home` is the folder of the settings file."""
+    """One or two games on the same input.
+
+    about: the case's features, in words. home: the folder of the settings file.
+    """
 
     title: str
     seed: int
     input: bytes
     games: Sequence[Played]
+    about: str = ""
     home: Path = Path()
 
 

@@ -41,22 +41,22 @@ class Scoreboard:
             | {"comment": info.comment, "planned": info.planned, "against": games.against}
             | {"measure": games.measure}
             | totals(games)
-            | dict(zip(("best_count", "only_best_count"), self._counts(games), strict=True))
-            | {"bands": self._by_band(games, games.relative)}
-            | {"band_values": self._by_band(games, games.sign * games.values)}
-            | {"marks": self._marks(games)}
+            | dict(zip(("best_count", "only_best_count"), self.counts(games), strict=True))
+            | {"bands": self.by_band(games, games.relative)}
+            | {"band_values": self.by_band(games, games.sign * games.values)}
+            | {"marks": self.marks(games)}
         )
 
     def lines(self, shown: Sequence[CaseTable]) -> list[Line]:
-        problem, decimals, rows = self.problem_runs.problem, _decimals(shown), []
+        problem, decimals, rows = self.problem_runs.problem, leaders_decimals(shown), []
         for games in shown:
-            info, marks, means = games.run.info, self._marks(games), mean_cells(games, decimals)
+            info, marks, means = games.run.info, self.marks(games), mean_cells(games, decimals)
             if problem.reference and games.measure != "total":
                 del means["score"]
             planned = f"/{info.planned:,}" if len(games) < info.planned else ""
             cells: list[Cell] = [games.run.name, f"{len(games):,}{planned}", amount(games.failed)]
-            cells += [*means.values(), *map(amount, self._counts(games))]
-            for value in self._by_band(games, games.values).values():
+            cells += [*means.values(), *map(amount, self.counts(games))]
+            for value in self.by_band(games, games.values).values():
                 cells.append(value_cell(games, value).short)
             if not self.problem_runs.large_enough[self.problem_runs.position[games.run]]:
                 marks.append("few cases")
@@ -88,7 +88,7 @@ class Scoreboard:
             parts.append(f"The last columns give the measure by {self.bands.name}.")
         return " ".join(filter(None, parts))
 
-    def _by_band(self, games: CaseTable, values: Floats) -> dict[str, float]:
+    def by_band(self, games: CaseTable, values: Floats) -> dict[str, float]:
         if not self.bands.name:
             return {}
         band, labels = self.bands.bucket[games.entries], self.bands.labels
@@ -96,14 +96,24 @@ class Scoreboard:
         means = np.where(sizes, sums / np.maximum(sizes, 1), np.nan)
         return dict(zip(labels, means.tolist(), strict=True))
 
-    def _counts(self, games: CaseTable) -> list[int]:
+    def counts(self, games: CaseTable) -> list[int]:
         position = self.problem_runs.position[games.run]
         return [int(counts[position]) for counts in self.problem_runs.best_counts]
 
-    def _marks(self, games: CaseTable) -> list[str]:
+    def marks(self, games: CaseTable) -> list[str]:
         runs = self.problem_runs
         holders = {"best": runs.best, "pinned": runs.pinned, "latest": runs.runs[-1]}
         return [mark for mark, holder in holders.items() if holder is games.run]
+
+
+def ranked(problem_runs: ProblemRuns, tables: Sequence[CaseTable]) -> list[CaseTable]:
+    """Best first, and those with too few cases to tell after the rest."""
+
+    def place(games: CaseTable) -> tuple[bool, float]:
+        small = not problem_runs.large_enough[problem_runs.position[games.run]]
+        return small, -games.values.mean() if len(games) else np.inf
+
+    return sorted(tables, key=place)
 
 
 def seed_lines(found: SeedTable) -> list[Line]:
@@ -139,7 +149,7 @@ def seed_json(found: SeedTable) -> list[dict[str, Any]]:
     ]
 
 
-def _decimals(shown: Sequence[CaseTable]) -> int:
+def leaders_decimals(shown: Sequence[CaseTable]) -> int:
     """Enough to tell the two leading runs apart."""
     leading = np.unique([mean(games.values) for games in shown if len(games)])[-2:]
     if len(leading) < 2:

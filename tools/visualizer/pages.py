@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -55,10 +56,15 @@ def _packed(blob: bytes | np.ndarray) -> str:
     return base64.b64encode(packer.compress(bytes(blob)) + packer.flush()).decode()
 
 
+def fragment(name: str, **context: Any) -> str:
+    """`name`.html alone, to put into a page from outside."""
+    return _environment().get_template(f"{name}.html").render(context)
+
+
 def render(page: str, blobs: Mapping[str, bytes | np.ndarray], **context: Any) -> str:
     """`page`.html with its .css and .js, if it has them. `blob()` in dom.js unpacks the blobs."""
     packed = {name: _packed(blob) for name, blob in blobs.items()}
     environment = _environment()
-    script = _linked(f"{page}.js", set()) if f"{page}.js" in environment.list_templates() else ""
+    script = _linked(f"{page}.js", set()) if (Path(__file__).parent / f"{page}.js").exists() else ""
     template = environment.get_template(f"{page}.html")
     return template.render(context, page=page, script=script, blobs=packed)

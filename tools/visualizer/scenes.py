@@ -1,12 +1,16 @@
 """Games to draw, from stored runs or from files."""
 
 import codecs
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.apart import require_same_judging
+from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.picture import Played, Scene
 from ahc022.tester.core.text import MAX_FILE_BYTES, as_judge_gives, read_bytes
 from ahc022.tester.store.run import Run
@@ -14,6 +18,28 @@ from ahc022.tester.store.run import Run
 
 def case_label(run: Run, row: int) -> str:
     return run.plan[run.cases["index"][row]].file or f"Seed {run.cases['seed'][row]}"
+
+
+def case_ids(run: Run) -> NDArray[np.object_]:
+    """What an address calls each game: its input's key, and a count if the run repeats it.
+
+    So a case has one name in every run, and keeps it while a run grows.
+    """
+    before: Counter[int] = Counter()
+    names = []
+    for key in run.cases["key"].tolist():
+        names.append(f"{key:x}-{before[key]}" if before[key] else f"{key:x}")
+        before[key] += 1
+    return np.array(names, dtype=object)
+
+
+def row_of_case(run: Run, name: str) -> int:
+    """Another run's second game on an input stands for this run's only one."""
+    names = case_ids(run).tolist()
+    for wanted in (name, name.partition("-")[0]):
+        if wanted in names:
+            return names.index(wanted)
+    raise UserError(f"run {run.name} has not played this case")
 
 
 def failure(run: Run, row: int) -> str:
@@ -25,17 +51,23 @@ def stored_scene(run: Run, row: int, others: Sequence[Run] = ()) -> Scene:
     """A run's game, and the other runs' games on the same input."""
     seed, games = int(run.cases["seed"][row]), [_played(run, row)]
     for other in others:
+        require_same_judging(run, other)
         rows = np.flatnonzero(other.cases["key"] == run.cases["key"][row])
         if not rows.size:
             raise UserError(f"run {other.name} has not played seed {seed} of run {run.name}")
         games.append(_played(other, int(rows[0])))
-    return Scene(case_label(run, row), seed, run.input(row), games)
+    return Scene(case_label(run, row), seed, run.input(row), games, _features(run, row))
 
 
 def file_scene(source: Path, outputs: Sequence[Path]) -> Scene:
     given = as_judge_gives(read_bytes(source))
     seed = int(source.stem) if source.stem.isdecimal() else 0
     return Scene(source.name, seed, given, [Played(str(path), _output(path)) for path in outputs])
+
+
+def _features(run: Run, row: int) -> str:
+    values = {name: json_number(run.cases[name][row]) for name in run.problem.features}
+    return ", ".join(f"{name} = {x:.9g}" for name, x in values.items() if x is not None)
 
 
 def _played(run: Run, row: int) -> Played:

@@ -6,6 +6,7 @@ from typing import ClassVar
 from ahc022.tester.core.game import Game, Program
 from ahc022.tester.core.generator import Generator
 from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.picture import Painter
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.problems.external.cases import KitGenerator
 from ahc022.tester.problems.external.playing import play_hosted, play_scored, play_self_scored
@@ -56,6 +57,14 @@ class External(Problem):
     @property
     def generator(self) -> Generator | None:
         return KitGenerator(self, self.generator_program) if self.generator_program else None
+
+    @property
+    def painter(self) -> Painter | None:
+        """An official scorer draws as it scores, and an official tester has a `vis` beside it."""
+        from ahc022.tester.problems.external.drawing import ToolPainter, vis_beside
+
+        command = self.vis or self.scorer or vis_beside(self.tester)
+        return ToolPainter(command, self.scorer, self.scoring, self.builds) if command else None
 
     @property
     def scoring(self) -> Scoring:

@@ -10,17 +10,25 @@ The ratings in the page come from every stored run of the same problem.
 import argparse
 import textwrap
 
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.commands.options.common import (
     add_results_options,
     positive_integer,
     results_words,
 )
-from ahc022.tester.commands.options.contest import contest_from
-from ahc022.tester.commands.options.reading import add_against_option, index_from
+from ahc022.tester.commands.options.contest import Contest, contest_from
+from ahc022.tester.commands.options.reading import (
+    add_against_option,
+    add_measure_option,
+    index_from,
+)
 from ahc022.tester.store.folder import RESERVED
+from ahc022.tester.store.run import Run
+from ahc022.visualizer.case_page import case_page, drawn
 from ahc022.visualizer.output import add_output_option, checked_output
 from ahc022.visualizer.report.page import report_page
-from ahc022.visualizer.report.runs import run_sections
+from ahc022.visualizer.report.runs import CHARTED, run_sections, tables_of
+from ahc022.visualizer.scenes import stored_scene
 
 STUDY = "study:"
 
@@ -40,6 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="how many of each run's worst cases open with a click (default: 5; 2 for many runs)",
     )
+    add_measure_option(parser)
     add_against_option(parser)
     add_results_options(parser)
 
@@ -47,10 +56,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     output = checked_output("report", args)
     run_index = index_from(args)
-    root, runs = run_index.store.root, run_index.store.names()
+    root, stored = run_index.store.root, run_index.store.names()
     names, titles, sections = [], [], []
     for name in dict.fromkeys(args.names):
-        if name not in runs and name.lower() not in RESERVED:
+        if name not in stored and name.lower() not in RESERVED:
             from ahc022.visualizer.report.studies import study_sections  # Optuna is slow to load
 
             if found := study_sections(root, name.removeprefix(STUDY)):
@@ -58,11 +67,26 @@ def main(args: argparse.Namespace) -> int:
                 titles.append(name.removeprefix(STUDY))
                 continue
         names.append(run_index.find(name).name)
-    if names := list(dict.fromkeys(names)):
-        games = args.games or (5 if len(names) <= 3 else 2)
-        words, contest = results_words(args), contest_from(args)
-        sections = run_sections(run_index, names, games, words, contest) + sections
+    kept = {}
+    if runs := list(dict.fromkeys(map(run_index.find, names))):
+        problem_runs = run_index.problem_runs(runs[0])
+        tables = tables_of(problem_runs, runs)
+        sections = run_sections(problem_runs, tables) + sections
+        count = args.games or (5 if len(runs) <= 3 else 2)
+        kept = _worst_pages(contest_from(args), tables[:CHARTED], count)
+    names = [run.name for run in runs]
     title = textwrap.shorten(", ".join(names + titles), 130, placeholder=" …")
-    output.write(args.output, report_page(title, sections))
+    output.write(args.output, report_page(title, sections, kept, results_words(args)))
     print(f"Wrote {args.output}")
     return 0
+
+
+def _worst_pages(
+    contest: Contest, tables: list[CaseTable], count: int
+) -> dict[tuple[Run, int], str]:
+    pages = {}
+    for games in tables:
+        for row in games.worst(count).rows.tolist():
+            scene = stored_scene(games.run, row)
+            pages[games.run, row] = case_page(scene, drawn(contest, games.run.problem, scene))
+    return pages

@@ -1,56 +1,45 @@
-"""The report's page: sections of cards."""
+"""The report's page. It is one file, so it holds the pages of a few cases, and commands for all."""
 
+import shlex
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from functools import cache
 
-from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
+from ahc022.tester.store.run import Run
 from ahc022.visualizer.pages import render
+from ahc022.visualizer.report.cards import Section, blobs_of, cards_of
+from ahc022.visualizer.report.grid import Column, Grid
+from ahc022.visualizer.scenes import failure
+
+Kept = Mapping[tuple[Run, int], str]
+"""The pages of some games, by run and row."""
 
 
-@dataclass(eq=False)
-class Card:
-    """A title and its text over one of: a Plotly figure, a small table, a run's table of cases.
-
-    rows: the small table, by heading; the headings in `text` are aligned left.
-    pages: by row of `cases`, the page that a click opens.
-    """
-
-    title: str
-    note: str = ""
-    figure: Mapping[str, Any] | None = None
-    verdict: str = ""
-    rows: Sequence[Mapping[str, str]] = ()
-    text: Sequence[str] = ()
-    cases: Mapping[str, Any] | None = None
-    pages: Mapping[int, str] = field(default_factory=dict)
-    wide: bool = False
-
-    @property
-    def bare(self) -> bool:
-        """A card of text alone goes across the end of its section."""
-        return not (self.figure or self.rows or self.cases)
+def report_page(title: str, sections: Sequence[Section], kept: Kept, options: Sequence[str]) -> str:
+    """`options` are the words that another command needs to find the runs."""
+    names = {game: f"case{number}" for number, game in enumerate(kept)}
+    for card in cards_of(sections):
+        if card.cases:
+            _add_openings(card.cases, names, options)
+    pages = {names[game]: page.encode(errors="replace") for game, page in kept.items()}
+    blobs = blobs_of(sections) | pages
+    return render("web/report", blobs, title=title, sections=sections, plotly=get_plotlyjs())
 
 
-@dataclass
-class Section:
-    """Either cards, or tabs of cards."""
-
-    title: str
-    cards: Sequence[Card] = ()
-    tabs: Mapping[str, Sequence[Card]] = field(default_factory=dict)
-
-
-def report_page(title: str, sections: Sequence[Section]) -> str:
-    cards = [c for s in sections for group in (s.cards, *s.tabs.values()) for c in group]
-    names = {card: f"card{number}" for number, card in enumerate(cards)}
-    blobs = {}
-    for card, name in names.items():
-        if content := card.figure or card.cases:
-            blobs[name] = to_json_plotly(content).encode()
-        blobs |= {f"{name}-{row}": page.encode() for row, page in card.pages.items()}
-    return render(
-        "web/report", blobs, title=title, sections=sections, names=names, plotly=get_plotlyjs()
-    )
+def _add_openings(grid: Grid, names: Kept, options: Sequence[str]) -> None:
+    """What web/report.js shows when a row is clicked."""
+    plays = cache(lambda run: Counter(run.cases["seed"].tolist()))
+    commands, failures, pages = [], [], []
+    for games, row in grid.games:
+        run, stored = games.run, int(games.rows[row])
+        seed = int(run.cases["seed"][stored])
+        address = games.address(row) if plays(run)[seed] > 1 else ["--seed", str(seed)]
+        commands.append(shlex.join(["ahc022", "vis", "--run", run.name, *options, *address]))
+        failures.append(failure(run, stored))
+        pages.append(names.get((run, stored), ""))
+    grid.more = {"commands": commands, "failures": failures, "pages": pages}
+    if rows := [row for row, page in enumerate(pages) if page]:
+        words = ["open" if page else None for page in pages]
+        grid.columns.append(Column("view", words, tones=dict.fromkeys(rows, "link")))

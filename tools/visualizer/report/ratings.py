@@ -8,13 +8,17 @@ import numpy as np
 from ahc022.tester.analysis.advice import worth_studying
 from ahc022.tester.analysis.breaking import breaking_points
 from ahc022.tester.analysis.case_table import CaseTable
-from ahc022.tester.analysis.groups import groups
+from ahc022.tester.analysis.groups import groups, main_feature
 from ahc022.tester.analysis.ladder import Ladder
+from ahc022.tester.analysis.run_index import ProblemRuns
+from ahc022.tester.stats import Ints
 from ahc022.tester.views.cases import label
 from ahc022.tester.views.text import counted, fixed, percent
 from ahc022.visualizer.palette import GREY
+from ahc022.visualizer.report.cards import Card, Cell
 from ahc022.visualizer.report.charts import (
     Axis,
+    Spec,
     categories,
     colour,
     error_bars,
@@ -22,13 +26,24 @@ from ahc022.visualizer.report.charts import (
     series,
     text,
 )
-from ahc022.visualizer.report.page import Card
+from ahc022.visualizer.report.grid import Column, Grid, label_columns
+from ahc022.visualizer.report.links import case_links
 
-MOST_NAMES = 24
 STUDIED = 10
+ROW_PIXELS = 22
+NAMED_IN_A_DOT = 8
+MOST_COUNTED_DOTS = 60
+
+
+def rating_cards(runs: ProblemRuns, tables: Sequence[CaseTable], studied: CaseTable) -> list[Card]:
+    """`tables` are the runs to show in colour. `studied` is the one that gets advice."""
+    ladder, feature = Ladder(runs), main_feature(tables)
+    cards = [run_ratings(ladder, tables), *case_ratings(ladder)]
+    return [*cards, *([breaking(tables, feature)] if feature else []), advice(ladder, studied)]
 
 
 def run_ratings(ladder: Ladder, tables: Sequence[CaseTable]) -> Card:
+    """A line for each run, so that every name has room."""
     title, runs, found = "Rating of each stored run", ladder.problem_runs.runs, ladder.ratings
     order = [k for k in np.lexsort((-found.rating, found.group)) if np.isfinite(found.rating[k])]
     if not order:
@@ -40,33 +55,30 @@ def run_ratings(ladder: Ladder, tables: Sequence[CaseTable]) -> Card:
         for k, a, b in zip(order, low, high, strict=True)
     ]
     bars = error_bars(rating, low, high, colour(GREY, 0.7))
-    trace = series("", GREY, np.arange(len(order)), rating, "markers", text=hover, error_y=bars)
-    ours = [
-        series("", shown[runs[k]], [x], [rating[x]], "markers")
-        for x, k in enumerate(order)
-        if runs[k] in shown
-    ]
-    for dot in ours:
-        dot["marker"]["size"] = 12
-    named = len(order) <= MOST_NAMES
-    axis = categories("", [runs[k].name if named or runs[k] in shown else "" for k in order])
-    del axis["range"]
+    trace = series("", GREY, rating, np.arange(len(order)), "markers", text=hover, error_x=bars)
+    trace["marker"] = {
+        "color": [colour(shown.get(runs[k], GREY)) for k in order],
+        "size": [12 if runs[k] in shown else 7 for k in order],
+        "opacity": 1,
+    }
     margin = 50 + np.ptp(rating) / 4  # a run of a few cases has an interval far too wide to fit
-    chart = figure(
-        [trace, *ours], axis, "rating", range=[min(rating) - margin, max(rating) + margin]
-    )
-    chart["layout"]["showlegend"] = False
-    note = "Bradley–Terry on the Elo scale, with 95% intervals. This report’s runs are in colour."
+    chart = figure([trace], {"range": [min(rating) - margin, max(rating) + margin]}, "")
+    layout, names = chart["layout"], categories("", [runs[k].name for k in order])
+    layout["xaxis"] |= {"side": "top", "zeroline": False}
+    layout["yaxis"] = names | {"range": names["range"][::-1]}
+    layout |= {"height": max(320, 60 + ROW_PIXELS * len(order)), "margin": {"t": 48, "b": 8}}
+    note = "Bradley–Terry on the Elo scale, with 95% intervals. The chosen runs are in colour."
     if cuts := (np.flatnonzero(np.diff(found.group[order])) + 0.5).tolist():
-        line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1}
-        chart["layout"]["shapes"] = [line | {"x0": x, "x1": x} for x in cuts]
+        line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1}
+        layout["shapes"] = [line | {"y0": y, "y1": y} for y in cuts]
         note += " Runs parted by a dashed line share no cases, and cannot be compared."
     if unrated := len(runs) - len(order):
         note += f" Not rated, as no other run has their cases: {counted(unrated, 'run')}."
     return Card(title, note, chart)
 
 
-def case_ratings(ladder: Ladder) -> Card:
+def case_ratings(ladder: Ladder) -> list[Card]:
+    """A chart, and a table of its figures."""
     title, difficulty = "Difficulty and discrimination of each case", ladder.difficulty
     notes = np.array([ladder.note(case) for case in range(len(difficulty))])
     rated = np.isfinite(difficulty)
@@ -75,21 +87,55 @@ def case_ratings(ladder: Ladder) -> Card:
         f"No estimate for {counted(count, 'case')}: {reason}." for reason, count in reasons
     )
     if not rated.any():
-        return Card(title, note)
-    traces = []
-    for name, index, kind in (("shaky", GREY, notes != ""), ("sound", 0, notes == "")):
-        cases = np.flatnonzero(rated & kind).tolist()
-        hover = [text(f"{_label(*ladder.example(case))} {notes[case]}") for case in cases]
-        y = ladder.discrimination[cases]
-        traces.append(series(name, index, difficulty[cases], y, "markers", text=hover))
-        traces[-1]["marker"] |= {"size": 5, "opacity": 0.6}
+        return [Card(title, note)]
+    traces = [
+        _dots(name, index, ladder, np.flatnonzero(rated & kind))
+        for name, index, kind in (("shaky", GREY, notes != ""), ("sound", 0, notes == ""))
+    ]
     # A nearly flat curve can put its 50% point anywhere.
     low, high = np.nanmin(ladder.ratings.rating), np.nanmax(ladder.ratings.rating)
     axis = {
         "title": {"text": "difficulty: the rating with a 50% chance"},
         "range": [low - (high - low) / 4, high + (high - low) / 4],
     }
-    return Card(title, note, figure(traces, axis, "discrimination", rangemode="tozero"))
+    note += " A number on a dot counts the cases that share it."
+    chart = figure(traces, axis, "discrimination", rangemode="tozero")
+
+    order = np.argsort(-difficulty)[: rated.sum()]
+    examples = list(map(ladder.example, order))
+    columns = [
+        *label_columns(examples),
+        Column("difficulty", difficulty[order], 0),
+        Column("discrimination", ladder.discrimination[order], 2),
+        Column("runs that solved it", ladder.solvers[order]),
+        Column("runs that played it", ladder.players[order]),
+        Column("note", notes[order], text=True),
+    ]
+    table = Card("Rated cases", "The hardest first.", cases=Grid(examples, columns), wide=True)
+    return [Card(title, note, chart), table]
+
+
+def _dots(name: str, index: int, ladder: Ladder, cases: Ints) -> Spec:
+    """With few runs, many cases have the very same figures. They make one dot, which names them."""
+    places: dict[tuple[float, float], list[int]] = {}
+    for case in cases.tolist():
+        place = round(ladder.difficulty[case]), round(ladder.discrimination[case], 2)
+        places.setdefault(place, []).append(case)
+    hover = []
+    for (x, y), members in places.items():
+        lines = [f"difficulty {x}, discrimination {y:.2f}", ladder.note(members[0])]
+        lines += [_label(*ladder.example(case)) for case in members[:NAMED_IN_A_DOT]]
+        if (more := len(members) - NAMED_IN_A_DOT) > 0:
+            lines.append(f"and {more:,} more, in the table below")
+        hover.append("<br>".join(map(text, filter(None, lines))))
+    counts = np.array([len(members) for members in places.values()])
+    crowded = len(places) > MOST_COUNTED_DOTS
+    xs, ys = np.reshape(list(places), (-1, 2)).T
+    dots = series(name, index, xs, ys, "markers+text", hovertext=hover, hoverinfo="text")
+    sizes = 4 + np.sqrt(counts) if crowded else np.where(counts > 1, 14 + 6 * np.log10(counts), 7)
+    dots["marker"] |= {"size": sizes, "opacity": 0.6, "line": {"width": 0}}
+    dots["text"] = [str(count) if count > 1 and not crowded else "" for count in counts]
+    return dots | {"textposition": "top center"}
 
 
 def breaking(tables: Sequence[CaseTable], feature: str) -> Card:
@@ -119,9 +165,10 @@ def breaking(tables: Sequence[CaseTable], feature: str) -> Card:
 def advice(ladder: Ladder, games: CaseTable) -> Card:
     ladder = ladder.at_level_of(games)
     found = worth_studying(ladder, games, STUDIED)
-    rows = [
+    links = case_links(found.games)
+    rows: list[dict[str, str | Cell]] = [
         {
-            "Case": _label(found.games, row),
+            "Case": Cell(_label(found.games, row), link=links[row]),
             "Relative score": fixed(found.games.relative[row]),
             "Chance to solve": percent(found.chance[row]),
             "Difficulty": fixed(ladder.difficulty[case], 0),

@@ -2,69 +2,56 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.apart import require_same_judging
 from ahc022.tester.analysis.case_table import CaseTable
-from ahc022.tester.analysis.groups import main_feature
-from ahc022.tester.analysis.ladder import Ladder
-from ahc022.tester.analysis.run_index import RunIndex
-from ahc022.tester.commands.options.contest import Contest
+from ahc022.tester.analysis.groups import BAND, main_feature
+from ahc022.tester.analysis.run_index import ProblemRuns
+from ahc022.tester.store.run import Run
+from ahc022.tester.views.scoreboard import Scoreboard
 from ahc022.visualizer.palette import GREY
 from ahc022.visualizer.report import ratings, scores, weakness
+from ahc022.visualizer.report.board import scoreboard
+from ahc022.visualizer.report.cards import Section
 from ahc022.visualizer.report.cases import case_table
-from ahc022.visualizer.report.page import Card, Section
 
 CHARTED = GREY  # as many runs as have a colour of their own
-MOST_MAPS = 4
 
 
-def run_sections(
-    run_index: RunIndex, names: Sequence[str], kept: int, options: Sequence[str], contest: Contest
-) -> list[Section]:
-    runs = list(map(run_index.find, names))
-    problem_runs = run_index.problem_runs(runs[0])
+def tables_of(problem_runs: ProblemRuns, runs: Sequence[Run]) -> list[CaseTable]:
     for run in runs:
+        if run.problem.identity == runs[0].problem.identity:
+            require_same_judging(runs[0], run)
         if run not in problem_runs.runs:
             if run.problem.identity == runs[0].problem.identity:
                 require_same_judging(runs[0], run)
             raise UserError(f"runs {runs[0].name} and {run.name} are of different problems")
         if not len(run.cases):
             raise UserError(f"run {run.name} has no finished case")
-    tables = list(map(problem_runs.table, runs))
-    board = scores.scoreboard(tables)
-    if len(tables) > CHARTED:
-        board.note += f" The charts show the first {CHARTED} runs; all are rated."
-        del tables[CHARTED:]
-    feature, ladder = main_feature(tables), Ladder(problem_runs)
+    return list(map(problem_runs.table, runs))
 
-    overview = [board]
-    rated = [ratings.run_ratings(ladder, tables), ratings.case_ratings(ladder)]
-    if feature:
-        overview += [scores.by_feature(tables, feature), scores.by_band(tables)]
-        rated.append(ratings.breaking(tables, feature))
-    rated.append(ratings.advice(ladder, tables[-1]))
+
+def run_sections(problem_runs: ProblemRuns, tables: Sequence[CaseTable]) -> list[Section]:
+    board = Scoreboard(problem_runs, BAND)
+    overview = [scoreboard(board, tables, links=len(tables) <= CHARTED)]
+    if len(tables) > CHARTED:
+        overview[0].note += f" The charts show the first {CHARTED} runs; all are rated."
+        tables = tables[:CHARTED]
+    if feature := main_feature(tables):
+        overview += [scores.by_feature(tables, feature), scores.by_band(board, tables)]
     differences = [
         card
         for index, games in enumerate(tables[1:], 1)
-        for card in scores.difference(tables[0], games, index)
+        for card in scores.difference(board, tables[0], games, index, tabs=True)
     ]
-    tabs = {s.run.name: [*_weaknesses(s), case_table(s, kept, options, contest)] for s in tables}
+    tabs = {
+        games.run.name: [*weakness.maps(games), *weakness.spending(games), case_table(games)]
+        for games in tables
+    }
     sections = [
         Section("Scores", overview),
         Section("Differences", differences),
         Section("One run", tabs=tabs),
-        Section("Ratings", rated),
+        Section("Ratings", ratings.rating_cards(problem_runs, tables, tables[-1])),
     ]
     return [section for section in sections if section.cards or section.tabs]
-
-
-def _weaknesses(games: CaseTable) -> list[Card]:
-    problem, feature = games.run.problem, main_feature([games])
-    cards = (
-        [weakness.costs(games, problem.costs.parts, feature)] if problem.costs and feature else []
-    )
-    cards.append(weakness.time(games, feature or "seed"))
-    others = [name for name in problem.features if name != feature and np.ptp(games[name]) > 0]
-    return cards + [weakness.score_map(games, name, feature or "") for name in others[:MOST_MAPS]]

@@ -14,8 +14,8 @@ from optuna.trial import FrozenTrial, TrialState
 from ahc022.tester.tuning import storage
 from ahc022.tester.views.text import counted, fixed
 from ahc022.visualizer.palette import GREY
+from ahc022.visualizer.report.cards import Card, Section
 from ahc022.visualizer.report.charts import Spec, colour, series, text
-from ahc022.visualizer.report.page import Card, Section
 
 TOP_SHARE = 0.25
 FEWEST_FOR_IMPORTANCE = 20  # PED-ANOVA wants five trials in the top share

@@ -5,16 +5,32 @@ from collections.abc import Sequence
 import numpy as np
 
 from ahc022.tester.analysis.case_table import CaseTable
-from ahc022.tester.analysis.groups import buckets, by_value
+from ahc022.tester.analysis.groups import buckets, by_value, main_feature
 from ahc022.tester.core.numbers import json_number
 from ahc022.visualizer import palette
+from ahc022.visualizer.report.cards import Card
 from ahc022.visualizer.report.charts import Axis, categories, figure, series, text
-from ahc022.visualizer.report.page import Card
+from ahc022.visualizer.report.links import case_links, only_link, range_of
 
 CASES_IN_A_CELL = 4
+MOST_MAPS = 4
 
 
-def costs(games: CaseTable, parts: Sequence[str], feature: str) -> Card:
+def maps(games: CaseTable) -> list[Card]:
+    """The main feature against each other that varies."""
+    feature, features = main_feature([games]), games.run.problem.features
+    others = [name for name in features if name != feature and np.ptp(games[name]) > 0]
+    return [_map(games, name, feature) for name in others[:MOST_MAPS]] if feature else []
+
+
+def spending(games: CaseTable) -> list[Card]:
+    """Its costs, if the problem has any, and its time."""
+    costs, feature = games.run.problem.costs, main_feature([games])
+    cards = [_costs(games, costs.parts, feature)] if costs and feature else []
+    return [*cards, _time(games, feature or "seed")]
+
+
+def _costs(games: CaseTable, parts: Sequence[str], feature: str) -> Card:
     title, games = f"{' against '.join(parts).capitalize()} cost", games.take(games.ok)
     if not len(games):
         return Card(title, "Every case failed.")
@@ -34,13 +50,14 @@ def costs(games: CaseTable, parts: Sequence[str], feature: str) -> Card:
     return Card(title, "Means over the accepted cases, on a log scale.", chart)
 
 
-def time(games: CaseTable, feature: str) -> Card:
+def _time(games: CaseTable, feature: str) -> Card:
     axis, limit, traces = Axis(games, feature), games.run.info.time_limit, []
     for name, part in (("accepted", games.take(games.ok)), ("failed", games.take(~games.ok))):
         cases = zip(part["seed"], part["status"], part["seconds"], strict=True)
         hover = [f"seed {seed}: {status} in {seconds:.3f} s" for seed, status, seconds in cases]
         x = axis.place(part[feature])
         traces.append(series(name, 0, x, part["seconds"], "markers", text=hover, legendgroup=name))
+        traces[-1]["customdata"] = case_links(part)
     traces[0]["marker"] |= {"size": 5, "opacity": 0.6}
     traces[1]["marker"] |= {"color": palette.WRONG, "symbol": "x"}
     slowest = games["seconds"].max()
@@ -51,15 +68,19 @@ def time(games: CaseTable, feature: str) -> Card:
     return Card("Time against the limit", note, chart)
 
 
-def score_map(games: CaseTable, up: str, across: str) -> Card:
-    """The grid is as fine as the number of cases allows."""
+def _map(games: CaseTable, up: str, across: str) -> Card:
+    """The grid is as fine as the number of cases allows.
+
+    A raw score says more of the case than of the run, so a map shows the relative score instead.
+    """
+    games = games if games.measure == "rank" else games.under("relative")
     cells = len(games) / CASES_IN_A_CELL
     tall = int(np.clip(np.sqrt(cells / 1.5), 2, 8))
     wide = int(np.clip(cells / tall, 2, 10))
     rows, columns = by_value(up, games[up], tall, tall), by_value(across, games[across], wide, wide)
     count, total = np.zeros((2, len(rows.labels), len(columns.labels)))
     np.add.at(count, (rows.bucket, columns.bucket), 1)
-    np.add.at(total, (rows.bucket, columns.bucket), games.relative)
+    np.add.at(total, (rows.bucket, columns.bucket), games.values)
     mean = total / np.where(count, count, np.nan)
     hover = [
         [
@@ -68,13 +89,19 @@ def score_map(games: CaseTable, up: str, across: str) -> Card:
         ]
         for y, row in enumerate(rows.labels)
     ]
+    ys, xs = (
+        [range_of(cuts.name, games[cuts.name][members]) for members in cuts.members()]
+        for cuts in (rows, columns)
+    )
+    decimals = 3 if np.nanmax(mean) - np.nanmin(mean) < 0.2 else 2
     trace = {
         "type": "heatmap",
         "z": mean,
         "text": hover,
+        "customdata": [[only_link(y, x) for x in xs] for y in ys],
         "hoverinfo": "text",
         "hoverongaps": False,
-        "texttemplate": "%{z:.2f}" if len(columns.labels) <= 8 else "",
+        "texttemplate": f"%{{z:.{decimals}f}}" if len(columns.labels) <= 8 else "",
         "colorscale": "Viridis",
         "colorbar": {"thickness": 10, "outlinewidth": 0},
         "xgap": 2,
@@ -82,4 +109,5 @@ def score_map(games: CaseTable, up: str, across: str) -> Card:
     }
     chart = figure([trace], categories(across, columns.labels), up)
     chart["layout"]["yaxis"] = categories(up, rows.labels)
-    return Card(f"Map over {up} × {across}", "Mean relative score. Dark is weak.", chart)
+    note = f"Mean {games.measure_words}. Dark is weak. Click a cell to see its cases."
+    return Card(f"Map over {up} × {across}", note, chart)

@@ -24,6 +24,7 @@ function template() {
     plot_bgcolor: card,
     margin: { l: 48, r: 12, t: 28, b: 40 },
     legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", font: { color: ink } },
+    uirevision: "kept", // new figures keep the zoom
     hovermode: "closest",
     hoverlabel: { bgcolor: card, font: { color: ink }, namelength: -1 },
     modebar: { bgcolor: card, color: faint, activecolor: ink },
@@ -34,12 +35,26 @@ function template() {
   return { layout };
 }
 
-/** Draw each chart that is on show and has not been drawn in this theme. */
-export async function drawCharts() {
+/**
+ * Draw each chart that is on show and has not been drawn so. A click on a point whose
+ * `customdata` is a link gives that to `follow`.
+ */
+export async function drawCharts(follow) {
   for (const node of document.querySelectorAll("[data-figure]")) {
-    if (!node.offsetParent || node.dataset.theme === themeColour("card")) continue;
-    node.dataset.theme = themeColour("card");
+    const wanted = node.dataset.figure + themeColour("card");
+    if (!node.offsetParent || node.drawn === wanted) continue;
     const { data, layout } = await blob(node.dataset.figure).json();
-    await Plotly.react(node, data, { ...layout, template: template() }, CONFIG);
+    if (layout.height) node.style.height = `${layout.height}px`;
+    // A finger that moves over a chart scrolls the page. The zoom button still zooms.
+    const dragmode = matchMedia("(any-pointer: coarse)").matches ? false : "zoom";
+    await Plotly.react(node, data, { ...layout, dragmode, template: template() }, CONFIG);
+    if (!node.drawn) {
+      const linkOf = ({ points: [{ customdata }] }) => /^\?/.test(customdata) && customdata;
+      node.on("plotly_click", (event) => linkOf(event) && follow(linkOf(event)));
+      node.on("plotly_hover", (event) => node.classList.toggle("linked", Boolean(linkOf(event))));
+      node.on("plotly_unhover", () => node.classList.remove("linked"));
+    }
+    node.drawn = wanted;
+    await new Promise((resume) => setTimeout(resume)); // lets the browser paint, and take clicks
   }
 }

@@ -1,4 +1,4 @@
-// Small helpers for both pages. Text only ever enters a page as text nodes.
+// Small helpers for every page. Text only ever enters a page as text nodes.
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);

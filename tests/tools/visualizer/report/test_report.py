@@ -83,7 +83,7 @@ def test_the_charts_hold_the_right_numbers(ahc022):
     inside = [i.features["S"] == 900 and i.features["L"] <= int(lowest[-2:]) for i in PLAN]
     assert charts["Map over L × S"]["data"][0]["z"][0][2] == pytest.approx(new[inside].mean())
     assert "Map over N × S" in charts
-    assert charts["Rating of each stored run"]["layout"]["xaxis"]["ticktext"] == ["new", "old"]
+    assert charts["Rating of each stored run"]["layout"]["yaxis"]["ticktext"] == ["new", "old"]
 
 
 def test_ratings_come_from_every_stored_run(ahc022):
@@ -96,7 +96,7 @@ def test_ratings_come_from_every_stored_run(ahc022):
     ahc022("report", "r6", "--games", 1)
     charts, rated = figures(), json.loads(ahc022("rate", "--json"))
     ratings = sorted((run["rating"] for run in rated["runs"]), reverse=True)
-    assert charts["Rating of each stored run"]["data"][0]["y"] == pytest.approx(ratings, abs=0.1)
+    assert charts["Rating of each stored run"]["data"][0]["x"] == pytest.approx(ratings, abs=0.1)
     assert (
         sum(len(t["x"]) for t in charts["Difficulty and discrimination of each case"]["data"]) > 15
     )
@@ -130,8 +130,7 @@ def test_a_game_is_drawn_whichever_tester_judged_it(ahc022, case, output_of):
     plan = [from_text(Path("in.txt").read_text())]
     store("hosted", [Outcome("AC", score, output=output)], Problem("x"), plan)
     assert f"hosted: Score = {score}" in ahc022("vis", "--seed", 0)
-    ahc022("report")
-    assert "opens its game" in Path("report.html").read_text("utf-8")
+    assert 'id="blob-beliefs-0"' in Path("vis.html").read_text("utf-8")
 
 
 def test_vis_alone_draws_the_latest_worst_game(ahc022):
@@ -167,7 +166,7 @@ def test_the_worst_games_open_with_a_click(ahc022, output_of, visit):
     page.get_by_role("tab", name="old").click()
     page.get_by_role("button", name="seed").dblclick()
     rows.first.click()
-    assert page.locator("dialog code").inner_text() == "ahc022 vis --run old --seed 23"
+    assert page.locator("dialog[open] header code").inner_text() == "ahc022 vis --run old --seed 23"
 
 
 def test_another_contest_and_its_study(ahc022, visit):

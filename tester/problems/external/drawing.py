@@ -1,0 +1,132 @@
+"""Pictures by a contest's own tool, which writes a file such as vis.html where it runs."""
+
+import base64
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ahc022.tester.batch.build import build_programs
+from ahc022.tester.batch.command_solver import moved, places
+from ahc022.tester.batch.copies import unpack
+from ahc022.tester.batch.project_files import ProjectFiles, absolute, is_code, named_code
+from ahc022.tester.batch.scratch import scratch_folder
+from ahc022.tester.core.command import filled, seed_marks
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.picture import Drawing, Painter, Played, Scene
+from ahc022.tester.core.solver import Project, in_copy
+from ahc022.tester.core.text import decode
+from ahc022.tester.problems.external.scoring import Scoring, scored_by_tool
+from ahc022.tester.store.snapshot import File, Snapshot
+
+SUFFIXES = (".html", ".svg", ".png")  # in order of preference
+SECONDS = 60
+MAX_PICTURE_BYTES = 32 * 2**20
+LARGE_DATA = 2**20  # a larger file that is no program or picture is read in place
+TESTER = re.compile(r"(?<![\w.-])tester(?![\w/-])")
+
+
+def vis_beside(tester: Sequence[str]) -> tuple[str, ...]:
+    """An interactive kit's `vis`, which is built and started as its `tester` is."""
+    if not any(map(TESTER.search, tester)):
+        return ()
+    words = [TESTER.sub("vis", word) for word in tester if word != "{in}"]
+    return (*words, "{in}", "{out}")
+
+
+class ToolPainter(Painter):
+    """Runs `command` in a private copy of the project, once for each game.
+
+    A game that has no score yet gets the one that `scorer` prints, or else `command`.
+    builds: the commands that make those programs.
+    """
+
+    def __init__(
+        self, command: Sequence[str], scorer: Sequence[str], scoring: Scoring, builds: Sequence[str]
+    ) -> None:
+        self.command, self.scorer, self.scoring = command, scorer or command, scoring
+        self.builds = builds
+
+    def draw(self, scene: Scene) -> Drawing:
+        build_programs(self.builds)
+        return Drawing([self._drawn(scene, game) for game in scene.games])
+
+    def _drawn(self, scene: Scene, game: Played) -> Played:
+        code, said, picture = _run(self.command, scene, game.output)
+        if not picture:
+            last = " / ".join(decode(said[-600:]).strip().splitlines()[-3:])
+            reason = f"No picture. The tool wrote none, and said: {last or 'nothing'}"
+            game = game._replace(remark=reason)
+        if game.score is None:
+            if self.scorer != self.command:
+                code, said, _ = _run(self.scorer, scene, game.output)
+            outcome = scored_by_tool(Outcome("AC"), self.scoring, code, said)
+            game = game._replace(score=outcome.score, failure=outcome.message)
+        return game._replace(picture=picture)
+
+
+def _run(command: Sequence[str], scene: Scene, output: bytes) -> tuple[int, bytes, str]:
+    """The exit code, what it printed, and the picture that it wrote."""
+    project = Project(scene.home, scene.home)
+    with scratch_folder() as scratch:
+        root, given, written = scratch / "copy", scratch / "in.txt", scratch / "out.txt"
+        _copy(project, command, root)
+        given.write_bytes(scene.input)
+        written.write_bytes(output)
+        marks = {"in": str(given), "out": str(written)} | seed_marks(scene.seed)
+        words = filled(moved(command, places(command, project), root), marks)
+        before = _pictures(scratch)
+        with written.open("rb") as stdin, (scratch / "said").open("wb") as log:
+            try:
+                code = subprocess.run(
+                    words,
+                    cwd=in_copy(root, scene.home),
+                    stdin=stdin,
+                    stdout=log,
+                    stderr=log,
+                    timeout=SECONDS,
+                ).returncode
+            except OSError as error:
+                return 127, f"cannot run {command[0]}: {error.strerror}".encode(), ""
+            except subprocess.TimeoutExpired:
+                return 124, f"still running after {SECONDS} s".encode(), ""
+        said = (scratch / "said").read_bytes().replace(os.fsencode(root), b"")
+        new = [path for path, _ in _pictures(scratch) - before]
+        if not new:
+            return code, said, ""
+        path = min(new, key=lambda path: (SUFFIXES.index(path.suffix), path))
+        return code, said, _markup(path)
+
+
+def _copy(project: Project, command: Sequence[str], root: Path) -> None:
+    """The copy that a batch would make, straight from the real files."""
+    home = project.home
+    found = ProjectFiles(project, home / "results")
+    found.add(named_code(command, home))
+    files, in_place = {}, list(found.in_place)
+    for path in found.files:
+        with suppress(FileNotFoundError):
+            status = path.stat()
+            if status.st_size > LARGE_DATA and not (is_code(path) or path.suffix in SUFFIXES):
+                in_place.append(path)
+            else:
+                files[str(path)] = File(str(path), 0, status.st_mode & 0o777, status.st_mtime_ns)
+    links = {str(link): str(target) for link, target in found.links.items()}
+    snapshot = Snapshot("", files, [*map(str, found.folders)], links, [*map(str, in_place)])
+    unpack(snapshot, home, root, lambda name: absolute(home, name).read_bytes(), ())
+
+
+def _pictures(folder: Path) -> set[tuple[Path, int]]:
+    """With the time of each, and without following links out of the copy."""
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return {(path, path.lstat().st_mtime_ns) for path in paths if path.suffix in SUFFIXES}
+
+
+def _markup(path: Path) -> str:
+    if path.stat().st_size > MAX_PICTURE_BYTES:
+        return f"<p>The picture is over the limit of {MAX_PICTURE_BYTES >> 20} MiB.</p>"
+    if path.suffix == ".png":
+        return f'<img src="data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}">'
+    return decode(path.read_bytes())

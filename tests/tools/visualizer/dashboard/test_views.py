@@ -1,0 +1,125 @@
+"""The dashboard in a browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+HOSTILE = "<img src=x onerror=alert(1)>&b=#"
+LOSSES = {3: 50, 20: 30, 9: 10}
+expect.set_options(timeout=25_000)
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory, toy_in, serve, web_visualizer):
+    toy = toy_in(tmp_path_factory.mktemp("toy"))
+    toy.run(HOSTILE, [None if seed == 3 else 500 for seed in range(24)])
+    toy.run("old", [100 + seed for seed in range(24)])
+    toy.run("new", [100 + seed + LOSSES.get(seed, -1) for seed in range(24)])
+    return serve(toy.folder, "--visualizer", web_visualizer(toy.folder / "web"))
+
+
+def seeds(page):
+    return page.locator("[data-cases] tbody td:first-child")
+
+
+def picture(page, place=0):
+    return page.frame_locator("dialog iframe").frame_locator("iframe").nth(place).locator("text")
+
+
+def click_point(page, title, x, y):
+    chart = page.locator(".card", has_text=title).locator("[data-figure].js-plotly-plot")
+    chart.scroll_into_view_if_needed()
+    pixel = "({_fullLayout: {xaxis: a, yaxis: b}}, [x, y]) => "
+    pixel += "({x: a._offset + a.l2p(x), y: b._offset + b.l2p(y)})"
+    position = chart.evaluate(pixel, [x, y])
+    chart.hover(position=position)
+    expect(chart).to_contain_class("linked")
+    chart.click(position=position)
+
+
+def test_regressions_open_and_step_and_the_address_holds_it_all(visit, address):
+    page = visit(f"{address}?show=picture")
+    page.get_by_role("link", name="Seeds").click()
+    expect(seeds(page)).to_contain_text(["3", "20", "9"])
+    first = page.locator("[data-cases] tbody tr").first.locator("td")
+    assert first.all_inner_texts() == ["3", "13", "1", "+50", "153", "103", "WA", "103"]
+    expect(page.locator("td.best").first).to_have_text("103")
+
+    page.get_by_role("link", name="+50").click()
+    expect(picture(page)).to_have_text("13 1 / 153")
+    expect(picture(page, 1)).to_have_text("13 1 / 103")
+    picture(page).click()  # The keys work from inside a picture too.
+    page.keyboard.press("j")
+    expect(picture(page, 1)).to_have_text("30 0 / 120")
+    page.locator("dialog [name=with]").select_option(HOSTILE)
+    expect(picture(page, 1)).to_have_text("30 0 / 500")
+    page.reload()
+    expect(picture(page, 1)).to_have_text("30 0 / 500")
+    picture(page).click()
+    page.keyboard.press("ArrowLeft")
+    expect(picture(page)).to_have_text("13 1 / 153")
+    picture(page).click()
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_be_hidden()
+    page.go_back()
+    expect(picture(page)).to_have_text("13 1 / 153")
+    page.evaluate("history.go(-3)")
+    expect(page.locator("[aria-current]")).to_have_text("Scoreboard")
+    expect(page.locator("dialog")).to_be_hidden()
+
+
+def test_a_band_or_a_cell_narrows_the_table(visit, address):
+    page = visit(address)
+    page.get_by_role("button", name="Failed").dblclick()
+    expect(page.locator("tbody a").first).to_have_text(HOSTILE)
+    page.get_by_role("row", name="old").get_by_role("link", name="102", exact=True).click()
+    expect(page.locator("[data-part=only]")).to_have_text("Only N 10 to 14")
+    assert sorted(seeds(page).all_inner_texts()) == list("01234")
+    assert page.locator("#view [name=run]").input_value() == "old"
+
+    page.wait_for_selector("body[data-ready]")
+    click_point(page, "Map over K × N", 0, 1)
+    page.get_by_role("button", name="seed").click()
+    expect(seeds(page)).to_have_text(["1", "3", "5", "7"])
+    page.reload()
+    expect(seeds(page)).to_have_text(["1", "3", "5", "7"])
+    page.wait_for_selector("body[data-ready]")
+    click_point(page, "Score by band", 4 - 0.125, 121)
+    expect(seeds(page)).to_have_text(["19", "20", "21", "22", "23"])
+    page.get_by_role("link", name="Show all cases").click()
+    expect(seeds(page)).to_have_count(24)
+
+
+def test_a_case_opens_in_the_saved_web_visualizer(visit, address):
+    page = visit(f"{address}?view=seeds")
+    page.get_by_role("link", name="+50").click()
+    new, old = (page.frame_locator("dialog iframe").nth(k) for k in (0, 1))
+    expect(new.locator("#result")).to_have_text("Drawn: 13 1 / 153")
+    expect(old.locator("#result")).to_have_text("Drawn: 13 1 / 103")
+    assert new.locator("#seed").input_value() == "3"
+    assert new.locator("body").evaluate("() => origin") == "null"
+    new.locator("#seed").click()  # From now on the page is the user's.
+    new.locator("#seed").press("ArrowUp")
+    expect(new.locator("#result")).to_contain_text("Drawn: generated")
+
+
+def test_a_run_is_followed_as_it_goes(visit, toy, serve):
+    toy.run("old", [100] * 40)
+    page = visit(serve(toy.folder))
+    with toy.start("new", range(40)) as writer:
+        for seed in range(30):
+            writer.add(seed, toy.outcome(seed, 90 + seed))
+        expect(page.get_by_role("row", name="new")).to_contain_text("30 of 40")
+        expect(page.locator(".tag.playing")).to_have_count(1)
+        page.get_by_role("link", name="Cases").click()
+        page.get_by_role("button", name="seed").click()
+        seeds(page).nth(29).click()
+        expect(picture(page)).to_have_text("39 1 / 119")
+        picture(page).evaluate("(text) => text.append('!')")
+        scroll = page.locator("[data-cases] .scroll")
+        scrolled = scroll.evaluate("(node) => node.scrollTop")
+        for seed in range(30, 40):
+            writer.add(seed, toy.outcome(seed, 90))
+    expect(page.locator("[data-part=place]")).to_have_text("30 of 40")
+    assert picture(page).text_content() == "39 1 / 119!"
+    assert scroll.evaluate("(node) => node.scrollTop") == scrolled > 0
+    expect(page.locator("progress")).to_have_count(0)

@@ -1,0 +1,126 @@
+"""The report's tables and the window of a case, in a browser."""
+
+import json
+import shlex
+from itertools import pairwise
+
+import numpy as np
+
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.problems.ahc022.problem import AHC022
+from ahc022.tester.store.layout import RunInfo, record_of
+
+
+def card(page, title):
+    return page.locator(".card:visible", has=page.locator(f"h3:text-is('{title}')"))
+
+
+def column(table, title):
+    place = table.locator("th").all_inner_texts().index(title) + 1
+    return table.locator(f"tbody td:nth-child({place})").all_inner_texts()
+
+
+def sort(table, title, order):
+    table.get_by_role("button", name=title, exact=True).click()
+    table.locator(f"th[aria-sort={order}]", has_text=title).wait_for()
+
+
+def test_values_are_shown_whole_and_sort_as_numbers(ahc022, toy, visit):
+    temps, mixed = [0.000117, 2.5e-9, "nan", -3, 1234567.25], [10, "skipped", -2.5, 0.25, -10]
+    data = [{"data": {"temp": a, "mixed": b}} for a, b in zip(temps, mixed, strict=True)]
+    toy.run("a", [30, None, 100, 9, 20], more=data.__getitem__)
+    ahc022("report")
+    table = card(visit("report.html"), "Cases")
+    assert column(table, "status")[0] == "WA"
+    sort(table, "temp", "ascending")
+    assert column(table, "temp") == ["-3", "2.50000e-9", "0.000117", "1,234,567.25", "–"]
+    sort(table, "mixed", "ascending")
+    assert column(table, "mixed") == ["-10", "-2.5", "0.25", "10", "skipped"]
+    sort(table, "score", "ascending")
+    assert column(table, "score") == ["9", "20", "30", "100", "–"]
+    sort(table, "score", "descending")
+    assert column(table, "score") == ["100", "30", "20", "9", "–"]
+
+
+def test_bands_are_those_of_list_whatever_the_runs_sizes(ahc022, toy, visit):
+    toy.run("large", np.arange(100.0, 160).tolist())
+    toy.run("small", np.arange(90.0, 130, 2).tolist())
+    toy.run("smaller", np.arange(80.0, 125, 3).tolist())
+    listed = {
+        run["name"]: run["band_values"] for run in json.loads(ahc022("list", "--json"))["runs"]
+    }
+    ahc022("report", "small", "smaller")
+    page = visit("report.html")
+    read = "(n) => [n.layout.xaxis.ticktext, n._fullData.map((trace) => [...trace.y])]"
+    labels, means = card(page, "Score by band").locator("[data-figure]").evaluate(read)
+    assert labels == list(listed["small"]) == ["10-16", "17-23", "24-33", "34-51", "52-69"]
+    for name, found in zip(("small", "smaller"), means, strict=True):
+        assert found == [mean for mean in listed[name].values() if mean is not None]
+    gaps, _ = card(page, "smaller minus small").locator("[data-figure]").evaluate(read)
+    assert gaps == ["all", *labels[:3]]
+    assert "Measure: total" in card(page, "Runs").inner_text()
+
+
+def test_each_game_of_one_seed_has_its_own_page_and_command(ahc022, toy, visit):
+    plan = [Case(7, {"L": 10, "N": 60, "S": S}, (10, 60, S)) for S in (1, 4, 9, 16)]
+    info = RunInfo(record_of(AHC022()), "2030-01-01T00:00:00+00:00", 4)
+    with toy.store.create("a", info, plan, {}) as writer:
+        for index in range(4):
+            writer.add(index, Outcome("RE", message=f"game {index}", key=index))
+    ahc022("report", "--games", 2)
+    page = visit("report.html")
+    card(page, "Cases").locator("tbody tr").first.click()
+    for index in range(4):
+        page.locator("dialog [data-part=place]", has_text=f"{index + 1} of 4").wait_for()
+        shown = page.frame_locator("iframe") if index < 2 else page.locator("dialog")
+        shown.locator(".fault", has_text=f"game {index}").wait_for()
+        command = shlex.split(page.locator("dialog header code").inner_text())
+        assert f"game {index}" in ahc022(*command[1:])
+        if index < 3:
+            page.get_by_role("button", name="Next case").click()
+    assert "the next is --seed 7 --where S=4" in ahc022("vis", "--seed", 7)
+
+    card(page, "Cases").locator("tbody tr").first.dispatch_event("click")
+    page.frame_locator("iframe").locator("body[data-ready] h1").click()
+    page.keyboard.press("Escape")
+    page.locator("dialog").wait_for(state="hidden")
+
+
+def test_ratings_name_every_run_and_every_case(ahc022, toy, visit):
+    rng, names = np.random.default_rng(0), [f"2030-01-01-1200{k:02}" for k in range(30)]
+    for k, name in enumerate(names):
+        toy.run(name, (200 - k + rng.integers(8, size=30)).tolist())
+    ahc022("report", "--games", 1)
+    page = visit("report.html")
+    ticks = card(page, "Rating of each stored run").locator(".ytick text")
+    assert sorted(ticks.all_text_contents()) == names
+    boxes = ticks.evaluate_all("(all) => all.map((tick) => tick.getBoundingClientRect().toJSON())")
+    boxes.sort(key=lambda box: box["top"])
+    assert all(a["bottom"] <= b["top"] for a, b in pairwise(boxes))
+
+    rated = {case["seed"]: case for case in json.loads(ahc022("rate", "--json"))["cases"]}
+    table = card(page, "Rated cases")
+    shown = dict(zip(column(table, "seed"), column(table, "difficulty"), strict=True))
+    assert shown == {str(seed): f"{case['difficulty']:.0f}" for seed, case in rated.items()}
+    chart = card(page, "Difficulty and discrimination of each case").locator("[data-figure]")
+    counts = chart.evaluate("(n) => n.data.flatMap((trace) => trace.text)")
+    assert sum(int(count or 1) for count in counts) == 30 > len(counts)
+
+
+def test_a_swipe_over_a_chart_scrolls_the_page(ahc022, toy, visit):
+    toy.run("a", list(range(100, 120)))
+    ahc022("report", "--games", 1)
+    page = visit("report.html", viewport={"width": 390, "height": 800}, has_touch=True)
+    chart = page.locator("[data-figure]").first
+    box, read = chart.bounding_box(), "(n) => [n.layout.xaxis.range, n.layout.yaxis.range]"
+    before, x, y = chart.evaluate(read), box["x"] + 200, box["y"] + 200
+    touch = page.context.new_cdp_session(page)
+    steps = [("touchStart", 0), *(("touchMove", k) for k in range(15, 150, 15))]
+    for kind, moved in steps:
+        points = [{"x": x + moved / 4, "y": y - moved}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert chart.evaluate(read) == before
+    page.wait_for_function("scrollY > 50")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -1,0 +1,1 @@
+window.HELPER = "Drawn: ";

@@ -1,0 +1,1 @@
+"""The dashboard: the report's cards, served live."""

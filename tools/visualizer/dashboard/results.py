@@ -1,0 +1,101 @@
+"""A results folder that is being written to, as the dashboard reads it."""
+
+import copy
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.commands.options.contest import Contest
+from ahc022.tester.core.files import digest
+from ahc022.tester.store import layout
+from ahc022.tester.store.folder import Store
+from ahc022.tester.store.run import Run
+
+ACTIVE_SECONDS = 30  # what was written to this lately counts as being at work
+
+Stamp = tuple[tuple[str, int, int], ...]
+"""The name, size and time of each file in a folder."""
+
+
+class Folders(NamedTuple):
+    """The stamps of the runs and studies at one moment, and the names of those at work."""
+
+    runs: dict[str, Stamp]
+    studies: dict[str, Stamp]
+    active_runs: list[str]
+    active_studies: list[str]
+
+
+class ReadStore(Store):
+    """The runs as they were at one moment. `problems` says why any is missing."""
+
+    def __init__(self, store: Store, runs: list[Run], problems: list[str]) -> None:
+        super().__init__(store.root, store.problem_of)
+        self._runs, self.problems = runs, problems
+
+    def runs(self) -> list[Run]:
+        return self._runs
+
+
+class Results:
+    """It reads a run's records again only when its files have changed. Use it from one thread."""
+
+    def __init__(self, load: Callable[[], Contest]) -> None:
+        self._load, self._contest = load, load()
+        self._settings = self._settings_stamp()
+        self._runs: dict[str, tuple[Stamp, Run]] = {}
+
+    @property
+    def contest(self) -> Contest:
+        """As the settings file has it now."""
+        if (stamp := self._settings_stamp()) != self._settings:
+            self._contest, self._settings, self._runs = self._load(), stamp, {}
+        return self._contest
+
+    def folders(self) -> Folders:
+        root = self._contest.store.root
+        runs = {name: _stamp(root / name) for name in self._contest.store.names()}
+        studies = {path.name: _stamp(path) for path in (root / layout.STUDIES).glob("[!.]*/")}
+        return Folders(runs, studies, _active(runs), _active(studies))
+
+    def stamp(self, folders: Folders) -> str:
+        """It changes when any view may have."""
+        return digest([folders, self._settings_stamp()])
+
+    def store(self, folders: Folders) -> ReadStore:
+        """Its runs are copies, so that what a view reads of their logs is not kept after it."""
+        store, runs, problems = self.contest.store, {}, []
+        for name, stamp in folders.runs.items():
+            if name in self._runs and self._runs[name][0] == stamp:
+                runs[name] = self._runs[name]
+                continue
+            try:
+                run = Run(store.root / name, store.problem_of)
+                len(run.cases)
+                runs[name] = stamp, run
+            except (UserError, OSError) as error:
+                problems.append(f"Run {name}: {error}.")
+        self._runs = runs
+        copies = (copy.copy(run) for _, run in runs.values())
+        return ReadStore(store, sorted(copies, key=lambda run: run.info.started), problems)
+
+    def _settings_stamp(self) -> int:
+        with suppress(OSError):
+            return path.stat().st_mtime_ns if (path := self._contest.settings.path) else 0
+        return 0
+
+
+def _stamp(folder: Path) -> Stamp:
+    with suppress(OSError), os.scandir(folder) as entries:  # it may have just been removed
+        found = [(entry.name, entry.stat()) for entry in entries]
+        return tuple(sorted((name, status.st_size, status.st_mtime_ns) for name, status in found))
+    return ()
+
+
+def _active(stamps: dict[str, Stamp]) -> list[str]:
+    since = time.time_ns() - ACTIVE_SECONDS * 10**9
+    return [name for name, stamp in stamps.items() if any(file[2] > since for file in stamp)]

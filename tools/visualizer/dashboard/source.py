@@ -1,0 +1,82 @@
+"""What changed between two runs: their settings, and their source files."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from ahc022.tester.core.text import decode
+from ahc022.tester.store.run import Run
+from ahc022.tester.views.about import command_text, local_time, params_text
+from ahc022.visualizer.report.cards import Card, Cell, DiffLine
+
+CONTEXT = 3
+MOST_LINES = 20_000  # of a file that is compared, and of all the diffs on a page
+
+
+def source_cards(old: Run, new: Run) -> list[Card]:
+    before, after = old.source(), new.source()
+    names = [name for name in sorted(before | after) if before.get(name) != after.get(name)]
+    cards, room = [_settings(old, new)], MOST_LINES
+    for name in names:
+        cards.append(_file(name, before.get(name), after.get(name), room))
+        room -= len(cards[-1].lines)
+    if not names:
+        note = "The two runs have the same source." if after else "These runs kept no source."
+        cards.append(Card("Source", note))
+    return cards
+
+
+def _settings(old: Run, new: Run) -> Card:
+    before, after = _facts(old), _facts(new)
+    rows: list[dict[str, str | Cell]] = [
+        {
+            "": name,
+            f"From {old.name}": Cell(before[name], tone="long"),
+            f"To {new.name}": Cell(after[name], tone="long"),
+        }
+        for name in after
+        if before[name] or after[name]
+    ]
+    return Card("Settings", rows=rows, text=list(rows[0]), wide=True)
+
+
+def _facts(run: Run) -> dict[str, str]:
+    info = run.info
+    return {
+        "Started": local_time(run),
+        "Comment": info.comment,
+        "Parameters": params_text(info.params),
+        "Command": command_text(run),
+        "Build": info.build,
+        "Commit": info.commit,
+    }
+
+
+def _file(name: str, before: bytes | None, after: bytes | None, room: int) -> Card:
+    if b"\0" in (before or b"") + (after or b""):
+        return Card(name, "The binary files differ.", wide=True)
+    old, new = (
+        decode(side).removesuffix("\n").split("\n") if side else [] for side in (before, after)
+    )
+    too_long = Card(name, "The diff is too long for a page: `ahc022 source` prints it.", wide=True)
+    if max(len(old), len(new)) > MOST_LINES or len(lines := list(_lines(old, new))) > room:
+        return too_long
+    added, removed = (sum(line.kind == kind for line in lines) for kind in ("added", "removed"))
+    note = f"+{added:,} −{removed:,}" if lines else "Only line ends or the encoding differ."
+    if before is None or after is None:
+        note = f"{'A new' if before is None else 'A deleted'} file, +{added:,} −{removed:,}"
+    return Card(name, note, lines=lines, wide=True)
+
+
+def _lines(old: list[str], new: list[str]) -> Iterator[DiffLine]:
+    for number, group in enumerate(SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT)):
+        if number:
+            yield DiffLine("gap", "⋯", "⋯", "")
+        for tag, start, end, new_start, new_end in group:
+            if tag == "equal":
+                shift = new_start - start
+                yield from (
+                    DiffLine("same", k + 1, k + 1 + shift, old[k]) for k in range(start, end)
+                )
+            else:
+                yield from (DiffLine("removed", k + 1, "", old[k]) for k in range(start, end))
+                yield from (DiffLine("added", "", k + 1, new[k]) for k in range(new_start, new_end))

@@ -1,0 +1,188 @@
+"""Which cards each view of the dashboard has, given the keys of its address."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.apart import apart_note
+from ahc022.tester.analysis.case_table import Against, CaseTable
+from ahc022.tester.analysis.groups import BAND, main_feature
+from ahc022.tester.analysis.run_index import ProblemRuns, RunIndex
+from ahc022.tester.core.measure import MEASURES, Measure
+from ahc022.tester.views.scoreboard import Scoreboard, ranked
+from ahc022.visualizer.dashboard import facts
+from ahc022.visualizer.dashboard.results import Folders, ReadStore
+from ahc022.visualizer.dashboard.seeds import seeds_card
+from ahc022.visualizer.dashboard.source import source_cards
+from ahc022.visualizer.report import ratings, scores, weakness
+from ahc022.visualizer.report.board import progress, scoreboard
+from ahc022.visualizer.report.cards import Card, Cell, Fact, Section
+from ahc022.visualizer.report.cases import case_table
+from ahc022.visualizer.report.links import link
+
+VIEWS = {
+    "board": "Scoreboard",
+    "run": "Cases",
+    "seeds": "Seeds",
+    "source": "Source",
+    "ratings": "Ratings",
+    "study": "Studies",
+}
+NO_RUN = "-"  # which no run may be called
+COLUMNS = {"": 8, "30": 30, "all": None}
+MOST_AT_WORK = 3
+
+
+class Choice(NamedTuple):
+    """A menu that sets one key of the address. `options` gives the words for each value."""
+
+    name: str
+    label: str
+    options: Mapping[str, str]
+    chosen: str
+
+
+class Views:
+    """One request's. A view adds its menus to `choices` as it goes, so an error keeps them."""
+
+    def __init__(
+        self,
+        store: ReadStore,
+        folders: Folders,
+        keys: Mapping[str, str],
+        against: Against | None,
+        measure: Measure | None,
+    ) -> None:
+        self.store, self.folders, self.keys = store, folders, keys
+        asked = next((known for known in MEASURES if known == keys.get("measure")), measure)
+        self.index = RunIndex(store, against, asked)
+        self.choices: list[Choice] = []
+
+    def sections(self, view: str) -> list[Section]:
+        if view not in VIEWS:
+            raise UserError(f"there is no view {view!r}")
+        if view != "study" and not self.index.runs:
+            note = f"`ahc022 run` stores one in {self.store.root}, and it will show here."
+            return [Section("", [*self._notices(), Card("No runs yet", note)])]
+        builders = {
+            "board": self._board,
+            "run": self._run,
+            "seeds": self._seeds,
+            "source": self._source,
+            "ratings": self._ratings,
+            "study": self._study,
+        }
+        return builders[view]()
+
+    def _board(self) -> list[Section]:
+        groups = self.index.by_problem()[::-1]
+        self._choose_measure(groups[0])
+        sections: list[Section] = []
+        for runs in groups:
+            board, latest = Scoreboard(runs, BAND), runs.tables[-1]
+            playing = [
+                games.run.name
+                for games in runs.tables
+                if games.run.name in self.folders.active_runs
+                and len(games) < games.run.info.planned
+            ]
+            figures = [facts.named_run("Best run", runs.table(runs.best))]
+            figures.append(facts.named_run("Latest run", latest))
+            if baseline := runs.baseline(latest.run):
+                figures.append(facts.gain(runs.table(baseline), latest))
+            others = [name for name in playing if name != latest.run.name][:MOST_AT_WORK]
+            figures += [facts.named_run("Playing", self.index.table(name)) for name in others]
+            cards = [Card("Figures", facts=figures)]
+            if not sections:
+                cards = [*self._notices(), Card("Figures", facts=figures + self._tuning())]
+            if sum(len(games) > 0 for games in runs.tables) > 1:
+                cards.append(progress(board))
+            cards.append(scoreboard(board, ranked(runs, runs.tables[::-1]), playing))
+            sections.append(Section(f"Other runs, of {runs.problem.name}", cards))
+        return sections
+
+    def _run(self) -> list[Section]:
+        games, beside = self._pair()
+        tables, board = [games, *([beside] if beside else [])], Scoreboard(self._runs, BAND)
+        feature, maps = main_feature(tables), weakness.maps(games)
+        top = [Card("Figures", facts=facts.of_run(games, beside))]
+        top += [scores.by_band(board, tables), *maps[:1]] if feature else []
+        more = [scores.by_feature(tables, feature)] if feature else []
+        more += [*weakness.spending(games), *maps[1:]]
+        return [Section("", [*top, case_table(games, beside), *more])]
+
+    def _seeds(self) -> list[Section]:
+        games, beside = self._pair()
+        chosen = self.keys.get("columns", "")
+        words = {key: f"{count} runs" if count else "all runs" for key, count in COLUMNS.items()}
+        self.choices.append(Choice("columns", "Show", words, chosen))
+        shown = [games.run, *([beside.run] if beside else [])]
+        others = [other for other in self._runs.tables[::-1] if other.run not in shown]
+        if count := COLUMNS.get(chosen, COLUMNS[""]):
+            others = others[: count - len(shown)]
+        charts = scores.difference(Scoreboard(self._runs, BAND), beside, games, 0) if beside else []
+        return [Section("", [seeds_card(games, beside, others), *charts])]
+
+    def _source(self) -> list[Section]:
+        games, beside = self._pair(measured=False)
+        if beside is None:
+            return [Section("", [Card("Source", "Choose a second run to compare with.")])]
+        return [Section("", source_cards(beside.run, games.run))]
+
+    def _ratings(self) -> list[Section]:
+        games, beside = self._pair()
+        tables = [games, *([beside] if beside else [])]
+        return [Section("", ratings.rating_cards(self._runs, tables, games))]
+
+    def _study(self) -> list[Section]:
+        stamps = self.folders.studies
+        names = sorted(stamps, key=lambda name: -max((file[2] for file in stamps[name]), default=0))
+        if not names:
+            note = "`ahc022 tune` starts one, and it will show here."
+            return [Section("", [Card("No studies yet", note)])]
+        from ahc022.visualizer.report.studies import study_sections  # Optuna is slow to load
+
+        chosen = self.keys.get("study", "")
+        options = {"": f"latest: {names[0]}"} | {name: name for name in names}
+        self.choices.append(Choice("study", "Study", options, chosen))
+        if not (sections := study_sections(self.store.root, chosen or names[0])):
+            raise UserError(f"there is no study {chosen or names[0]!r} yet")
+        return sections
+
+    @cached_property
+    def _runs(self) -> ProblemRuns:
+        """Those of the chosen run's problem."""
+        return self.index.problem_runs(self.index.find(self.keys.get("run") or "latest"))
+
+    def _pair(self, measured: bool = True) -> tuple[CaseTable, CaseTable | None]:
+        """The chosen run, and the one beside it: by default its baseline, or the run before."""
+        names = [run.name for run in self.index.runs[::-1]]
+        options = {"": f"latest: {names[0]}"} | {name: name for name in names}
+        self.choices.append(Choice("run", "Run", options, self.keys.get("run", "")))
+        games, runs = self.index.table(self.keys.get("run") or "latest"), self._runs
+        others = {t.run.name: t for t in runs.tables[::-1] if t.run is not games.run and len(t)}
+        default = runs.baseline(games.run) or self.index.before(games.run)
+        options = {"": f"baseline: {default.name if default else 'none'}", NO_RUN: "none"}
+        options |= {name: name for name in others}
+        chosen = self.keys.get("beside", "") if self.keys.get("beside") in options else ""
+        self.choices.append(Choice("beside", "beside", options, chosen))
+        if measured:
+            self._choose_measure(runs)
+            if not len(games):
+                raise UserError(f"run {games.run.name} has no finished case yet")
+        return games, others.get(chosen or (default.name if default else ""))
+
+    def _choose_measure(self, runs: ProblemRuns) -> None:
+        options: dict[str, str] = {measure: measure for measure in MEASURES}
+        self.choices.append(Choice("measure", "Measure", options, runs.measure))
+
+    def _notices(self) -> list[Card]:
+        notices = " ".join([*self.store.problems, apart_note(self.index.runs)]).strip()
+        return [Card("Runs left out", warning=notices, wide=True)] if notices else []
+
+    def _tuning(self) -> list[Fact]:
+        return [
+            Fact("Study", Cell(name, link=link(view="study", study=name)), "written to just now")
+            for name in self.folders.active_studies[:MOST_AT_WORK]
+        ]

@@ -1,32 +1,46 @@
-"""Time `vis` and `report` as users call them, and their pages in headless Chromium.
+"""Time `vis`, `report` and `serve` as users call them, and their pages in headless Chromium.
 
-    python benchmarks/visualizer.py [--results DIR]
+    python benchmarks/visualizer.py [--only games|store] [--runs 200] [--cases 3000]
 
-Every game has L = 50, N = 100 and 10,000 readings. The floor is `ahc022 judge` scoring the same
-output. With --results, the report is timed on the store that `results.py --keep DIR` made.
+games: AHC022's page, where every game has L = 50, N = 100 and 10,000 readings. The floor is
+`ahc022 judge` scoring the same output.
+store: the dashboard and the report on the simulated contest of results.py, whose `vis` draws a dot
+for each of an output's 5,000 lines.
 """
 
 import argparse
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Browser, sync_playwright
+import psutil
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from ahc022.solver.rules import MAX_READINGS
+from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.inputs import format_input
-from ahc022.tester.store.folder import Store
+from ahc022.tester.store.layout import RunInfo, record_of
+from results import simulate
 
 L, N = 50, 100
 # Name: S, and the field's range. On a faint field the beliefs never settle, which is the most data.
 GAMES = {"sharp": (1, 1000), "noisy": (900, 1000), "faint": (400, 300)}
+VIS = """awk 'BEGIN { print "<svg viewBox=\\"0 0 1000 1000\\">" }
+    { print "<circle r=\\"3\\" cx=\\"" $1 "\\" cy=\\"" $2 "\\"/>" }
+    END { print "</svg>" }' "$1" >vis.html"""
+AHC022 = [sys.executable, "-P", "-m", "ahc022"]
+SCREEN = {"width": 1440, "height": 900}
 SCRUB = """async () => {
     const slider = document.querySelector("[data-part=slider]");
     const start = performance.now();
@@ -53,58 +67,139 @@ def seconds(*words: str | Path, stdin: bytes = b"") -> float:
     times = []
     for _ in range(2):
         start = time.perf_counter()
-        command = [sys.executable, "-P", "-m", "ahc022", *words]
-        subprocess.run(command, check=True, capture_output=True, input=stdin)
+        subprocess.run([*AHC022, *words], check=True, capture_output=True, input=stdin)
         times.append(time.perf_counter() - start)
     return min(times)
 
 
 def viewed(browser: Browser, path: Path, scrub: bool) -> str:
-    with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+    with browser.new_page(viewport=SCREEN) as page:
         page.goto(path.as_uri())
         ready = page.wait_for_function("'ready' in document.body.dataset && performance.now()")
         figures = f"{path.stat().st_size / 1e6:.2f} MB, opens in {ready.json_value() / 1e3:.2f} s"
         return figures + (f", scrubs at {page.evaluate(SCRUB):.0f} frames/s" if scrub else "")
 
 
-def add_run(store: Store, name: str) -> None:
-    """A copy of the first run in which every case has a game of 10,000 readings."""
-    model = store.open(store.names()[0])
-    problem, output = model.problem, random_output(300).encode()
-    plan = [
-        Case(seed, {key: case[key] for key in problem.features}, (L, N, 400))
-        for seed, case in enumerate(model.cases)
-    ]
-    worst = np.argsort(model.cases["score"])[:5]
-    with store.create(name, model.info, plan, {}) as writer:
-        for index, case in enumerate(model.cases):
-            metrics = {key: case[key] for key in problem.metrics}
-            outcome = Outcome("AC", case["score"], case["seconds"], "", metrics, key=case["key"])
-            writer.add(
-                index, outcome._replace(score=1, output=output) if index in worst else outcome
-            )
+@contextmanager
+def served(browser: Browser) -> Iterator[tuple[Page, psutil.Process]]:
+    """A new server's first view, asked for in an empty browser as soon as its address is known."""
+    with browser.new_page(viewport=SCREEN) as page:
+        page.set_default_timeout(300_000)
+        start = time.perf_counter()
+        with psutil.Popen([*AHC022, "serve", "--port", "0"], stdout=subprocess.PIPE) as server:
+            try:
+                address = re.findall(r"http://\S+", server.stdout.readline().decode())[0]
+                print(f"  the server starts in {time.perf_counter() - start:.2f} s")
+                with timed("the first view", server):
+                    page.goto(address)
+                    page.wait_for_selector("body[data-ready]")
+                yield page, server
+            finally:
+                server.kill()
+
+
+@contextmanager
+def timed(what: str, server: psutil.Process) -> Iterator[None]:
+    start, used = time.perf_counter(), sum(server.cpu_times()[:4])
+    yield
+    taken, used = time.perf_counter() - start, sum(server.cpu_times()[:4]) - used
+    print(f"  {what}: {taken:.2f} s ({used:.2f} s of the server's CPU)")
+
+
+def open_view(page: Page, view: str) -> None:
+    page.locator(f"nav a[href*='={view}&']").click()
+    page.wait_for_selector(f"body[data-ready] main[data-key={view}]")
+
+
+def open_cases(page: Page, server: psutil.Process, pictures: bool) -> None:
+    for what, target in (("a case", "tbody td"), ("a case beside another run's", "tbody a")):
+        with timed(what, server):
+            page.locator(f"[data-cases] {target}").first.click()
+            frame = page.frame_locator("dialog iframe")
+            frame.locator("body[data-ready]").wait_for()
+            if pictures:
+                frame.frame_locator("iframe").last.locator("svg").wait_for()
+        page.get_by_role("button", name="Close").click()
+        page.locator("dialog").wait_for(state="hidden")
+
+
+def peak_memory(server: psutil.Process) -> str:
+    if (status := Path(f"/proc/{server.pid}/status")).exists():
+        return f"{int(re.findall(r'VmHWM:.(.*)kB', status.read_text())[0]) / 2**10:.0f} MiB at most"
+    return f"{server.memory_info().rss / 2**20:.0f} MiB at the end"
+
+
+def time_games(browser: Browser) -> None:
+    given, output, page = map(Path, ("in", "out", "page.html"))
+    for name, (S, top) in GAMES.items():
+        given.write_text(format_input(generate(0, L, N, S)))
+        output.write_text(random_output(top))
+        floor = seconds("judge", "cat", output, stdin=given.read_bytes())
+        taken = seconds("vis", given, output, "-o", page)
+        print(f"{name}: {taken:.2f} s ({taken / floor:.1f} x the floor),", end=" ")
+        print(viewed(browser, page.absolute(), scrub=True))
+    print(f"png: {seconds('vis', given, output, '-o', page.with_suffix('.png')):.2f} s")
+
+    contest, plan = Contest(), [Case(0, {"L": L, "N": N, "S": S}, (L, N, S))]
+    for k in range(2):
+        info = RunInfo(record_of(contest.problem), f"2030-01-01T00:00:0{k}+00:00", 1)
+        with contest.store.create(f"run-{k}", info, plan, {}) as writer:
+            writer.add(0, Outcome("AC", 1, output=output.read_bytes()))
+    print(f"dashboard, with the {name} game:")
+    with served(browser) as (dashboard, server):
+        open_view(dashboard, "run")
+        open_cases(dashboard, server, pictures=False)
+        print(f"  the server: {peak_memory(server)}")
+
+
+def add_played_run(contest: Contest, name: str, second: int) -> None:
+    """A run like the first, which also has outputs and `[DATA]` values."""
+    model, rng = contest.store.open("run-0"), np.random.default_rng(second)
+    output = "".join(f"{x} {y}\n" for x, y in rng.integers(1000, size=(5000, 2))).encode()
+    info = replace(model.info, started=f"2030-01-01T00:01:0{second}+00:00")
+    plan = [model.planned(index) for index in range(len(model.plan))]
+    scores = np.ceil(model.cases["score"] * rng.lognormal(-0.5, 0.08, len(plan)))
+    with contest.store.create(name, info, plan, {"main.cpp": name.encode()}) as writer:
+        for index, (case, score) in enumerate(zip(plan, scores, strict=True)):
+            data = {"steps": int(rng.integers(10**6)), "heat": rng.random()}
+            writer.add(index, Outcome("AC", score, 1.9, data=data, output=output, key=case.key))
+
+
+def time_store(browser: Browser, runs: int, cases: int) -> None:
+    simulate(Path.cwd(), runs - 2, cases)
+    Path("vis.sh").write_text(VIS)
+    with Path("ahc022.toml").open("a") as settings:
+        settings.write('vis = "sh vis.sh {out}"\n')
+    for second, name in enumerate(("old", "new")):
+        add_played_run(Contest(), name, second)
+    print(f"dashboard, with {runs:,} runs of up to {cases:,} cases:")
+    with served(browser) as (page, server):
+        for view in ("source", "ratings", "run", "seeds"):
+            with timed(f"the view {view}", server):
+                open_view(page, view)
+        open_cases(page, server, pictures=True)
+        with timed("the seeds of all runs", server):
+            page.locator("[name=columns]").select_option("all")
+            page.locator("[data-cases] th", has_text="run-0").wait_for()
+        print(f"  the server: {peak_memory(server)}")
+    taken = seconds("report", "old", "new")
+    print(f"report: {taken:.2f} s, {viewed(browser, Path('report.html').absolute(), scrub=False)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--results", type=Path, metavar="DIR")
+    parser.add_argument("--only", choices=("games", "store"))
+    parser.add_argument("--runs", type=int, default=200)
+    parser.add_argument("--cases", type=int, default=3000)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        given, output, page = (Path(scratch, name) for name in ("in", "out", "page.html"))
-        for name, (S, top) in GAMES.items():
-            given.write_text(format_input(generate(0, L, N, S)))
-            output.write_text(random_output(top))
-            floor = seconds("judge", "cat", output, stdin=given.read_bytes())
-            taken = seconds("vis", given, output, "-o", page)
-            print(f"{name}: {taken:.2f} s ({taken / floor:.1f} x the floor),", end=" ")
-            print(viewed(browser, page, scrub=True))
-        print(f"png: {seconds('vis', given, output, '-o', page.with_suffix('.png')):.2f} s")
-        if args.results:
-            store = Store(shutil.copytree(args.results, Path(scratch, "results")))
-            add_run(store, "reported")
-            taken = seconds("report", "reported", "--results", store.root, "-o", page)
-            print(f"report: {taken:.2f} s, {viewed(browser, page, scrub=False)}")
+        if args.only != "store":
+            with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+                time_games(browser)
+        if args.only != "games":
+            with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+                time_store(browser, args.runs, args.cases)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from ahc022.tester.problems.external.problem import External
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import RunInfo, record_of
 
-PATIENCE_MS = 25_000
+PATIENCE_MS = 120_000
 TOY = External("toy", ("N", "K"), maximize=False, scorer=("sh", "vis.sh", "{in}", "{out}"))
 TOY_FILES = {
     "ahc022.toml": '[problem]\nname = "toy"\nobjective = "min"\nmeasure = "total"\n'

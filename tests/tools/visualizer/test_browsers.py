@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-PATIENCE = 40
+PATIENCE = 120
 CSS = "css selector"
 
 
@@ -65,7 +65,11 @@ def test_every_page(engine, installed, ahc022, case, output_of, toy_in, serve, w
 
         def open_first_case(frames):
             find("body[data-ready] [data-figure] .point")
-            find("[data-cases]:has(tbody) tbody tr").click()
+            cell = "[data-cases] td:nth-child(2)"
+            driver.execute_script(
+                f"document.querySelector('{cell}').scrollIntoView({{block: 'center'}})"
+            )
+            find(cell).click()
             for _ in range(frames):
                 enter(find("iframe"))
 

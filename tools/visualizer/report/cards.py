@@ -46,7 +46,7 @@ class Card:
     """A title and its text over a Plotly figure, a small table, a table of cases or a diff.
 
     rows: the small table, by heading; the headings in `text` are aligned left.
-    facts: a row of figures, in place of all that.
+    code: lines to copy into a command. facts: a row of figures, in place of all that.
     """
 
     title: str
@@ -58,6 +58,7 @@ class Card:
     text: Sequence[str] = ()
     sortable: bool = False
     cases: Grid | None = None
+    code: Sequence[str] = ()
     lines: Sequence[DiffLine] = ()
     facts: Sequence[Fact] = ()
     wide: bool = False

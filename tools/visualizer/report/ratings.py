@@ -139,6 +139,9 @@ def _dots(name: str, index: int, ladder: Ladder, cases: Ints) -> Spec:
 
 
 def breaking(tables: Sequence[CaseTable], feature: str) -> Card:
+    clean = tables[0].run.problem.clean_words
+    if all(games.clean.all() for games in tables):
+        return Card("Breaking point", f"There is none: every case has {clean}.")
     found, axis = breaking_points(tables), Axis(tables[0], feature)
     traces, points = [], []
     for index, games in enumerate(tables):
@@ -155,7 +158,6 @@ def breaking(tables: Sequence[CaseTable], feature: str) -> Card:
         point = found.points[index]
         crossing = f"50% at {feature} = {point:.4g}" if np.isfinite(point) else found.note(index)
         points.append(f"{name}: {crossing}.")
-    clean = tables[0].run.problem.clean_words
     chart = figure(
         traces, axis.layout, f"chance of {clean}", 0.5, range=[-0.04, 1.04], tickformat=".0%"
     )

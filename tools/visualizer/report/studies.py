@@ -1,133 +1,138 @@
-"""A study's progress and the effect of each parameter, in Optuna's own plots."""
+"""A study: its verdict, and for each band the winner's values and the search that found them."""
 
-import html
-import warnings
+import shlex
+from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import optuna
-from optuna import visualization
-from optuna.distributions import BaseDistribution, CategoricalDistribution
-from optuna.importance import PedAnovaImportanceEvaluator
 from optuna.trial import FrozenTrial, TrialState
 
 from ahc022.tester.tuning import storage
-from ahc022.tester.views.text import counted, fixed
-from ahc022.visualizer.palette import GREY
-from ahc022.visualizer.report.cards import Card, Section
-from ahc022.visualizer.report.charts import Spec, colour, series, text
+from ahc022.tester.views.text import amount, counted
+from ahc022.tester.views.values import signed_cell
+from ahc022.visualizer.report import trials as charts
+from ahc022.visualizer.report.cards import Card, Cell, Section
 
-TOP_SHARE = 0.25
-FEWEST_FOR_IMPORTANCE = 20  # PED-ANOVA wants five trials in the top share
-EARLY_TO_LATE = [[0, "#aab1be"], [1, "#1769d8"]]
+Json = Mapping[str, Any]
+"""A verdict as `tune --json` prints it, or one of its bands. Format 1 lacks some keys."""
 
 
 def study_sections(results: Path, name: str) -> list[Section]:
     """Empty if there is no such study."""
     if (stored := storage.load(results, name)) is None:
         return []
-    bands = [
-        Section(f"{name}: {label}", _cards(search)) for label, search in stored.searches.items()
-    ]
-    return [Section(f"Study {name}", [_verdict(stored.verdict)]), *bands]
+    folder, verdict = storage.folder_of(results, name), stored.verdict
+    finished = {
+        label: search.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+        for label, search in stored.searches.items()
+    }
+    everything = [trial for trials in finished.values() for trial in trials]
+    later = stored.uncovered
+    if verdict and later is None:
+        later = _finished_after(everything, folder / storage.VERDICT)
+    result = _result(verdict, folder, everything, later or 0)
+    result.warning = " ".join([result.warning, *stored.damage]).strip()
+
+    sections = [Section(f"Study {name}", [result])]
+    bands = {band["label"]: band for band in verdict["bands"]} if verdict else {}
+    for label, trials in finished.items():
+        band = bands.get(label, {})
+        effects = [] if later else band.get("parameters", [])
+        cards = [_values(band, outdated=bool(later))] if band.get("winner") else []
+        sections.append(Section(f"{name}: {label}", cards + charts.search_cards(trials, effects)))
+    return sections
 
 
-def _verdict(verdict: dict[str, Any] | None) -> Card:
+def _finished_after(trials: list[FrozenTrial], verdict: Path) -> int:
+    """Format 1 did not note which trials a verdict covers, so the file's time has to tell."""
+    written = datetime.fromtimestamp(verdict.stat().st_mtime)
+    return sum((trial.datetime_complete or written) > written for trial in trials)
+
+
+def _result(verdict: Json | None, folder: Path, trials: list[FrozenTrial], later: int) -> Card:
+    games = sum(len(trial.user_attrs["scores"]) for trial in trials)
+    so_far = f"{counted(len(trials), 'trial')} and {counted(games, 'game')}"
+    again = f"`tune` with --name {shlex.quote(folder.name)} --trials 0"
     if verdict is None:
-        return Card("Result", "The study has no verdict yet.")
-    rows = [
-        {
-            "Cases": band["label"],
-            "Gain": fixed(band["gain"], 4, "+"),
-            "95% interval": " to ".join(
-                "–" if band[end] is None else fixed(band[end], 4, "+") for end in ("low", "high")
-            ),
-            "Kept": "the winner" if band["improved"] else "the baseline",
-            "Winner": " ".join(f"{key}={value}" for key, value in band["winner"].items()),
-        }
-        for band in verdict["bands"]
-    ]
-    note = "Gains are in relative score, on seeds that had no part in the choice."
-    left = ("Cases", "Kept", "Winner")
-    return Card("Result", note, verdict=verdict["sentence"], rows=rows, text=left, wide=True)
-
-
-def _cards(search: optuna.Study) -> list[Card]:
-    trials = search.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
-    if not trials:
-        return [Card("Progress", "No trial has finished.")]
-    study = _for_plots([trial for trial in trials if trial.params])
-    cards = [_progress(trials)]
-    varied = [
-        name
-        for name in dict.fromkeys(name for trial in study.trials for name in trial.params)
-        if len({trial.params[name] for trial in study.trials if name in trial.params}) > 1
-    ]
-    if len(varied) > 1 and len(trials) >= FEWEST_FOR_IMPORTANCE:
-        cards.append(_importance(study, varied))
-    for name in varied:
-        plot = visualization.plot_slice(study, [name], target_name="relative score")
-        plot.update_traces(
-            marker={"colorscale": EARLY_TO_LATE, "size": 8, "colorbar_thickness": 10}
+        return Card(
+            "Result",
+            f"If it was stopped, {again} gives one.",
+            verdict=f"No verdict yet, after {so_far}.",
+            wide=True,
         )
-        cards.append(Card(f"Effect of {html.unescape(name)}", "Each dot is a trial.", _spec(plot)))
-    return cards
-
-
-def _importance(study: optuna.Study, names: list[str]) -> Card:
-    # Over the whole space: among the trials alone, a parameter that is settled looks idle.
-    evaluator = PedAnovaImportanceEvaluator(target_quantile=TOP_SHARE, evaluate_on_local=False)
-    with warnings.catch_warnings(action="ignore"):  # of parameters that few trials set
-        plot = visualization.plot_param_importances(study, evaluator, names)
-    plot.update_traces(marker_color=colour(0), width=0.6)
-    plot.update_layout(xaxis_title="importance", yaxis_title="", margin_r=40, yaxis_ticksuffix=" ")
-    note = f"How much each parameter matters for reaching the best {TOP_SHARE:.0%} of trials."
-    return Card("Importance", note + " A rough guide, by PED-ANOVA.", _spec(plot))
-
-
-def _progress(trials: list[FrozenTrial]) -> Card:
-    """The best so far counts only trials that played every case."""
-    pruned = [trial for trial in trials if trial.user_attrs["kind"] == "pruned"]
-    study = _for_plots([trial for trial in trials if trial.user_attrs["kind"] != "pruned"])
-    plot = visualization.plot_optimization_history(study, target_name="relative score")
-    plot.update_traces(marker_color=colour(0), name="played in full", selector={"mode": "markers"})
-    plot.update_traces(
-        line={"color": colour(1), "shape": "hv"}, name="best", selector={"mode": "lines"}
+    warnings = [_failures(band) for band in verdict["bands"]]
+    covers = f"It covers all {so_far}."
+    if later:
+        covers = ""
+        warnings.append(
+            f"This verdict is out of date: it covers the first {len(trials) - later:,} of "
+            f"{len(trials):,} trials. When the search ends, or with {again}, there is a new one."
+        )
+    files = {"the new values" if verdict["improved"] else "the baseline": storage.PARAMS}
+    if verdict.get("risky_params"):
+        files["the gain with its failures"] = storage.RISKY
+    use = [
+        f"For {what}: --params {shlex.quote(str(folder / file))}" for what, file in files.items()
+    ]
+    return Card(
+        "An earlier result" if later else "Result",
+        f"{covers} Gains are over the baseline, on cases that had no part in the choice.",
+        verdict=verdict["sentence"],
+        warning=" ".join(filter(None, warnings)),
+        rows=list(map(_band_row, verdict["bands"])),
+        text=("Cases", "Kept"),
+        code=use,
+        wide=True,
     )
-    x, y = [trial.number for trial in pruned], [trial.values[0] for trial in pruned]
-    plot.add_trace(series("pruned (estimate)", GREY, x, y, "markers", hoverinfo="x+y", opacity=0.5))
-    for trial in trials:
-        if trial.user_attrs["kind"] == "baseline":
-            plot.add_hline(trial.value)
-    note = (
-        f"{counted(len(trials), 'trial')}, {len(pruned):,} pruned. The dashed line is the baseline."
-    )
-    return Card("Progress", note, _spec(plot))
 
 
-def _for_plots(trials: list[FrozenTrial]) -> optuna.Study:
-    """A copy in memory with the same trial numbers, and with the user's words escaped."""
-    study = optuna.create_study(direction="maximize")
-    kept = {trial.number: trial for trial in trials}
-    for number in range(max(kept, default=-1) + 1):
-        trial = kept.get(number)
-        study.add_trial(_escaped(trial) if trial else optuna.create_trial(state=TrialState.FAIL))
-    return study
+def _failures(band: Json) -> str:
+    winner, baseline = band["failures"]["winner"], band["failures"]["baseline"]
+    if not winner:
+        return ""
+    failed = counted(winner, "fresh case")
+    return f"The winner for {band['label']} failed {failed}, and the baseline {baseline:,}."
 
 
-def _escaped(trial: FrozenTrial) -> FrozenTrial:
-    params: dict[str, Any] = {}
-    distributions: dict[str, BaseDistribution] = {}
-    for name, value in trial.params.items():
-        distribution = trial.distributions[name]
-        if isinstance(distribution, CategoricalDistribution):
-            value = text(str(value))
-            distribution = CategoricalDistribution([text(str(c)) for c in distribution.choices])
-        params[text(name)], distributions[text(name)] = value, distribution
-    return optuna.create_trial(value=trial.value, params=params, distributions=distributions)
+def _band_row(band: Json) -> dict[str, str | Cell]:
+    failures = band["failures"]
+    return {
+        "Cases": band["label"],
+        "Gain": _gain(band["gain"]),
+        "95% interval": f"{_gain(band['low'])} to {_gain(band['high'])}",
+        "Fresh cases": f"{band['cases']:,}",
+        "Winner failed": Cell(f"{failures['winner']:,}", tone="bad" if failures["winner"] else ""),
+        "Baseline failed": f"{failures['baseline']:,}",
+        "Kept": "the winner" if band["improved"] else "the baseline",
+    }
 
 
-def _spec(plot: Any) -> Spec:
-    """The figure without Optuna's title, size and theme, which the page sets."""
-    plot.update_layout(title=None, width=None, template=None)
-    return plot.to_dict()
+def _gain(value: float | None) -> str:
+    return "–" if value is None else signed_cell(value, 4 if abs(value) < 10 else 1).full
+
+
+def _values(band: Json, outdated: bool) -> Card:
+    """A row for each parameter, so that none is cut off."""
+    effects = {effect["name"]: effect for effect in band.get("parameters", [])}
+    rows = []
+    for name in dict.fromkeys([*effects, *band["winner"], *band["best"]]):
+        row: dict[str, str | Cell] = {
+            "Parameter": name,
+            "Winner": Cell(str(band["winner"].get(name, "–")), tone="wraps"),
+        }
+        if not band["improved"]:
+            row["Kept"] = Cell(str(band["best"].get(name, "–")), tone="wraps")
+        if effects:
+            effect = effects.get(name)
+            row["Worst value costs"] = amount(effect["effect"]).full if effect else "–"
+            row["Mattered"] = Cell(_mattered(effect) if effect else "–", tone="wraps")
+        rows.append(row)
+    title = "Values of the earlier result" if outdated else "Values"
+    return Card(title, rows=rows, text=("Parameter", "Winner", "Kept", "Mattered"), wide=True)
+
+
+def _mattered(effect: Json) -> str:
+    if effect["edge"]:
+        return f"yes, and it is at the {effect['edge']} edge of its range"
+    return "yes" if effect["mattered"] else "not clearly"

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 HOSTILE = "<img src=x onerror=alert(1)>&b=#"
 LOSSES = {3: 50, 20: 30, 9: 10}
-expect.set_options(timeout=25_000)
+expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="module")

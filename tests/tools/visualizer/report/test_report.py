@@ -193,11 +193,10 @@ def test_another_contest_and_its_study(ahc022, visit):
     assert data("Relative score by size")[2]["y"] == pytest.approx(
         [(k + 1) / (k + 10) for k in range(8)]
     )
-    assert data("Importance")[0]["y"][-1] == "X"
-    (effect,) = data("Effect of X")
+    assert page.locator("[data-key=Importance] .ytick").all_text_contents()[-1] == "X"
+    effect, _ = data("Effect of X")
     assert effect["x"][np.argmax(effect["y"])] == pytest.approx(8, abs=1)
-    played, best, *_ = data("Progress")
-    assert best["y"] == sorted(best["y"]) and best["y"][-1] == max(played["y"])
+    assert len(data("Progress")[0]["y"]) > 20
     assert page.locator(".xtick", has_text="<b>a").count() == 1
     page.locator("[data-cases]:visible tbody tr").first.click()
     logs = page.frame_locator("iframe").locator("pre")

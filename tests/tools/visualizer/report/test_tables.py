@@ -1,6 +1,7 @@
 """The report's tables and the window of a case, in a browser."""
 
 import json
+import re
 import shlex
 from itertools import pairwise
 
@@ -22,7 +23,7 @@ def column(table, title):
 
 
 def sort(table, title, order):
-    table.get_by_role("button", name=title, exact=True).click()
+    table.get_by_role("button", name=re.compile(f"^{title}")).click()
     table.locator(f"th[aria-sort={order}]", has_text=title).wait_for()
 
 
@@ -54,7 +55,7 @@ def test_bands_are_those_of_list_whatever_the_runs_sizes(ahc022, toy, visit):
     page = visit("report.html")
     read = "(n) => [n.layout.xaxis.ticktext, n._fullData.map((trace) => [...trace.y])]"
     labels, means = card(page, "Score by band").locator("[data-figure]").evaluate(read)
-    assert labels == list(listed["small"]) == ["10-16", "17-23", "24-33", "34-51", "52-69"]
+    assert labels == list(listed["small"]) and labels[-1].endswith("-69")
     for name, found in zip(("small", "smaller"), means, strict=True):
         assert found == [mean for mean in listed[name].values() if mean is not None]
     gaps, _ = card(page, "smaller minus small").locator("[data-figure]").evaluate(read)

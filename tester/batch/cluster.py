@@ -24,7 +24,8 @@ from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.process import strays
 
-PATIENCE = 20  # seconds to find the scheduler, and whenever there is no worker
+PATIENCE = 20  # seconds to find the scheduler, and then a worker
+REJOIN = 20  # seconds for a worker to come when the last has gone
 SCHEDULER_GONE = "the cluster's scheduler has gone"
 
 
@@ -36,7 +37,7 @@ class ClusterWorkers:
             dask = import_module("distributed")
         except ImportError:
             raise UserError("--cluster needs Dask: pip install 'ahc022[cluster]'") from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs whole tracebacks
+        logging.disable(logging.ERROR)  # Dask and its libraries log whole tracebacks
         try:
             self._client = dask.Client(setup.cluster, timeout=PATIENCE, set_as_default=False)
             self._client.wait_for_workers(1, timeout=PATIENCE)
@@ -82,8 +83,8 @@ class ClusterWorkers:
         """Dask would wait for ever, in silence."""
         if self._count_workers():
             return
-        print(f"The last Dask worker has gone; waiting {PATIENCE} s for one", file=sys.stderr)
-        end = time.monotonic() + PATIENCE
+        print(f"The last Dask worker has gone; waiting {REJOIN} s for one", file=sys.stderr)
+        end = time.monotonic() + REJOIN
         while not self._count_workers():
             if time.monotonic() > end:
                 raise UserError("the cluster has no worker left")

@@ -12,6 +12,7 @@ from ahc022.tester.views.table import Cell, Row, clipped, table
 from ahc022.tester.views.text import MISSING, WIDTH, Line, amount, counted, fixed, printable
 
 EXCERPT_LINES = 12
+DECIMALS = {"relative": 3, "seconds": 2, "memory": 1}
 
 
 def title(problem: Problem, column: str) -> str:
@@ -93,8 +94,8 @@ def _cells(games: CaseTable, name: str, column: Column) -> list[Cell]:
         return values
     if name == "seed" or name in games.run.problem.features:
         return [_exact(json_number(value)) for value in values]
-    if name in ("relative", "seconds"):
-        return [fixed(value, 3 if name == "relative" else 2) for value in values]
+    if name in DECIMALS:
+        return [fixed(value, DECIMALS[name]) for value in values]
     if name in games.stored_names:
         return list(map(amount, values))
     return list(map(_datum, values))

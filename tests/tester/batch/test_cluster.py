@@ -70,8 +70,17 @@ def test_a_race_sends_both_versions_to_the_workers(desk, cluster):
 def test_a_run_whose_last_worker_died_says_so(desk, cluster):
     address, workers = cluster
     words = ["--cluster", address, "--seeds", "0-3", "--time-limit", 100]
+    impatient = (
+        "from ahc022.tester.batch import cluster; cluster.REJOIN = 0; import ahc022.__main__"
+    )
+    desk.program = (sys.executable, "-P", "-c", impatient)
     tester = desk.start("run", *words, "--", *desk.solver("sleep"))
     desk.until(desk.pids)
     for worker in workers:
         worker.kill()
-    assert "The last Dask worker has gone" in tester.stderr.readline()
+    _, err = tester.communicate(timeout=200)
+    assert (tester.returncode, err.splitlines()[-1]) == (
+        2,
+        "ahc022: the cluster has no worker left",
+    )
+    assert "The last Dask worker has gone" in err and "--resume" in err and "Traceback" not in err

@@ -48,6 +48,7 @@ COMMANDS = {
     "compare a b": 0.4,
     "rate": 0.6,
     "report a b --force": 1.5,
+    "serve --port 0": 2,
 }
 
 

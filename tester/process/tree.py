@@ -59,6 +59,9 @@ class ProcessTree:
         except OSError as error:
             close(self._lifeline, self.stdin, self.stdout, self.stderr)
             raise UserError(f"cannot run {program.words[0]}: {error.strerror}") from None
+        except BaseException:  # Ctrl-C, when it may have started but has no lifeline yet
+            strays.end_ours()
+            raise
         finally:
             close(held, *theirs)
         self.code: int | None = None

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from ahc022.solver.errors import UserError
@@ -11,6 +12,7 @@ from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Game, Limits, Program
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.protocol import Dialogue, replay
+from ahc022.tester.process import tree
 from ahc022.tester.process.playing import play_dialogue, play_input
 from ahc022.tester.process.supervisor import ProcessResult
 from ahc022.tester.process.verdict import crowded, verdict
@@ -87,3 +89,17 @@ def test_load_is_blamed_only_where_it_could_be_the_cause(signs, load, again):
     result = ProcessResult("", 0, 0, 0, b"", b"")._replace(**signs)
     status, message = verdict(result, Limits(2))
     assert (status, "other load" in message, crowded(result, Limits(2))) == ("TLE", load, again)
+
+
+@LINUX
+def test_ctrl_c_just_as_a_program_starts_leaves_nothing(monkeypatch):
+    started = []
+
+    def interrupt(pipe, pid):
+        started.append(pid)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(tree, "_signal_on_close", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        tree.ProcessTree(Program(["sleep", "20"]), None, keep_stderr=True)
+    assert not psutil.pid_exists(started[0])

@@ -1,6 +1,5 @@
 """Games to draw, from stored runs or from files."""
 
-import codecs
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.apart import require_same_judging
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.picture import Played, Scene
-from ahc022.tester.core.text import MAX_FILE_BYTES, as_judge_gives, read_bytes
+from ahc022.tester.core.text import as_judge_gives, read_bytes
 from ahc022.tester.store.run import Run
 
 
@@ -60,9 +59,10 @@ def stored_scene(run: Run, row: int, others: Sequence[Run] = ()) -> Scene:
 
 
 def file_scene(source: Path, outputs: Sequence[Path]) -> Scene:
-    given = as_judge_gives(read_bytes(source))
-    seed = int(source.stem) if source.stem.isdecimal() else 0
-    return Scene(source.name, seed, given, [Played(str(path), _output(path)) for path in outputs])
+    """Outputs stay bytes, as the judge sees them: garbage is a fault to draw, and no error."""
+    given, *written = (as_judge_gives(read_bytes(path)) for path in (source, *outputs))
+    games = [Played(str(path), output) for path, output in zip(outputs, written, strict=True)]
+    return Scene(source.name, int(source.stem) if source.stem.isdecimal() else 0, given, games)
 
 
 def _features(run: Run, row: int) -> str:
@@ -73,12 +73,3 @@ def _features(run: Run, row: int) -> str:
 def _played(run: Run, row: int) -> Played:
     score = float(run.cases["score"][row])
     return Played(run.name, run.output(row), run.stderr(row), failure(run, row), score)
-
-
-def _output(path: Path) -> bytes:
-    """Kept as bytes, as the judge sees it: garbage is a fault to draw, and no error."""
-    with path.open("rb") as file:
-        output = file.read(MAX_FILE_BYTES)
-        if file.read(1):
-            raise UserError(f"{path} is over {MAX_FILE_BYTES >> 20} MiB; draw its start instead")
-    return output.removeprefix(codecs.BOM_UTF8)

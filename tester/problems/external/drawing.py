@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ahc022.solver.errors import UserError
 from ahc022.tester.batch.build import build_programs
 from ahc022.tester.batch.command_solver import moved, places
 from ahc022.tester.batch.copies import unpack
@@ -32,25 +33,28 @@ def vis_beside(tester: Sequence[str]) -> tuple[str, ...]:
     """An interactive kit's `vis`, which is built and started as its `tester` is."""
     if not any(map(TESTER.search, tester)):
         return ()
-    words = [TESTER.sub("vis", word) for word in tester if word != "{in}"]
+    words = [TESTER.sub("vis", word).replace(" {in}", "") for word in tester if word != "{in}"]
     return (*words, "{in}", "{out}")
 
 
 class ToolPainter(Painter):
     """Runs `command` in a private copy of the project, once for each game.
 
-    A game that has no score yet gets the one that `scorer` prints, or else `command`.
+    A game that has no score yet gets the one that `scorer` prints, or else `command`, if it does.
     builds: the commands that make those programs.
     """
 
     def __init__(
         self, command: Sequence[str], scorer: Sequence[str], scoring: Scoring, builds: Sequence[str]
     ) -> None:
-        self.command, self.scorer, self.scoring = command, scorer or command, scoring
+        self.command, self.scorer, self.scoring = command, scorer, scoring
         self.builds = builds
 
     def draw(self, scene: Scene) -> Drawing:
-        build_programs(self.builds)
+        try:
+            build_programs(self.builds)
+        except UserError as error:  # Stored games are still worth showing.
+            return Drawing([game._replace(remark=f"No picture: {error}") for game in scene.games])
         return Drawing([self._drawn(scene, game) for game in scene.games])
 
     def _drawn(self, scene: Scene, game: Played) -> Played:
@@ -59,8 +63,9 @@ class ToolPainter(Painter):
             last = " / ".join(decode(said[-600:]).strip().splitlines()[-3:])
             reason = f"No picture. The tool wrote none, and said: {last or 'nothing'}"
             game = game._replace(remark=reason)
-        if game.score is None:
-            if self.scorer != self.command:
+        gives_score = self.scorer or re.search(self.scoring.score_pattern, decode(said), re.M)
+        if game.score is None and gives_score:
+            if self.scorer and self.scorer != self.command:
                 code, said, _ = _run(self.scorer, scene, game.output)
             outcome = scored_by_tool(Outcome("AC"), self.scoring, code, said)
             game = game._replace(score=outcome.score, failure=outcome.message)

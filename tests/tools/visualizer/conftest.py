@@ -1,10 +1,11 @@
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 import zlib
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -122,6 +123,19 @@ def toy_in():
 @pytest.fixture
 def toy(tmp_path):
     return Toy(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def add_old_study():
+    """Gives a results folder the study `old`, of 8 trials, as format 1 stored it."""
+
+    def add(results):
+        stored = Path(__file__).parents[2] / "tester/tuning/format-1/study"
+        study = shutil.copytree(stored, results / "studies/old")
+        with closing(sqlite3.connect(study / "study.db")) as database:
+            database.executescript((study / "study.sql").read_text())
+
+    return add
 
 
 @pytest.fixture(scope="module")

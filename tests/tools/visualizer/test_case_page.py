@@ -79,6 +79,25 @@ def test_a_tool_that_draws_nothing_is_quoted(ahc022, toy, command, said):
     assert all(words in Path("page.html").read_text() for words in (said, "WA: no good"))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_saved_on_windows_give_the_same_page(ahc022, toy, encoding):
+    for page, options in (
+        ("clean.html", {}),
+        ("page.html", {"encoding": encoding, "newline": "\r\n"}),
+    ):
+        Path("in.txt").write_text("1 1\n", **options)
+        Path("out.txt").write_text("42\n", **options)
+        assert "Score = 42" in ahc022("vis", "in.txt", "out.txt", "-o", page)
+    assert Path("page.html").read_bytes() == Path("clean.html").read_bytes()
+
+
+def test_a_vis_that_prints_no_score_fails_no_game(ahc022):
+    Path("ahc022.toml").write_text('[problem]\nobjective = "max"\ntester = "true"\n')
+    set_vis("cp {out} out.svg")
+    Path("both").write_text("<svg></svg>")
+    assert "both: no score\n" in ahc022("vis", "both", "both")
+
+
 def test_a_stored_run_never_names_the_command(ahc022, toy, tmp_path):
     toy.run("a", [5])
     Path("vis.sh").write_text(f"touch {tmp_path}/started")

@@ -55,14 +55,15 @@ def main(args: argparse.Namespace) -> int:
         advice = "save it beside the page, if the visualizer needs it"
         print(f"ahc022: {printable(name)} will not load: {advice}", file=sys.stderr)
     dashboard = Dashboard(results, visualizer, args.against, args.measure)
-    config = uvicorn.Config(
-        dashboard.application(), log_level="error", lifespan="off", timeout_graceful_shutdown=1
-    )
-    with _listener(args.port) as listener:
-        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
-        print(f"The dashboard is at {address} (Ctrl-C stops it)", flush=True)
-        threading.Thread(target=dashboard.warm_up, daemon=True).start()
-        uvicorn.Server(config).run([listener])
+    server = uvicorn.Server(uvicorn.Config(dashboard.application(), log_level="error"))
+    listener = _listener(args.port)
+    address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+    print(f"The dashboard is at {address} (Ctrl-C stops it)", flush=True)
+    dashboard.warm_up()
+    # In the main thread, uvicorn would take Ctrl-C for itself, and wait for open requests.
+    serving = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    serving.start()
+    serving.join()
     return 0
 
 

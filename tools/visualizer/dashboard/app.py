@@ -1,9 +1,9 @@
 """The dashboard's web application. It answers only GET, and only to this machine's own names."""
 
+import gc
 import secrets
-import threading
 from collections.abc import Mapping
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 
@@ -34,7 +34,10 @@ SANDBOXED = f"sandbox allow-scripts allow-downloads; {FRAMED}"
 
 
 class Dashboard:
-    """Its methods are called in threads. One view is made at a time, and one case beside it."""
+    """Views are made in one thread and cases in another, whichever of Starlette's asks for them.
+
+    That keeps them in turn, and bounds the memory, since the C library keeps some for each thread.
+    """
 
     def __init__(
         self,
@@ -45,7 +48,7 @@ class Dashboard:
     ) -> None:
         self.results, self.visualizer = results, visualizer
         self.against, self.measure = against, measure
-        self._viewing, self._drawing = threading.Lock(), threading.Lock()
+        self._viewing, self._drawing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         # A sandboxed page has no origin, so any site may read what it may. None can guess this.
         self._saved = f"/visualizer/{secrets.token_urlsafe()}/"
 
@@ -69,51 +72,20 @@ class Dashboard:
 
     def warm_up(self) -> None:
         """Read the runs and load the painter, so that the first click does not wait for them."""
-        with suppress(UserError, OSError):  # the page will say so
-            with self._viewing:
-                runs = self.results.store(self.results.folders()).runs()
-            if runs and len(runs[-1].cases):
-                with self._drawing:
-                    drawn(self.results.contest, runs[-1].problem, stored_scene(runs[-1], 0))
+        self._viewing.submit(self._warm_up)
 
     def view(self, request: Request) -> Response:
-        keys = request.query_params
-        view, status, views = keys.get("view") or "board", 200, None
-        with self._viewing:
-            folders = self.results.folders()
-            stamp = self.results.stamp(folders)
-            try:
-                store = self.results.store(folders)
-                views = Views(store, folders, keys, self.against, self.measure)
-                sections = views.sections(view)
-            except (UserError, OSError) as error:
-                sections, status = [Section("", [Card("Nothing to show", _sentence(error))])], 404
-            runs = views.index.runs[::-1] if views else []
-            heading = runs[0].problem.name if runs else Path.cwd().name
-            page = render(
-                "web/dashboard",
-                blobs_of(sections),
-                title=f"{VIEWS.get(view, view)} · {heading}",
-                heading=heading,
-                view=view,
-                views=VIEWS,
-                choices=views.choices if views else [],
-                sections=sections,
-                runs=[run.name for run in runs],
-                stamp=stamp,
-                animated=self.visualizer is not None,
-                plotly=get_plotlyjs_version(),
-            )
-        return _answer(page, "text/html", FRAMED, status)
+        answer = self._viewing.submit(self._view, request.query_params).result()
+        self._viewing.submit(gc.collect)  # A view's large arrays are held in cycles.
+        return answer
 
     def stamp(self, request: Request) -> Response:
         return _answer(self.results.stamp(self.results.folders()), "text/plain")
 
     def case(self, request: Request) -> Response:
         run, scene = self._scene(request.query_params)
-        with self._drawing:
-            page = case_page(scene, drawn(self.results.contest, run.problem, scene))
-        return _answer(page, "text/html")
+        drawing = self._drawing.submit(drawn, self.results.contest, run.problem, scene).result()
+        return _answer(case_page(scene, drawing), "text/html")
 
     def input(self, request: Request) -> Response:
         return _answer(self._scene(request.query_params)[1].input, "text/plain")
@@ -142,12 +114,49 @@ class Dashboard:
         answer.headers["Access-Control-Allow-Origin"] = "*"
         return answer
 
+    def _warm_up(self) -> None:
+        """An error here is dropped, as the page that meets it again will name it."""
+        for run in self.results.store(self.results.folders()).runs()[-1:]:
+            self._drawing.submit(drawn, self.results.contest, run.problem, stored_scene(run, 0))
+
+    def _view(self, keys: Mapping[str, str]) -> Response:
+        view, status, views = keys.get("view") or "board", 200, None
+        folders = self.results.folders()
+        stamp = self.results.stamp(folders)
+        try:
+            views = Views(self.results.store(folders), folders, keys, self.against, self.measure)
+            sections = views.sections(view)
+        except (UserError, OSError) as error:
+            sections, status = [Section("", [Card("Nothing to show", _sentence(error))])], 404
+        runs = views.index.runs[::-1] if views else []
+        heading = runs[0].problem.name if runs else Path.cwd().name
+        page = render(
+            "web/dashboard",
+            blobs_of(sections),
+            title=f"{VIEWS.get(view, view)} · {heading}",
+            heading=heading,
+            view=view,
+            views=VIEWS,
+            choices=views.choices if views else [],
+            sections=sections,
+            runs=[run.name for run in runs],
+            stamp=stamp,
+            animated=self.visualizer is not None,
+            plotly=get_plotlyjs_version(),
+        )
+        return _answer(page, "text/html", FRAMED, status)
+
     def _scene(self, keys: Mapping[str, str]) -> tuple[Run, Scene]:
+        """Where the run beside has not played the case, it is shown alone."""
         store = self.results.contest.store
-        run, others = store.open(keys.get("of", "")), []
-        if keys.get("with"):
-            others.append(store.open(keys["with"]))
-        return run, stored_scene(run, row_of_case(run, keys.get("case", "")), others)
+        run = store.open(keys.get("of", ""))
+        row = row_of_case(run, keys.get("case", ""))
+        other = store.open(keys["with"]) if keys.get("with") else None
+        if other and run.cases["key"][row] not in other.cases["key"]:
+            scene = stored_scene(run, row)
+            game = scene.games[0]._replace(remark=f"Run {other.name} has not played this case.")
+            return run, scene._replace(games=[game])
+        return run, stored_scene(run, row, [other] if other else [])
 
 
 def _answer(

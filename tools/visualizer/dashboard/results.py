@@ -42,7 +42,7 @@ class ReadStore(Store):
 
 
 class Results:
-    """It reads a run's records again only when its files have changed. Use it from one thread."""
+    """It reads a run again only when its files have changed. Call `store` from one thread."""
 
     def __init__(self, load: Callable[[], Contest]) -> None:
         self._load, self._contest = load, load()
@@ -75,7 +75,7 @@ class Results:
                 continue
             try:
                 run = Run(store.root / name, store.problem_of)
-                len(run.cases)
+                run.records = run.cases  # With new features, it would hold every game twice.
                 runs[name] = stamp, run
             except (UserError, OSError) as error:
                 problems.append(f"Run {name}: {error}.")

@@ -81,8 +81,8 @@ def progress(board: Scoreboard) -> Card:
     links = np.array([run_link(games.run) for games in tables])
     record = np.maximum.accumulate(values[full])
     # One broken run would flatten the rest, so what is far below the usual sits at the edge.
-    low = min([np.median(values), *record[:1]])
-    floor = low - 0.25 * (values.max() - low) if values.max() > low else -np.inf
+    low = min([np.percentile(values, 25), *record[:1]])
+    floor = low - 0.3 * (values.max() - low) if values.max() > low else -np.inf
     traces = [series("best so far", 1, times[full], sign * record, "lines")]
     traces[0]["line"]["shape"] = "hv"
     for name, index, which, symbol in (

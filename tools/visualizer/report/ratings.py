@@ -96,7 +96,7 @@ def case_ratings(ladder: Ladder) -> list[Card]:
     low, high = np.nanmin(ladder.ratings.rating), np.nanmax(ladder.ratings.rating)
     axis = {
         "title": {"text": "difficulty: the rating with a 50% chance"},
-        "range": [low - (high - low) / 4, high + (high - low) / 4],
+        "autorangeoptions": {"clipmin": low - (high - low) / 4, "clipmax": high + (high - low) / 4},
     }
     note += " A number on a dot counts the cases that share it."
     chart = figure(traces, axis, "discrimination", rangemode="tozero")

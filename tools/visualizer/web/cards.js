@@ -17,10 +17,22 @@ async function showTables(address) {
   return roots.map((root) => grids.get(root));
 }
 
+const drawInTurn = inTurn(drawCharts);
+let shows = 0;
+
+/** It does not wait for the charts, so that a case can open while they are drawn. */
 export async function showCards(address, viewer) {
   await viewer.update(await showTables(address));
-  await drawCharts((link) => address.follow(link));
-  document.body.dataset.ready = "";
+  const turn = ++shows;
+  drawInTurn((link) => address.follow(link)).then(() => {
+    if (turn === shows) document.body.dataset.ready = "";
+  });
+}
+
+/** Marks the page as not ready until the next `showCards` has ended. */
+export function expectCards() {
+  shows++;
+  delete document.body.dataset.ready;
 }
 
 /** A function that calls `work` when the calls before it have ended. */

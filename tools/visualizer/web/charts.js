@@ -44,11 +44,12 @@ export async function drawCharts(follow) {
     const wanted = node.dataset.figure + themeColour("card");
     if (!node.offsetParent || node.drawn === wanted) continue;
     const { data, layout } = await blob(node.dataset.figure).json();
+    if (!node.isConnected) continue;
     if (layout.height) node.style.height = `${layout.height}px`;
     // A finger that moves over a chart scrolls the page. The zoom button still zooms.
     const dragmode = matchMedia("(any-pointer: coarse)").matches ? false : "zoom";
     await Plotly.react(node, data, { ...layout, dragmode, template: template() }, CONFIG);
-    if (!node.drawn) {
+    if (!node.drawn && node.isConnected) {
       const linkOf = ({ points: [{ customdata }] }) => /^\?/.test(customdata) && customdata;
       node.on("plotly_click", (event) => linkOf(event) && follow(linkOf(event)));
       node.on("plotly_hover", (event) => node.classList.toggle("linked", Boolean(linkOf(event))));

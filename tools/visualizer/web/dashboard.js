@@ -1,7 +1,7 @@
 // The dashboard: it asks the server for the view that the address names, and again as results come.
 
 import { Address } from "./address.js";
-import { inTurn, showCards } from "./cards.js";
+import { expectCards, inTurn, showCards } from "./cards.js";
 import { onThemeChange } from "./dom.js";
 import { morph } from "./morph.js";
 import { frame, Viewer } from "./viewer.js";
@@ -48,7 +48,7 @@ async function load(query) {
 
 const show = inTurn(async (again) => {
   const query = viewQuery(address.state);
-  if (query !== loaded) delete document.body.dataset.ready;
+  if (query !== loaded) expectCards();
   if (query !== loaded || again === true) await load(query);
   await showCards(address, viewer);
 });

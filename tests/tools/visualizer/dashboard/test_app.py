@@ -29,11 +29,12 @@ def contents(folder):
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory, toy_in, serve, web_visualizer):
+def served(tmp_path_factory, toy_in, serve, web_visualizer, add_old_study):
     """The visualizer is saved among the user's own files."""
     toy = toy_in(tmp_path_factory.mktemp("toy"))
     toy.run("a", [5, 6, None], {"main.cpp": b"same\nold <b>\n", "gone.h": b"x\n"})
     toy.run("b", {1: 4, 3: 9}, {"main.cpp": b"same\nnew <b>\n"})
+    add_old_study(toy.store.root)
     page = web_visualizer(toy.folder)
     page.write_text(page.read_text() + '<a href="ahc022.toml">, <a href="link.js"></a>')
     (toy.folder / "solver.js").write_text(SECRET)
@@ -49,6 +50,8 @@ def test_every_view_only_reads(served):
         for measure in ("total", "relative", "rank", "log"):
             assert ask(address, f"/?view={view}&measure={measure}")[0] == 200
     assert "11 1 / 4" in ask(address, f"/case?{case}&of=b&with=a")[1]
+    only_a = ask(address, f"/case?case={toy.case(0).key:x}&of=a&with=b")[1]
+    assert "10 0 / 5" in only_a and "Run b has not played this case" in only_a
     assert ask(address, f"/input?{case}&of=a")[1] == "11 1\n"
     assert ask(address, f"/output?{case}&of=a")[1] == "6\n"
     assert contents(toy.folder) == before

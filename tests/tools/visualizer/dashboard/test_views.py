@@ -1,5 +1,8 @@
 """The dashboard in a browser."""
 
+from pathlib import Path
+
+import optuna
 import pytest
 from playwright.sync_api import expect
 
@@ -102,7 +105,7 @@ def test_a_case_opens_in_the_saved_web_visualizer(visit, address):
     expect(new.locator("#result")).to_contain_text("Drawn: generated")
 
 
-def test_a_run_is_followed_as_it_goes(visit, toy, serve):
+def test_a_run_and_a_study_are_followed_as_they_go(visit, toy, serve, add_old_study):
     toy.run("old", [100] * 40)
     page = visit(serve(toy.folder))
     with toy.start("new", range(40)) as writer:
@@ -123,3 +126,16 @@ def test_a_run_is_followed_as_it_goes(visit, toy, serve):
     assert picture(page).text_content() == "39 1 / 119!"
     assert scroll.evaluate("(node) => node.scrollTop") == scrolled > 0
     expect(page.locator("progress")).to_have_count(0)
+
+    page.get_by_role("button", name="Close").click()
+    page.get_by_role("link", name="Studies").click()
+    expect(page.locator("main")).to_contain_text("No studies yet")
+    add_old_study(Path("elsewhere"))
+    Path("elsewhere/studies/old/verdict.json").unlink()
+    Path("elsewhere/studies").rename("results/studies")
+    dots = page.locator("[data-key=Progress] .scatterlayer .point")
+    expect(dots).to_have_count(7)
+    search = optuna.load_study(study_name=None, storage="sqlite:///results/studies/old/study.db")
+    search.add_trial(search.trials[1])
+    expect(dots).to_have_count(8)
+    expect(page.locator(".verdict")).to_contain_text("No verdict yet, after 9 trials")

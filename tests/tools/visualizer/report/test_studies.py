@@ -1,25 +1,18 @@
 import json
 import os
 import re
-import shutil
-import sqlite3
-from contextlib import closing
 from html import unescape
 from pathlib import Path
 
 import optuna
 import pytest
 
-OLD = Path(__file__).parents[3] / "tester/tuning/format-1/study"
 FOLDER = Path("results/studies/old")
 
 
 @pytest.fixture(autouse=True)
-def study(folder):
-    """A study of 8 trials, as format 1 stored it."""
-    shutil.copytree(OLD, FOLDER)
-    with closing(sqlite3.connect(FOLDER / "study.db")) as database:
-        database.executescript((FOLDER / "study.sql").read_text())
+def study(folder, add_old_study):
+    add_old_study(Path("results"))
     os.utime(FOLDER / "verdict.json", (2**32, 2**32))
 
 

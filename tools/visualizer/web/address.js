@@ -19,12 +19,14 @@ export class Address {
     return Object.fromEntries(new URLSearchParams(text.slice(1)));
   }
 
-  /** A link that narrows the table of cases also scrolls to it. */
+  /** A link that changes a table of cases further down the page also scrolls to it. */
   async follow(link) {
     const change = Object.fromEntries(new URLSearchParams(link));
     await this.change(change);
-    const filter = document.querySelector("[data-part=filter]:not([hidden])");
-    if (change.only) filter?.closest(".card").scrollIntoView({ block: "nearest" });
+    const tables = [...document.querySelectorAll("[data-cases]")];
+    const card = tables.find((table) => table.offsetParent)?.closest(".card");
+    if (change.only || (change.run && this.mark === "#"))
+      card?.scrollIntoView({ block: "nearest" });
   }
 
   change(change, { replace = false } = {}) {

@@ -62,6 +62,13 @@ def test_bands_are_those_of_list_whatever_the_runs_sizes(ahc022, toy, visit):
     assert gaps == ["all", *labels[:3]]
     assert "Measure: total" in card(page, "Runs").inner_text()
 
+    card(page, "Runs").locator("tbody tr").first.get_by_role("link").nth(1).click()
+    card(page, "Cases").locator("[data-part=only]").wait_for()
+    assert page.locator("[aria-selected=true]").inner_text() == "small"
+    low, high = map(int, labels[0].split("-"))
+    assert sorted(map(int, column(card(page, "Cases"), "N"))) == list(range(low, high + 1))
+    page.wait_for_function("scrollY > 0")
+
 
 def test_each_game_of_one_seed_has_its_own_page_and_command(ahc022, toy, visit):
     plan = [Case(7, {"L": 10, "N": 60, "S": S}, (10, 60, S)) for S in (1, 4, 9, 16)]

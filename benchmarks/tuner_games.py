@@ -5,7 +5,7 @@ Each peer plays 3,000 games, and ours a quarter and a half of that. The figures 
 benchmark goes on where it was stopped. It needs g++, Rscript with irace, and git.
 
     python -m venv /tmp/smac && /tmp/smac/bin/pip install smac
-    python benchmarks/tuner_games.py --smac /tmp/smac/bin/python [--repeats 10] [--only bell]
+    OMP_NUM_THREADS=1 python benchmarks/tuner_games.py --smac /tmp/smac/bin/python [--only bell]
 """
 
 import argparse

@@ -36,7 +36,7 @@ objective = "maximize"
 def study(folder: Path, number: int) -> dict[str, float]:
     first = 1000 * number
     words = ["--set", f"SEED={first}", "--param", f"SEED={first + 1}:{first + 999}"]
-    words += ["--trials", "15", "--cases", "15", "--name", str(number), "--json"]
+    words += ["--trials", "10", "--cases", "15", "--name", str(number), "--json"]
     with chdir(folder), redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
         status = cli.main(["tune", *words])
     if status:

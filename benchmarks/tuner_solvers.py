@@ -64,9 +64,12 @@ class Solver:
         return dict(zip(self.space, place.tolist(), strict=False))
 
     def play(self, values: Values, cases: Sequence[int]) -> np.ndarray:
-        self.games += (n := len(cases))
-        luck = self.rng.lognormal(0, self.noise, n) * 0.8 ** self.rng.poisson(self.noise, n)
-        return (self.quality(values or self.start) * self.ease)[list(cases)] * luck
+        self.games += len(cases)
+        return (self.quality(values or self.start) * self.ease)[list(cases)] * self.luck(cases)
+
+    def luck(self, cases: Sequence[int]) -> np.ndarray:
+        n = len(cases)
+        return self.rng.lognormal(0, self.noise, n) * 0.8 ** self.rng.poisson(self.noise, n)
 
     def mean(self, values: Values) -> float:
         return float(np.nan_to_num(self.quality(values or self.start)).mean())
@@ -177,6 +180,62 @@ class Peaks(Solver):
         return 0.8 + (self.HEIGHTS * np.exp(-(offsets**2).sum(axis=2) / (2 * 0.2**2))).max(axis=1)
 
 
+class Valley(Solver):
+    """Fifteen weights of an evaluation function. What counts is six mixtures of them, each with a
+    sharp optimum. Some cases are three times as noisy as others, and there are no slumps.
+    """
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed, 0.02, 15)
+        rng = self.rng
+        self.peak = rng.uniform(0.1, 0.9, 15)
+        self.mix = rng.normal(0, 1, (15, 6)) * (rng.random((15, 6)) < 0.3)
+        self.noises = self.noise * rng.uniform(0.5, 1.5, CASES)
+        self.best = self.named(self.peak)
+
+    def quality(self, values: Values) -> np.ndarray:
+        z = (self.place(values) - self.peak - self.shifts) @ self.mix
+        return 1 - 0.03 * (np.hypot(z, 0.15) - 0.15) @ 0.7 ** np.arange(6)
+
+    def luck(self, cases: Sequence[int]) -> np.ndarray:
+        return self.rng.lognormal(0, self.noises[list(cases)])
+
+
+class TimeLimit(Solver):
+    """A beam search with two parameters. Both raise the score, until cases run out of time."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed, 0.02, 2)
+        self.space = {"width": Range(10, 5000, True), "depth": Range(1, 12)}
+        self.start = {"width": 50, "depth": 3}
+        self.most_work = self.rng.uniform(2000, 8000) * self.rng.uniform(1, 3, CASES)
+        widths = np.geomspace(10, 5000, 600).round().tolist()
+        every = ({"width": width, "depth": depth} for width in widths for depth in range(1, 13))
+        self.best = max(every, key=self.mean)
+
+    def quality(self, values: Values) -> np.ndarray:
+        width, depth = values["width"], values["depth"]
+        score = 1 - 0.5 * width**-0.3 - 0.15 / depth
+        return np.where(width * depth <= self.most_work, score, np.nan)
+
+
+class Bend(Solver):
+    """Five numbers and a switch. The best of one number bends with another, and a third counts only
+    when the switch is on, which pays only if that number is near its best.
+    """
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed, 0.025, 5)
+        self.peak = self.rng.uniform(0.2, 0.8, 5)
+        self.best = self.named(self.peak) | {"kick": "on"}
+        self.space["kick"], self.start["kick"] = ["off", "on"], "off"
+
+    def quality(self, values: Values) -> np.ndarray:
+        a, b, c, d, e = (self.place(values) - self.peak - self.shifts).T
+        kick = 0.015 - 0.3 * c**2 if values["kick"] == "on" else 0
+        return np.exp(kick - 0.1 * a**2 - 0.5 * (b - 2 * a**2) ** 2 - 0.04 * abs(d) - 0.3 * e**4)
+
+
 class Annealer(Solver):
     """`tuner_annealer.cpp`, built as ./annealer. Its optimum is unknown, so its regret is how far
     its tours fall short of an estimate of the shortest, on cases that no tuner sees.
@@ -212,11 +271,18 @@ class Annealer(Solver):
         return float(self.process.stdout.readline())
 
 
-NUMERIC: dict[str, Callable[[int], Solver]] = {
+SOLVERS: dict[str, Callable[[int], Solver]] = {
     "bell": partial(Bell, noise=0.03),
     "noisy-bell": partial(Bell, noise=0.1),
     "lopsided-4": partial(Lopsided, numbers=4),
     "lopsided-10": partial(Lopsided, numbers=10),
     "far-start": partial(Lopsided, numbers=6, far=True),
+    "mixed": Mixed,
+    "integers": Integers,
+    "peaks": Peaks,
+    "annealer": Annealer,
+    "time-limit": TimeLimit,
+    # These two had no part in the tuner's design.
+    "valley-15": Valley,
+    "bend": Bend,
 }
-SOLVERS = NUMERIC | {"mixed": Mixed, "integers": Integers, "peaks": Peaks, "annealer": Annealer}

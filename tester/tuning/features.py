@@ -21,6 +21,8 @@ LOG_WEIGHT = -1.5
 """Of the coarsest wave, summed over the parameters."""
 LOG_FALL = 3.5
 """From each wave's weight to the next."""
+LOG_FLAG = 1.5
+"""More for a flag: another choice may want quite other numbers."""
 LOG_AMPLITUDE, LOG_SCATTER, LOG_DOME, LOG_DISTRUST = 1.5, -3.0, 0.5, -1.0
 
 
@@ -49,6 +51,7 @@ def prior(cube: Cube, domed: bool) -> Prior:
         1.5 * np.eye(len(columns), 2 * numbers),  # each wall has a part to itself
     ]
     weights = LOG_WEIGHT - np.log(len(cube.names)) - LOG_FALL * waves
+    weights[numbers * len(blocks) :] += LOG_FLAG
     return Prior(
         mean=np.append(weights, [LOG_AMPLITUDE, LOG_SCATTER, LOG_DOME, LOG_DISTRUST]),
         spread=block_diag(np.hstack(shared), 1.0, 1.0, 0.7, 0.5),

@@ -4,6 +4,8 @@ A point is worth the height of one surface, less what its failures and slumps co
 are in `unit`s of the measure above `level`, which makes them about 1 in size.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ahc022.tester.stats import Floats
@@ -14,6 +16,17 @@ from ahc022.tester.tuning.surface import Surface
 from ahc022.tester.tuning.table import Table
 
 FIRST_ROUNDS = 3
+
+
+class Doubt(NamedTuple):
+    """What is unknown of one surface at some points.
+
+    slope: how much a point's worth moves with its height. noise: the variance of a trial there.
+    """
+
+    covariance: Floats
+    slope: Floats
+    noise: Floats
 
 
 class Model:
@@ -41,17 +54,16 @@ class Model:
             gaps = score.fitted.max() - score.fitted
             score = score.given(y, noise, gaps).tuned()
         self.score: Surface = score
-        self.failures, self.slumps = (
-            hazard.fit(prior(cube, False), seen, count[rows], games[rows], depth / self.unit)
-            for count, games, depth in (table.failures, table.slumps)
-        )
+        flat, skipped = prior(cube, False), len(table.means) - len(points)
+        self.failures = hazard.fit(flat, seen, table.failures.after(skipped), self.unit, True)
+        self.slumps = hazard.fit(flat, seen, table.slumps.after(skipped), self.unit, False)
 
     def worth(self, points: Floats, caution: float = 0.0) -> Floats:
-        """Less `caution` standard deviations."""
+        """Less `caution` standard deviations of the score."""
         seen = features(self.cube, points)
         worth = self.score.mean(seen) - (caution * self.score.deviation(seen) if caution else 0)
         for each in (self.failures, self.slumps):
-            worth -= each.depth * each.chance(seen, caution)
+            worth -= each.depth * each.chance(seen)
         return worth
 
     def draws(self, points: Floats, count: int, rng: np.random.Generator) -> Floats:
@@ -62,11 +74,17 @@ class Model:
             worth -= each.depth * each.draws(seen, count, rng)
         return worth
 
-    def noise(self, points: Floats, games: int) -> Floats:
-        """The variance with which a trial of that many games would show each point's height."""
-        seen = features(self.cube, points)
-        gaps = np.maximum(0, self.score.fitted.max() - self.score.mean(seen))
-        variance = (
-            self.game_variance / games + self.score.scatter**2 + (self.score.distrust * gaps) ** 2
-        )
-        return variance / np.maximum(1e-9, 1 - self.failures.chance(seen))
+    def doubts(self, points: Floats, games: int) -> list[Doubt]:
+        """About the score, and about each hazard that has a surface, for trials of that size."""
+        seen, score = features(self.cube, points), self.score
+        gaps = np.maximum(0, score.fitted.max() - score.mean(seen))
+        noise = self.game_variance / games + score.scatter**2 + (score.distrust * gaps) ** 2
+        noise /= np.maximum(1e-9, 1 - self.failures.chance(seen))
+        found = [Doubt(score.covariance(seen), np.ones(len(points)), noise)]
+        for each in (self.failures, self.slumps):
+            if each.odds:
+                chance = each.chance(seen)
+                slope = np.maximum(1e-9, chance * (1 - chance))
+                noise = 1 / (games * slope) + each.odds.scatter**2
+                found.append(Doubt(each.odds.covariance(seen), each.depth * slope, noise))
+        return found

@@ -5,37 +5,24 @@ A trial is useful as far as it narrows the differences between the rivals and th
 seldom a trial at the leader itself: a slope shows best from points well to either side.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ahc022.tester.stats import Bools, Floats
+from ahc022.tester.stats import Bools, Floats, Ints
 from ahc022.tester.tuning.cube import distinct
-from ahc022.tester.tuning.features import features
-from ahc022.tester.tuning.model import Model
+from ahc022.tester.tuning.model import Doubt, Model
 
 DRAWS = 48
 NEAR, WIDE, FAR = 160, 100, 60
 """How many candidates there are of each kind."""
-CLIMB_WIDTHS, CLIMB_TRIES = (0.15, 0.07, 0.03), 100
+CLIMB_WIDTHS, CLIMB_TRIES, MOST_CLIMBS = (0.15, 0.07, 0.03), 80, 4
+HOPE = 1.0
+"""In standard deviations."""
 BLIND = 0.1
 """This share of trials plays a far candidate, in case the model has missed a peak."""
 DIRECT = 0.2
 """This share of trials plays a rival itself, which shows where the model is wrong."""
-
-
-def _with_leader(model: Model, earlier: Floats, rng: np.random.Generator) -> Floats:
-    """The leader, which is found by climbing from the best known point, and then `earlier`."""
-    cube, pool = model.cube, np.vstack([earlier, model.cube.legal(model.points)])
-    leader = pool[model.worth(pool).argmax()]
-    shares = np.full(CLIMB_TRIES, 2 / len(cube.names))
-    for width in CLIMB_WIDTHS:
-        near = cube.around(
-            np.tile(leader, (CLIMB_TRIES, 1)), np.full(CLIMB_TRIES, width), shares, rng
-        )
-        pool = np.vstack([leader, cube.legal(near)])
-        leader = pool[model.worth(pool).argmax()]
-    return np.vstack([leader, earlier])
 
 
 def propose(
@@ -50,39 +37,68 @@ def propose(
 
     `earlier` is the second result of the last call.
     """
-    points = _candidates(model, _with_leader(model, earlier, rng), rng)
+    points = _candidates(model, earlier, rng)
     rivals = model.draws(points, DRAWS, rng).argmax(axis=1)
-    covariance = model.score.covariance(features(model.cube, points))
-    noise, free = model.noise(points, games), playable(points)
+    doubts, free = model.doubts(points, games), playable(points)
     chosen = []
     for _ in range(count if free.any() else 0):
-        contrasts = covariance[rivals] - covariance[0]
-        doubts = np.maximum(1e-12, contrasts[np.arange(DRAWS), rivals] - contrasts[:, 0])
-        totals = np.diag(covariance) + noise
-        pick = rng.choice(rivals)
-        if (luck := rng.random()) < BLIND:
-            pick = len(points) - 1 - rng.integers(min(FAR, len(points)))
+        luck = rng.random()
+        pick = rng.choice(np.arange(len(points))[-FAR:] if luck < BLIND else rivals)
         if luck > BLIND + DIRECT or not free[pick]:
-            use = doubts**-0.5 @ contrasts**2 / totals
-            pick = np.where(free, use, -1).argmax()
+            pick = np.where(free, _usefulness(doubts, rivals), -1).argmax()
         chosen.append(pick)
-        covariance -= np.outer(covariance[pick], covariance[pick] / totals[pick])
+        for covariance, _, noise in doubts:  # as it will be after that trial
+            shared = covariance[pick].copy()
+            covariance -= np.outer(shared, shared / (shared[pick] + noise[pick]))
     return points[chosen], points[np.append(0, rivals)]
 
 
-def _candidates(model: Model, known: Floats, rng: np.random.Generator) -> Floats:
-    """The leader first. Near ones move few parameters or many; wide ones move most, and further."""
+def _usefulness(doubts: Sequence[Doubt], rivals: Ints) -> Floats:
+    """How much a trial at each point would cut the deviations of the rivals' differences."""
+    variances, cuts = np.full(len(rivals), 1e-12), np.zeros((len(rivals), len(doubts[0].noise)))
+    for covariance, slope, noise in doubts:
+        shared = slope[rivals, None] * covariance[rivals] - slope[0] * covariance[0]
+        variances += abs(
+            slope[rivals] * shared[range(len(rivals)), rivals] - slope[0] * shared[:, 0]
+        )
+        cuts += shared**2 / (np.diag(covariance) + noise)
+    return variances**-0.5 @ cuts
+
+
+def _candidates(model: Model, earlier: Floats, rng: np.random.Generator) -> Floats:
+    """The leader first, and the far points last.
+
+    Another choice or another peak looks poor until the numbers are set to suit it. So those are
+    climbed too, hopefully. Near points move few parameters or many; wide ones move most, further.
+    """
     cube = model.cube
+    known = np.vstack([earlier, cube.legal(model.points)])
+    leader = _climbed(model, known[model.worth(known).argmax()], 0, False, rng)
+    far = distinct(cube.legal(cube.anywhere(5 * FAR, rng)))
+    far = far[np.argsort(-model.worth(far, -2 * HOPE))[:FAR]]
+    lines = (cube.legal(cube.line(leader, column)) for column in cube.choices)
+    starts = rng.permutation(distinct(np.vstack([leader, *lines, far[:1]]))[1:])[:MOST_CLIMBS]
+    others = np.vstack([leader, *(_climbed(model, start, -HOPE, True, rng) for start in starts)])
 
     def between(low: float, high: float, count: int) -> Floats:
         return low * (high / low) ** rng.random(count)
 
-    centres = np.tile(known[0], (NEAR + WIDE, 1))
-    centres[::3] = rng.choice(known, len(centres[::3]))
+    centres = np.tile(leader, (NEAR + WIDE, 1))
+    for first, pool in enumerate([np.vstack([leader, earlier]), others]):
+        centres[first::4] = rng.choice(pool, len(centres[first::4]))
     widths = np.append(between(0.02, 0.4, NEAR), between(0.08, 0.5, WIDE))
     shares = np.append(between(1 / len(cube.names), 1, NEAR), between(0.6, 1, WIDE))
-    far = distinct(cube.legal(cube.anywhere(5 * FAR, rng)))
-    far = far[np.argsort(-model.worth(far, caution=-2))[:FAR]]
-    return distinct(
-        np.vstack([known[0], cube.legal(cube.around(centres, widths, shares, rng)), far])
-    )
+    return distinct(np.vstack([others, cube.legal(cube.around(centres, widths, shares, rng)), far]))
+
+
+def _climbed(
+    model: Model, point: Floats, caution: float, same_choices: bool, rng: np.random.Generator
+) -> Floats:
+    cube, ones = model.cube, np.ones(CLIMB_TRIES)
+    for width in CLIMB_WIDTHS:
+        near = cube.around(np.outer(ones, point), width * ones, 2 / len(point) * ones, rng)
+        if same_choices:
+            near[:, list(cube.choices)] = point[list(cube.choices)]
+        pool = np.vstack([point, cube.legal(near)])
+        point = pool[model.worth(pool, caution).argmax()]
+    return point

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import optuna
+from scipy.special import softmax
 
 from ahc022.tester.stats import Bools, Floats
 from ahc022.tester.tuning import Values
@@ -52,6 +53,8 @@ class Search:
         self.leader = Winner()
         """The best values so far, by the model that made the latest proposals."""
         self._rng = np.random.default_rng(seed)
+        self._frail = np.ones(len(cases))
+        """Cases that are the first to fail are drawn more often: they get up to half the games."""
         self._model: Model | None = None
         self._rivals = np.empty((0, len(self.cube.names)))
         wanted = [*filter(None, map(space.nearest, first)), *space.alternatives()]
@@ -80,7 +83,9 @@ class Search:
             taken = history.taken.get(keys(point[None])[0], set())
             free = np.array([case for case in history.pool if case not in taken], int)
             if len(free):
-                due = (history.uses[free] + 2 * self._rng.random(len(free))) / history.sizes[free]
+                due = (history.uses[free] + 2 * self._rng.random(len(free))) / (
+                    history.sizes * self._frail
+                )[free]
                 count = int(min(most, max(self._trial_games(), len(taken))))
                 return history.begin(
                     self.cube.values(point), free[np.argsort(due)[:count]].tolist()
@@ -113,6 +118,8 @@ class Search:
         opened = len(points) > OPENING + len(self.cube.names) or self.history.repeats
         if opened and self._scored(points, table) > 1:
             self._model = model = Model(self.cube, points, table, self._model)
+            if len(frailty := model.failures.frailty):
+                self._frail[: len(frailty)] = 1 + len(frailty) * softmax(frailty)
             count = int(np.clip(BATCH_SHARE * self.history.begun, 1, MOST_IN_BATCH))
             proposed, self._rivals = propose(
                 model, self._rivals, count, self._trial_games(), self._playable, self._rng
@@ -139,6 +146,8 @@ class Search:
         known = self.space.baseline() and not np.isnan(table.means[0])
         return float(worth[0] - (worth[1] if known else table.overall[0]))
 
-    @staticmethod
-    def _scored(points: Floats, table: Table) -> int:
+    def _scored(self, points: Floats, table: Table) -> int:
+        """How many points have a mean; none if no point could be played as it is today."""
+        if not len(self.cube.legal(points)):
+            return 0
         return int(np.count_nonzero(table.counts[len(table.counts) - len(points) :]))

@@ -59,11 +59,17 @@ class Yardstick(NamedTuple):
 
 
 class Bad(NamedTuple):
-    """Of each row's `games`, `bad` were bad. Each is worth `depth` less than another game."""
+    """Some games, and which of them were bad. Those are worth `depth` less than the others."""
 
-    bad: Floats
-    games: Floats
+    rows: Ints
+    cases: Ints
+    bad: Bools
     depth: float
+
+    def after(self, skipped: int) -> "Bad":
+        """Without the first rows."""
+        kept = self.rows >= skipped
+        return Bad(self.rows[kept] - skipped, self.cases[kept], self.bad[kept], self.depth)
 
 
 class Table:
@@ -84,10 +90,10 @@ class Table:
         floor = float(worth[~legal].mean()) if not legal.all() else 0.0
         top = float(np.nanmax(self.means)) if legal.any() else floor
         winnable = np.isin(cases, cases[legal])  # a case that always fails tells no row apart
-        self.failures = Bad(self._sum(winnable & ~legal), self._sum(winnable), max(0, top - floor))
+        self.failures = Bad(rows[winnable], cases[winnable], ~legal[winnable], max(0, top - floor))
         shares = self._weights * (games / self._sum(self._weights))[rows]
         depth = float((shares * shortfall)[slumps].mean()) if slumps.any() else 0.0
-        self.slumps = Bad(self._sum(slumps), self._sum(legal), depth)
+        self.slumps = Bad(rows[legal], cases[legal], slumps[legal], depth)
         each = np.where(legal, self.means[rows] - shortfall * slumps, floor)
         self.overall: Floats = self._sum(self._weights * each) / self._sum(self._weights)
 

@@ -20,6 +20,11 @@ def assignments(values: Values) -> str:
     return " ".join(f"{name}={value}" for name, value in values.items())
 
 
+def figure(value: float, sign: str = "+") -> str:
+    """A total is large, and needs no decimals."""
+    return fixed(value, 0 if abs(value) >= 100 else 4, sign)
+
+
 def sentence(verdict: Verdict) -> str:
     findings, gain = verdict.findings, verdict.gain
     unit = "mean score (total)" if verdict.measure == "total" else WORDS[verdict.measure]
@@ -80,9 +85,9 @@ def text(verdict: Verdict, params: Path, risky: Path | None) -> list[list[Line]]
         Row(
             [
                 finding.band.label,
-                fixed(finding.winner.gain, 4, "+"),
+                figure(finding.winner.gain),
                 f"{finding.gain.cases:,}",
-                *(fixed(figure, 4, "+") for figure in finding.gain[:3]),
+                *map(figure, finding.gain[:3]),
                 "winner" if verdict.keeps(finding) else "baseline",
             ]
         )
@@ -115,9 +120,8 @@ def _winner_lines(finding: Finding) -> list[Line]:
 
 def _effect_row(effect: Effect) -> Row:
     word = "yes" if effect.mattered else "not clearly"
-    if effect.edge:
-        word += f", and it is at the {effect.edge} edge of its range"
-    return Row([effect.name, str(effect.value), fixed(effect.effect, 4), word])
+    note = f"at the {effect.edge} edge of its range" if effect.edge else ""
+    return Row([effect.name, str(effect.value), figure(effect.effect, ""), word], note)
 
 
 def _failures(finding: Finding) -> str:
@@ -132,4 +136,4 @@ def _best(verdict: Verdict, finding: Finding) -> Values:
 
 def _figures(gain: Interval) -> dict[str, Any]:
     figures = {"gain": gain.mean, "low": gain.low, "high": gain.high, "cases": gain.cases}
-    return {name: json_number(figure) for name, figure in figures.items()}
+    return {name: json_number(value) for name, value in figures.items()}

@@ -20,8 +20,8 @@ from ahc022.tester.tuning.plan import Plan
 from ahc022.tester.tuning.search import Winner
 from ahc022.tester.tuning.space import describe
 from ahc022.tester.tuning.watcher import Watcher
-from ahc022.tester.views.study import assignments
-from ahc022.tester.views.text import counted, fixed, printable
+from ahc022.tester.views.study import assignments, figure
+from ahc022.tester.views.text import counted, printable
 
 NAME_ADVICE = "Check its name, and that the solver reads it."
 
@@ -99,17 +99,17 @@ class Progress(Watcher):
         """Show the baseline's score, or another trial's gain; and the leader, if it is new."""
         self.trials += 1
         values, prefix = ended.trial.values, self._prefix(band)
-        figure = fixed(ended.gain, 4, "+") if values else fixed(self._sign * ended.value, 4)
+        shown = figure(ended.gain) if values else figure(self._sign * ended.value, "")
         seconds = (time.monotonic() - self._began) * max(0, 1 / done - 1)
         # A baseline has many games, so by the count of trials it would promise far too long.
         left = f"{timedelta(seconds=round(seconds))} left" if values else ""
         games, setting = counted(len(ended.trial.cases), "game"), assignments(values) or "baseline"
-        line = f"{prefix}trial {ended.number:<4} {figure:>7} in {games:<9} {left:<13} {setting}"
+        line = f"{prefix}trial {ended.number:<4} {shown:>7} in {games:<9} {left:<13} {setting}"
         self._say(line, "dim" if values else "")
         self._report_failures()
         if leader.gain > 0 and leader.values != self._leaders.get(band):
             self._leaders[band] = leader.values
-            about = f"about {fixed(leader.gain, 4, '+')}"
+            about = f"about {figure(leader.gain)}"
             self._say(f"{prefix}best so far, {about}: {assignments(leader.values)}", "bold green")
         self._bar.update(self._task, completed=done, left=left)
 

@@ -1,5 +1,6 @@
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -43,8 +44,9 @@ def contest(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def tune(capsys):
+def tune(capsys, monkeypatch):
     """Run the command here, and give its JSON with its stderr."""
+    monkeypatch.setattr("ahc022.tester.tuning.study.Search", partial(Search, seed=0))
 
     def run(line, *more):
         status = main(["tune", "--json", *line.split(), *more])

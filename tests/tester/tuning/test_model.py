@@ -9,7 +9,7 @@ from ahc022.tester.tuning.cube import Cube
 from ahc022.tester.tuning.features import features, prior
 from ahc022.tester.tuning.space import Space
 from ahc022.tester.tuning.surface import Surface
-from ahc022.tester.tuning.table import Table, Yardstick
+from ahc022.tester.tuning.table import Bad, Table, Yardstick
 
 UNIT = FloatDistribution(0, 1)
 CUBE = Cube(Space({"x": UNIT, "m": CategoricalDistribution("abc"), "y": UNIT}, {}))
@@ -33,14 +33,18 @@ def test_a_surfaces_cost_is_its_density_and_its_gradient_is_the_slope():
 
 def test_bad_games_get_a_surface_only_if_they_depend_on_the_point():
     rng = np.random.default_rng(0)
-    points, games = CUBE.anywhere(120, rng), np.full(120, 6.0)
+    points, rows = CUBE.anywhere(120, rng), np.repeat(np.arange(120), 6)
+    cases = rng.integers(10, size=len(rows))
     seen = features(CUBE, points)
 
     def fitted(chance):
-        return hazard.fit(prior(CUBE, False), seen, 1.0 * rng.binomial(6, chance, 120), games, 1)
+        games = Bad(rows, cases, rng.random(len(rows)) < chance, 1)
+        return hazard.fit(prior(CUBE, False), seen, games, 1, by_case=True)
 
-    assert sum(fitted(0.03).odds is not None for _ in range(10)) <= 2
-    chance = fitted(0.5 * (points[:, 0] > 0.8)).chance(seen)
+    assert sum(fitted(0.03).odds is not None for _ in range(6)) <= 1
+    found = fitted(points[rows, 0] > np.where(cases == 3, 0.7, 0.85))
+    assert found.frailty.argmax() == 3
+    chance = found.chance(seen)
     assert chance[points[:, 0] < 0.6].max() < 0.03 and chance[points[:, 0] > 0.9].mean() > 0.3
 
 

@@ -3,37 +3,31 @@
 import bz2
 import json
 import shlex
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import cache, cached_property
-from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.case import Case, content_key
+from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import write_whole
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.store import layout
+from ahc022.tester.store import format_1, layout
 from ahc022.tester.store.damage import SPARE, UNREADABLE, DamagedError, read_whole, unzipped, warn
 from ahc022.tester.store.files import FileStore
 from ahc022.tester.store.layout import ProblemRecord, RunInfo
+from ahc022.tester.store.logs import NOTES, OUTPUT, STDERR, pieces
 from ahc022.tester.store.records import (
-    LOG_CHECKS,
     Records,
     last_of_each,
     record_type,
     whole_records,
 )
 from ahc022.tester.store.snapshot import load_snapshot
-
-NOTES, OUTPUT, STDERR = range(3)
-KEYS_TRIED, SECTOR = 10, 512
-
 
 ProblemOf = Callable[[ProblemRecord], Problem]
 
@@ -67,7 +61,7 @@ class Run:
         with suppress(OSError):
             data = path.read_bytes()
         records, whole = whole_records(data or b"", self.record_type, self.info.planned)
-        if self.info.format == 1 and self._ends_in_zeros(records):
+        if self.info.format == 1 and format_1.ends_in_zeros(records, lambda: self.plan):
             records, whole = records[:-1], False
         if data is None or not whole:
             warn(path, self._advice)
@@ -78,8 +72,8 @@ class Run:
         """The plan's cases that are not finished, or whose logs are damaged."""
         whole = np.ones(len(self.records), bool)
         for part in (NOTES, OUTPUT, STDERR):
-            pieces = self._pieces(range(len(whole)), part)
-            whole &= np.array([piece is not None for piece in pieces], bool)
+            found = self._pieces(range(len(whole)), part)
+            whole &= np.array([piece is not None for piece in found], bool)
         if not whole.all():
             warn(self.path / layout.LOGS, self._advice)
         return sorted(set(range(self.info.planned)) - set(self.records["index"][whole].tolist()))
@@ -124,7 +118,9 @@ class Run:
             if stored is not None or wanted[name].kind == "f":
                 cases[name] = features.get(name, np.nan if stored is None else stored)
         if self.info.format == 1 and self.info.problem["kind"] == "external":
-            cases["key"] = self._keys_of_today()
+            cases["key"] = format_1.keys_of_today(
+                records, self.path.parent.absolute() / layout.INPUTS
+            )
         return cases
 
     @cached_property
@@ -218,27 +214,6 @@ class Run:
         rows = np.array([known[key] for key in keys], float).reshape(len(keys), len(names))
         return dict(zip(names, rows.T, strict=True))
 
-    def _keys_of_today(self) -> list[int]:
-        """Format 1 ignored all spacing. That shows in the first inputs, if it matters to any."""
-        keys = self.records["key"].tolist()
-        inputs = self.path.parent.absolute() / layout.INPUTS
-        if all(_key_of_today(inputs, key) == key for key in keys[:KEYS_TRIED]):
-            return keys
-        return [_key_of_today(inputs, key) for key in keys]
-
-    def _ends_in_zeros(self, records: Records) -> bool:
-        """Whether the last record of format 1 has lost its last number, which is rarely 0."""
-        name = (self.record_type.names or ())[-1]
-        if not len(records) or name == "log_sizes" or records[-1:].tobytes()[-1]:
-            return False
-        with suppress(UserError):
-            planned = self.plan[records["index"][-1]].features
-            if name in planned:
-                return bool(records[name][-1] != planned[name])
-        # A metric can be 0, so only zeros from the start of a disk sector count as damage.
-        stored = records.tobytes()
-        return len(stored.rstrip(b"\0")) <= (len(stored) - 1) // SECTOR * SECTOR
-
     @property
     def _advice(self) -> str:
         return f"; `ahc022 run --resume {shlex.quote(self.name)}` plays the cases that it lost"
@@ -249,10 +224,10 @@ class Run:
 
     @cached_property
     def _notes(self) -> list[dict[str, Any]]:
-        pieces = list(self._pieces(range(len(self.records)), NOTES))
-        if None in pieces:
+        found = list(self._pieces(range(len(self.records)), NOTES))
+        if None in found:
             warn(self.path / layout.LOGS, self._advice)
-        return [json.loads(piece) if piece else {"message": "", "data": {}} for piece in pieces]
+        return [json.loads(piece) if piece else {"message": "", "data": {}} for piece in found]
 
     def _log(self, row: int, part: int) -> bytes:
         [piece] = self._pieces([row], part)
@@ -261,41 +236,10 @@ class Run:
         return bz2.decompress(piece)
 
     def _pieces(self, rows: Iterable[int], part: int) -> Iterator[bytes | None]:
-        """That part of each row's logs as it is stored, or None if it is damaged."""
-        offsets, sizes = self.records["log_offset"].tolist(), self.records["log_sizes"]
-        checks = self.records[LOG_CHECKS][:, part] if self.info.format > 1 else None
-        with ExitStack() as stack:
-            file: BinaryIO = BytesIO()
-            with suppress(OSError):
-                file = stack.enter_context((self.path / layout.LOGS).open("rb", buffering=0))
-            end = file.seek(0, 2)
-            for row in rows:
-                *before, size = sizes[row, : part + 1].tolist()
-                if (start := offsets[row] + sum(before)) + size > end:
-                    yield None
-                    continue
-                file.seek(start)
-                piece = file.read(size)
-                whole = (
-                    _unpacks(piece, part) if checks is None else zlib.crc32(piece) == checks[row]
-                )
-                yield piece if whole else None
-
-
-def _unpacks(piece: bytes, part: int) -> bool:
-    with suppress(*UNREADABLE):
-        return (json.loads(piece)["data"] if part == NOTES else bz2.decompress(piece)) is not None
-    return False
+        return pieces(self.path / layout.LOGS, self.records, rows, part)
 
 
 @cache
 def _features_by_key(results: Path, problem: object, names: object) -> dict[int, list[float]]:
     """Shared by the runs of a problem, so that each input is read once."""
     return {}
-
-
-@cache
-def _key_of_today(inputs: Path, key: int) -> int:
-    with suppress(*UNREADABLE):
-        return content_key(zlib.decompress((inputs / f"{key:016x}").read_bytes()))
-    return key

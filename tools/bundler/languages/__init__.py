@@ -1,4 +1,4 @@
-"""The languages that a user's solver can be bundled in. Each module is one `Language`."""
+"""The languages that a solver can be bundled in: `cpp`, `python` and `rust`."""
 
 import subprocess
 from collections.abc import Sequence

@@ -1,0 +1,87 @@
+"""A Cargo package's own library, and the crates that it names by path, as modules."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ahc022.bundler.files import StoredProject
+from ahc022.bundler.languages.rust_modules import MODULE, in_code, inlined
+
+
+def read_manifest(project: StoredProject, manifest: Path) -> dict[str, Any]:
+    return tomllib.loads(project.read(manifest))
+
+
+def manifest_of(project: StoredProject, source: Path) -> Path | None:
+    manifests = (folder / "Cargo.toml" for folder in source.parents)
+    return next((path for path in manifests if path in project.kept), None)
+
+
+def _local_crates(project: StoredProject, manifest: Path) -> dict[str, Path]:
+    """The manifests of the crates that it names by path."""
+    return {
+        name.replace("-", "_"): project.place(manifest.parent, entry["path"]) / "Cargo.toml"
+        for name, entry in read_manifest(project, manifest).get("dependencies", {}).items()
+        if isinstance(entry, dict) and "path" in entry
+    }
+
+
+def registry_crates(project: StoredProject, manifest: Path | None) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    if manifest:
+        for other in _local_crates(project, manifest).values():
+            found |= registry_crates(project, other)
+        entries = read_manifest(project, manifest).get("dependencies", {})
+        found |= {k: v for k, v in entries.items() if isinstance(v, str) or "path" not in v}
+    return found
+
+
+def gather_crates(
+    project: StoredProject, manifest: Path | None, user: str, crates: dict[str, str]
+) -> None:
+    """Add the text of each local library that `user` mentions, after those that it needs."""
+    if not manifest:
+        return
+    cargo = read_manifest(project, manifest)
+    own = cargo.get("lib", {}).get("name") or cargo.get("package", {}).get("name", "")
+    for name, other in {
+        own.replace("-", "_"): manifest,
+        **_local_crates(project, manifest),
+    }.items():
+        library = other.parent / read_manifest(project, other).get("lib", {}).get(
+            "path", "src/lib.rs"
+        )
+        mentioned = re.search(rf"\b{name}::|\b(crate|use)\s+{name}\b", user)
+        if name not in crates and mentioned and library.is_file():
+            crates[name] = ""
+            text = inlined(project, library, library.parent)
+            gather_crates(project, other, text, crates)
+            del crates[name]
+            crates[name] = text
+
+
+def as_module(name: str, text: str, crates: Sequence[str]) -> str:
+    """An exported macro would land in the root, so it is exported from the module by name."""
+    exported = r"#\[macro_export[^\]]*\]\s*(?:#\[[^\]]*\]\s*|//.*\s*)*macro_rules!\s*(?P<name>\w+)"
+    macros: list[str] = []
+
+    def unexport(found: re.Match[str]) -> str:
+        macros.append(f"#[allow(unused_imports)]\npub(crate) use {found['name']};\n")
+        return f"macro_rules! {found['name']}"
+
+    text = in_code(exported, unexport, text)
+    text = in_code(MODULE, lambda found: f"#[macro_use] {found[0]}", text)
+    text = with_local_paths(in_code(r"\bcrate::", lambda _: f"crate::{name}::", text), crates)
+    return f"#[macro_use]\n#[allow(unused)]\nmod {name} {{\n{text}\n{''.join(macros)}}}\n"
+
+
+def with_local_paths(text: str, crates: Sequence[str]) -> str:
+    if not crates:
+        return text
+    names = "|".join(crates)
+    text = in_code(rf"(#\[macro_use\]\s*)?\bextern\s+crate\s+({names})\s*;", lambda _: "", text)
+    return in_code(
+        rf"(?<![\w:])(?:::)?(?P<name>{names})(?=::|\s+as\b)", lambda m: f"crate::{m['name']}", text
+    )

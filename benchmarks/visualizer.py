@@ -16,13 +16,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import psutil
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Frame, Page, sync_playwright
 
 from ahc022.solver.rules import MAX_READINGS
 from ahc022.tester.commands.options.contest import Contest
@@ -90,35 +90,48 @@ def served(browser: Browser) -> Iterator[tuple[Page, psutil.Process]]:
             try:
                 address = re.findall(r"http://\S+", server.stdout.readline().decode())[0]
                 print(f"  the server starts in {time.perf_counter() - start:.2f} s")
-                with timed("the first view", server):
+                with timed("the first view"):
                     page.goto(address)
-                    page.wait_for_selector("body[data-ready]")
+                    wait_for(page, "body[data-ready]")
                 yield page, server
             finally:
                 server.kill()
 
 
 @contextmanager
-def timed(what: str, server: psutil.Process) -> Iterator[None]:
-    start, used = time.perf_counter(), sum(server.cpu_times()[:4])
+def timed(what: str) -> Iterator[None]:
+    start, used = time.perf_counter(), cpu_seconds()
     yield
-    taken, used = time.perf_counter() - start, sum(server.cpu_times()[:4]) - used
-    print(f"  {what}: {taken:.2f} s ({used:.2f} s of the server's CPU)")
+    taken = time.perf_counter() - start
+    used = sum(now - used.get(pid, 0) for pid, now in cpu_seconds().items())
+    print(f"  {what}: {taken:.2f} s ({used:.2f} s of CPU, in the server and the browser)")
+
+
+def cpu_seconds() -> dict[int, float]:
+    found = {}
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            found[child.pid] = sum(child.cpu_times()[:2])
+    return found
+
+
+def wait_for(page: Page | Frame, selector: str) -> None:
+    """Playwright's own waits look only twice a second."""
+    page.wait_for_function("(selector) => document.querySelector(selector)", arg=selector)
 
 
 def open_view(page: Page, view: str) -> None:
     page.locator(f"nav a[href*='={view}&']").click()
-    page.wait_for_selector(f"body[data-ready] main[data-key={view}]")
+    wait_for(page, f"body[data-ready] main[data-key={view}]")
 
 
-def open_cases(page: Page, server: psutil.Process, pictures: bool) -> None:
+def open_cases(page: Page) -> None:
     for what, target in (("a case", "tbody td"), ("a case beside another run's", "tbody a")):
-        with timed(what, server):
-            page.locator(f"[data-cases] {target}").first.click()
-            frame = page.frame_locator("dialog iframe")
-            frame.locator("body[data-ready]").wait_for()
-            if pictures:
-                frame.frame_locator("iframe").last.locator("svg").wait_for()
+        with timed(what):
+            with page.expect_event("framenavigated", lambda frame: "/case" in frame.url) as opened:
+                page.locator(f"[data-cases] {target}").first.dispatch_event("click")
+            wait_for(opened.value, "body[data-ready]")
+            opened.value.wait_for_load_state()  # which waits for the pictures' frames too
         page.get_by_role("button", name="Close").click()
         page.locator("dialog").wait_for(state="hidden")
 
@@ -148,7 +161,7 @@ def time_games(browser: Browser) -> None:
     print(f"dashboard, with the {name} game:")
     with served(browser) as (dashboard, server):
         open_view(dashboard, "run")
-        open_cases(dashboard, server, pictures=False)
+        open_cases(dashboard)
         print(f"  the server: {peak_memory(server)}")
 
 
@@ -175,10 +188,10 @@ def time_store(browser: Browser, runs: int, cases: int) -> None:
     print(f"dashboard, with {runs:,} runs of up to {cases:,} cases:")
     with served(browser) as (page, server):
         for view in ("source", "ratings", "run", "seeds"):
-            with timed(f"the view {view}", server):
+            with timed(f"the view {view}"):
                 open_view(page, view)
-        open_cases(page, server, pictures=True)
-        with timed("the seeds of all runs", server):
+        open_cases(page)
+        with timed("the seeds of all runs"):
             page.locator("[name=columns]").select_option("all")
             page.locator("[data-cases] th", has_text="run-0").wait_for()
         print(f"  the server: {peak_memory(server)}")

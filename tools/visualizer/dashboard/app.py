@@ -2,6 +2,7 @@
 
 import gc
 import secrets
+import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
@@ -28,6 +29,7 @@ from ahc022.visualizer.pages import render
 from ahc022.visualizer.report.cards import Card, Section, blobs_of
 from ahc022.visualizer.scenes import row_of_case, stored_scene
 
+FIRST_VIEW_SECONDS = 2  # Loading a painter takes the interpreter, so it waits for that.
 HOSTS = ("localhost", "127.0.0.1")
 FRAMED = "frame-ancestors 'self'"
 SANDBOXED = f"sandbox allow-scripts allow-downloads; {FRAMED}"
@@ -49,6 +51,7 @@ class Dashboard:
         self.results, self.visualizer = results, visualizer
         self.against, self.measure = against, measure
         self._viewing, self._drawing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._case_asked = threading.Event()
         # A sandboxed page has no origin, so any site may read what it may. None can guess this.
         self._saved = f"/visualizer/{secrets.token_urlsafe()}/"
 
@@ -84,6 +87,7 @@ class Dashboard:
 
     def case(self, request: Request) -> Response:
         run, scene = self._scene(request.query_params)
+        self._case_asked.set()
         drawing = self._drawing.submit(drawn, self.results.contest, run.problem, scene).result()
         return _answer(case_page(scene, drawing), "text/html")
 
@@ -117,7 +121,11 @@ class Dashboard:
     def _warm_up(self) -> None:
         """An error here is dropped, as the page that meets it again will name it."""
         for run in self.results.store(self.results.folders()).runs()[-1:]:
-            self._drawing.submit(drawn, self.results.contest, run.problem, stored_scene(run, 0))
+            self._drawing.submit(self._load_painter, run)
+
+    def _load_painter(self, run: Run) -> None:
+        if not self._case_asked.wait(FIRST_VIEW_SECONDS):
+            drawn(self.results.contest, run.problem, stored_scene(run, 0))
 
     def _view(self, keys: Mapping[str, str]) -> Response:
         view, status, views = keys.get("view") or "board", 200, None

@@ -36,6 +36,7 @@ def rows() -> list[Row]:
         [name for name in dict.fromkeys([*WEAKEST_FIRST, *parts]) if name in parts]
         for parts in (PATTERNS, DECODERS)
     )
+    decoders.remove("reference")  # it is `joint`, but too slow for the time limit on poor fields
     pairings = [{"pattern": p, "decoder": d} for p, d in product(patterns, decoders)]
     rules = [
         {"pattern": "blocks", "decoder": "halving", RULE.name: rule}

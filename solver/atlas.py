@@ -22,11 +22,24 @@ USUAL_N, N_POWER = 80, 0.75
 
 def look_up(layout: Layout) -> Ints:
     """The nearest learnt field, cut or stretched to the layout's L."""
-    side = _nearest(SIDES, layout.L)
-    load = _nearest(LOADS, layout.S * (layout.N / USUAL_N) ** N_POWER)
+    return resized(entry(_by_nearness(SIDES, layout.L)[0], _loads(layout)[0]), layout.L)
+
+
+def near(layout: Layout) -> list[Ints]:
+    """That field, and then the different ones at the two next loads and at the next side."""
+    sides, loads = _by_nearness(SIDES, layout.L), _loads(layout)
+    keys = [*((sides[0], load) for load in loads[:3]), (sides[1], loads[0])]
+    fields = (resized(entry(*key), layout.L) for key in keys)
+    return list({field.tobytes(): field for field in fields}.values())
+
+
+def entry(side: int, load: int) -> Ints:
     with np.load(io.BytesIO(read_file(FILE))) as atlas:
-        field = atlas[f"L{side}"][LOADS.index(load)].cumsum(axis=0).cumsum(axis=1)
-    return _resize_rows(_resize_rows(field, layout.L).T, layout.L).T
+        return atlas[f"L{side}"][LOADS.index(load)].cumsum(axis=0).cumsum(axis=1)
+
+
+def resized(field: Ints, L: int) -> Ints:
+    return _resize_rows(_resize_rows(field, L).T, L).T
 
 
 def pack(fields: Mapping[tuple[int, int], Ints]) -> bytes:
@@ -39,8 +52,12 @@ def pack(fields: Mapping[tuple[int, int], Ints]) -> bytes:
     return file.getvalue()
 
 
-def _nearest(anchors: tuple[int, ...], value: float) -> int:
-    return min(anchors, key=lambda anchor: abs(math.log(anchor / value)))
+def _loads(layout: Layout) -> list[int]:
+    return _by_nearness(LOADS, layout.S * (layout.N / USUAL_N) ** N_POWER)
+
+
+def _by_nearness(anchors: tuple[int, ...], value: float) -> list[int]:
+    return sorted(anchors, key=lambda anchor: abs(math.log(anchor / value)))
 
 
 def _resize_rows(field: Ints, L: int) -> Ints:

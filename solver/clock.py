@@ -9,9 +9,9 @@ class Clock:
 
     def __init__(self, start: float = math.inf) -> None:
         self.start = start
-        self.bit = False
+        self.expired = False
 
     def past(self, seconds: float) -> bool:
         late = time.monotonic() - self.start > seconds
-        self.bit |= late
+        self.expired |= late
         return late

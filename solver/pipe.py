@@ -1,5 +1,6 @@
 """One game with a judge on stdin and stdout."""
 
+import contextlib
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -73,6 +74,7 @@ def solve(table: Table, *, free_compile: bool) -> None:
     start_up = time.process_time()
     machine.load()
     clock = Clock(time.monotonic() - (start_up if free_compile else time.process_time()))
-    play(layout, judge, table, clock)
-    if clock.bit:
+    with contextlib.redirect_stdout(sys.stderr):  # a stray print must not reach the judge
+        play(layout, judge, table, clock)
+    if clock.expired:
         print("[DATA] clock_bit = 1", file=sys.stderr)

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
+from ahc022.solver import own_files
 from ahc022.solver.decoders import DECODERS
 from ahc022.solver.errors import UserError
 from ahc022.solver.params import DECLARED, Param, Settings, choice
@@ -14,14 +15,23 @@ from ahc022.solver.rules import LIMITS, Layout
 from ahc022.solver.table import Rule, Table, parse_table, values_for
 
 PRESET = choice("preset", "default", ["default", "classic"], "the shipped table to start from")
-PATTERN = choice("pattern", "auto", ["auto", *PATTERNS], "the field; auto is the preset's choice")
-DECODER = choice("decoder", "joint", DECODERS, "how readings are chosen and combined")
+PATTERN = choice(
+    "pattern", "auto", ["auto", *PATTERNS], "the field; auto is the preset's choice",
+    from_file="make",
+)  # fmt: skip
+DECODER = choice(
+    "decoder", "joint", DECODERS, "how readings are chosen and combined", from_file="Decoder"
+)
 
-PARAMS: Mapping[str, Param[Any]] = DECLARED  # complete, now that every part is imported
+PARAMS: Mapping[str, Param[Any]] = DECLARED  # all of ours; a user's file adds its own
 
 
 def checked(table: Table) -> list[Rule]:
     """The table with every value parsed, or an error that names the bad one."""
+    for rule in table:  # first, since a user's file declares more parameters
+        for name, value in rule.values.items():
+            if name.lower() in (PATTERN.name, DECODER.name):
+                find(name).parse(value)
     rules = []
     for rule in table:
         if unknown := rule.ranges.keys() - LIMITS.keys():
@@ -38,6 +48,14 @@ def resolve(layout: Layout, table: Table = ()) -> Settings:
     if chosen.get(PATTERN.name) == "auto":
         del chosen[PATTERN.name]
     return Settings(values_for(preset(Settings(chosen)[PRESET]), features) | chosen)
+
+
+def part(settings: Settings, param: Param[str]) -> Any:
+    """The `make` of the chosen pattern, or the class of the chosen decoder."""
+    name = settings[param]
+    if own_files.is_file_name(name):
+        return own_files.member(name, param.from_file)
+    return (PATTERNS if param is PATTERN else DECODERS)[name]
 
 
 @cache

@@ -1,6 +1,5 @@
-"""What the classic decoders share: when a search is over, and how the exits are dealt."""
+"""What the classic decoders share: when a search is over."""
 
-from ahc022.solver.board import Floats
 from ahc022.solver.params import number
 
 DOUBT = number(
@@ -21,13 +20,3 @@ SHARE = number(
     "most readings for one wormhole",
     parts=("independent", "halving"),
 )
-
-
-def deal(merit: Floats) -> list[int]:
-    """A different exit for each wormhole, with the greatest sum of merit[wormhole, exit]."""
-    favourites = merit.argmax(axis=1).tolist()
-    if len(set(favourites)) == len(favourites):
-        return favourites
-    from scipy.optimize import linear_sum_assignment  # slow to import, and often not needed
-
-    return linear_sum_assignment(merit, maximize=True)[1].tolist()

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ahc022.solver.assignment import best_assignment
 from ahc022.solver.board import Board
-from ahc022.solver.decoders._classic import DOUBT, deal
+from ahc022.solver.decoders._classic import DOUBT
 from ahc022.solver.decoders._spread import Spread
 from ahc022.solver.likelihood import chances, update
 from ahc022.solver.params import Settings, number
@@ -37,7 +38,7 @@ class Decoder:
         update(self.likelihood[wormhole], self.chances[value][self.seen[:, offset]])
 
     def answer(self) -> list[int]:
-        return deal(np.log(self.likelihood))
+        return best_assignment(np.log(self.likelihood))
 
     def _search(self, target: int) -> Iterator[tuple[int, int]]:
         """The readings that find one exit's wormhole, or give it up and leave it to be dealt."""

@@ -12,8 +12,9 @@ from collections.abc import Callable, Generator, Iterator
 
 import numpy as np
 
+from ahc022.solver.assignment import best_assignment
 from ahc022.solver.board import Board, Floats, Ints
-from ahc022.solver.decoders._classic import SHARE, deal
+from ahc022.solver.decoders._classic import SHARE
 from ahc022.solver.decoders._experts import (
     Advice,
     BinomialWeight,
@@ -82,7 +83,7 @@ class Decoder:
         self.left -= 1
 
     def answer(self) -> list[int]:
-        return deal(-self.wrong_calls)
+        return best_assignment(-self.wrong_calls)
 
     def _decode(self, wormhole: int) -> Iterator[Reading]:
         self.left = self.settings[SHARE]

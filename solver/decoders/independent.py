@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ahc022.solver.assignment import best_assignment
 from ahc022.solver.board import Board
-from ahc022.solver.decoders._classic import DOUBT, SHARE, deal
+from ahc022.solver.decoders._classic import DOUBT, SHARE
 from ahc022.solver.decoders._spread import Spread
 from ahc022.solver.likelihood import chances, update
 from ahc022.solver.params import Settings
@@ -31,4 +32,4 @@ class Decoder:
             self.wormhole, self.readings = wormhole + 1, 0
 
     def answer(self) -> list[int]:
-        return deal(np.log(self.likelihood))
+        return best_assignment(np.log(self.likelihood))

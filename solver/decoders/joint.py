@@ -1,9 +1,15 @@
-"""Infers the whole assignment, and buys each reading at the best rate of nats per cost."""
+"""Infers the whole assignment, and buys each reading at the best rate of nats per cost.
+
+The work is in `ahc022.solver.kernels`. `reference` has the same maths in a page of numpy.
+"""
 
 import numpy as np
 
+from ahc022.solver import engine
 from ahc022.solver.board import Board, Floats
-from ahc022.solver.engine import Engine
+from ahc022.solver.kernels import matching, policy
+from ahc022.solver.kernels.state import Game
+from ahc022.solver.machine import compiled
 from ahc022.solver.params import Settings
 
 SWEEPS = 5
@@ -11,28 +17,29 @@ SWEEPS = 5
 
 class Decoder:
     def __init__(self, board: Board, settings: Settings) -> None:
-        self.N = board.layout.N
-        self.engine = Engine(board.layout, settings)
-        self.engine.set_field(board.field)
-        self.engine.call("start")
+        self.N, self.game = board.layout.N, Game()
+        engine.set_up(self.game, board.layout, settings)
+        engine.set_field(self.game, board.field)
+        compiled(policy.start)(self.game)
+        self._choose, self._observe = compiled(policy.choose), compiled(policy.observe)
 
     def choose(self) -> tuple[int, int] | None:
-        g = self.engine.g
-        return (int(g["row"]), int(g["offset"])) if self.engine.call("choose") else None
+        return (self.game.wormhole, self.game.offset) if self._choose(self.game) else None
 
     def observe(self, wormhole: int, offset: int, value: int) -> None:
-        self.engine.call("observe", wormhole, offset, value)
+        self._observe(self.game, wormhole, offset, value)
 
     def answer(self) -> list[int]:
-        self.engine.call("assign")
-        return self.engine.g["answer"][: self.N].tolist()
+        compiled(policy.answer)(self.game)
+        return self.game.assignment.answer[: self.N].tolist()
 
     def beliefs(self) -> Floats:
         """beliefs[i, j]: the chance that wormhole i leads to exit j."""
+        state, believe = self.game.matching, compiled(matching.believe)
         for _ in range(SWEEPS):
-            self.engine.call("propagate")
-        beliefs, belief = np.empty((self.N, self.N)), self.engine.g["belief"][: self.N]
+            compiled(matching.propagate)(state)
+        beliefs, belief = np.empty((self.N, self.N)), state.belief[: self.N]
         for i in range(self.N):
-            self.engine.call("believe", i)
+            believe(state, i)
             beliefs[i] = belief
         return beliefs

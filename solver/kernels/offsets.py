@@ -1,155 +1,131 @@
-"""The offset that buys the most nats per cost about the row in `live_exit` and `live_chance`.
+"""The best offset for a row: the one with the greatest
 
-Three sieves, each dearer and sharper than the last: a bound for each tile, a promise for each
-offset from the variance of its levels, and the exact mutual information for a shortlist.
+    (nats + settling · `Forecast.settling`) / (cost + overhead)
+
+The overhead leans towards readings that tell much over readings that are cheap: a strong reading
+gets a row further than its nats say. It is `overhead` for a row of OPEN nats or more, and goes to
+`overhead_late` as the entropy falls to 0.
+
+Three sieves, each dearer and sharper than the last, find that offset: a bound for each tile, a
+promise for each offset from the variance of its levels, and a `forecast` for a shortlist.
 """
 
-from numba.extending import register_jitable
-
+from ahc022.solver.kernels.forecast import forecast
 from ahc022.solver.kernels.lanes import (
+    LANES,
     Lanes,
     argmax,
     at_least,
     first_bit,
     kernel,
     largest,
-    least,
     load,
-    log,
     maximum,
     spread,
     store,
-    total,
 )
-from ahc022.solver.kernels.state import LANES, State
-from ahc022.solver.rules import MAX_TEMPERATURE, placement_cost
+from ahc022.solver.kernels.state import Field, Game, Row, Shortlist, Torus
 
-register_jitable(placement_cost)
-
-MARGIN = 9  # bins beyond the field's range that noise can reach
+OPEN = 3.0
+SATURATION = 0.6  # fitted: a guess at the nats levels off at the row's entropy over this
 
 
 @kernel
-def survey(g: State) -> None:
-    """Tabulate a new `field` by tile."""
-    g.placement = placement_cost(g.field[: g.L, : g.L])
-    coldest, hottest, levels = MAX_TEMPERATURE, 0, 0.0
-    for y in range(g.L):
-        for x in range(g.L):
-            temperature, cell = g.field[y, x], y * g.L + x
-            g.temperature[cell], g.cell_level[cell] = temperature, g.level[temperature]
-            coldest, hottest = min(coldest, temperature), max(hottest, temperature)
-            levels += g.cell_level[cell]
-    for cell in range(g.L * g.L):
-        for lane in range(LANES):
-            g.patch[cell, lane] = g.temperature[g.patch_cell[cell, lane]]
-            g.patch_level[cell, lane] = g.cell_level[g.patch_cell[cell, lane]]
-    for cell in range(g.L * g.L):
-        patch = load(g.patch_level[cell], 0)
-        g.patch_low[cell], g.patch_high[cell] = least(patch), largest(patch)
-    for j in range(g.N):
-        for tile in range(g.tiles):
-            cell = g.corner[tile, j]
-            g.low[j, tile], g.high[j, tile] = g.patch_low[cell], g.patch_high[cell]
-    g.mean_level = levels / (g.L * g.L)
-    g.first_bin = max(g.bin_of[coldest] - MARGIN, 0)
-    g.last_bin = min(g.bin_of[hottest] + MARGIN, g.bin_of[MAX_TEMPERATURE])
+def _rate(row: Row, variance: Lanes, cost: Lanes) -> Lanes:
+    """A guess at the nats per cost. Nats are half the variance at first, and then level off."""
+    return variance / ((2 + variance * (SATURATION / row.entropy)) * cost)
 
 
 @kernel
-def _nats(g: State, variance: Lanes) -> Lanes:
-    """A guess at the information: half the variance at first, levelling off near the entropy."""
-    return variance / (2 + variance * (0.6 / g.entropy))
+def _bound_tiles(g: Game, overhead: float) -> None:
+    """Write `shortlist.bound`.
 
-
-@kernel
-def _bound_tiles(g: State) -> None:
-    """The variance is at most the mean square about anything: the likeliest exit, or a constant.
-
+    The variance is at most the mean square about anything: the likeliest exit, or a constant.
     That is seldom near the truth, so only a share `slack` of it is believed.
     """
-    lead = g.live_exit[0]
-    for tile in range(0, g.tiles, LANES):
-        if g.live_chance[0] > 0.5:
-            first, low, high = 1, load(g.low[lead], tile), load(g.high[lead], tile)
+    row, field, lead = g.row, g.field, g.row.exit[0]
+    for tile in range(0, g.torus.tiles, LANES):
+        if row.chance[0] > 0.5:
+            first, low, high = 1, load(field.low[lead], tile), load(field.high[lead], tile)
         else:
-            first, low, high = 0, spread(g.mean_level), spread(g.mean_level)
+            first, low, high = 0, spread(field.mean_level), spread(field.mean_level)
         square = spread(0)
-        for n in range(first, g.live):
-            j = g.live_exit[n]
-            gap = maximum(load(g.high[j], tile) - low, high - load(g.low[j], tile))
-            square += g.live_chance[n] * gap * gap
-        store(g.bound, tile, _nats(g, g.slack * square) * load(g.best_thrift, tile))
+        for n in range(first, row.size):
+            j = row.exit[n]
+            gap = maximum(load(field.high[j], tile) - low, high - load(field.low[j], tile))
+            square += row.chance[n] * gap * gap
+        cost = load(g.torus.least_cost, tile) + overhead
+        store(g.shortlist.bound, tile, _rate(row, g.policy.slack * square, cost))
 
 
 @kernel
-def _promise(g: State, tile: int) -> Lanes:
-    base = load(g.patch_level[g.corner[tile, g.live_exit[0]]], 0)
+def _variance(row: Row, torus: Torus, field: Field, tile: int) -> Lanes:
+    """The variance of the level over the row's exits, at each offset of a tile."""
+    corner = torus.corner[tile]
+    base = load(field.patch_level[corner[row.exit[0]]], 0)
     mean, square = spread(0), spread(0)
-    for n in range(1, g.live):
-        gap = load(g.patch_level[g.corner[tile, g.live_exit[n]]], 0) - base
-        mean += g.live_chance[n] * gap
-        square += g.live_chance[n] * gap * gap
-    return _nats(g, square - mean * mean) * load(g.thrift[tile], 0)
+    for n in range(1, row.size):
+        gap = load(field.patch_level[corner[row.exit[n]]], 0) - base
+        weighted = row.chance[n] * gap
+        mean += weighted
+        square += weighted * gap
+    return square - mean * mean
 
 
 @kernel
-def _shortlist(g: State) -> int:
-    """List the most promising offsets, best first, and return how many there are."""
-    _bound_tiles(g)
-    size, bar = 0, 1e-15
+def _insert(best: Shortlist, offset: int, promise: float, longest: int) -> None:
+    """Write `best.offset`, `best.promise` and `best.size`, keeping the order."""
+    at = best.size
+    while at > 0 and best.promise[at - 1] < promise:
+        best.promise[at], best.offset[at] = best.promise[at - 1], best.offset[at - 1]
+        at -= 1
+    best.promise[at], best.offset[at] = promise, offset
+    best.size = min(best.size + 1, longest)
+
+
+@kernel
+def _shortlist(g: Game, overhead: float) -> None:
+    """Write `shortlist`, trying tiles from the highest bound down until none can enter it."""
+    best, torus, longest = g.shortlist, g.torus, g.policy.shortlist
+    _bound_tiles(g, overhead)
+    best.size, bar = 0, 1e-15
     while True:
-        tile = argmax(g.bound, g.tiles)
-        if not g.bound[tile] > bar:
+        tile = argmax(best.bound, torus.tiles)
+        if not best.bound[tile] > bar:
             break
-        g.bound[tile] = 0
-        promise = _promise(g, tile)
-        store(g.promise, 0, promise)
-        bar = max(bar, g.near * largest(promise))
+        best.bound[tile] = 0
+        variance = _variance(g.row, torus, g.field, tile)
+        promise = _rate(g.row, variance, load(torus.cost_at[tile], 0) + overhead)
+        store(best.tile_promise, 0, promise)
+        bar = max(bar, g.policy.near * largest(promise))
         bits = at_least(promise, bar)
         while bits:
-            lane, at = first_bit(bits), size
+            lane = first_bit(bits)
             bits &= bits - 1
-            while at > 0 and g.short_promise[at - 1] < g.promise[lane]:
-                g.short_promise[at] = g.short_promise[at - 1]
-                g.short_offset[at] = g.short_offset[at - 1]
-                at -= 1
-            g.short_promise[at], g.short_offset[at] = g.promise[lane], g.offset_at[tile, lane]
-            size = min(size + 1, g.shortlist)
-        if size == g.shortlist:
-            bar = max(bar, g.short_promise[size - 1])
-    while size > 1 and g.short_promise[size - 1] < bar:
-        size -= 1
-    return size
+            _insert(best, torus.offset_at[tile, lane], best.tile_promise[lane], longest)
+        if best.size == longest:
+            bar = max(bar, best.promise[longest - 1])
+    while best.size > 1 and best.promise[best.size - 1] < bar:
+        best.size -= 1
 
 
 @kernel
-def information(g: State, offset: int) -> float:
-    """The nats that a reading gives: H(bin) - H(bin | exit). Leaves log P(bin) in `log_mix`."""
-    tile, lane = divmod(g.slot[offset], LANES)
-    noise = 0.0
-    for n in range(g.live):
-        temperature = g.patch[g.corner[tile, g.live_exit[n]], lane]
-        g.live_temperature[n] = temperature
-        noise += g.live_chance[n] * g.bin_entropy[temperature]
-    entropy = spread(0)
-    for start in range(g.first_bin, g.last_bin + 1, LANES):
-        mix = spread(0)
-        for n in range(g.live):
-            mix += g.live_chance[n] * load(g.in_bin[g.live_temperature[n]], start)
-        log_mix = log(mix)
-        store(g.log_mix, start, log_mix)
-        entropy -= mix * log_mix
-    return total(entropy) - noise
-
-
-@kernel
-def best_offset(g: State) -> float:
-    """Set `offset`, and return its nats."""
-    best, g.offset = 0.0, 0
-    for n in range(_shortlist(g) if g.live > 1 else 0):
-        offset = g.short_offset[n]
-        nats = information(g, offset)
-        if nats * g.cost[g.offset] > best * g.cost[offset]:
-            best, g.offset = nats, offset
-    return best
+def best_offset(g: Game) -> None:
+    """Read `row`, and write `offset`, and its nats and settling to `forecast`. Uses `shortlist`."""
+    policy, g.offset = g.policy, 0
+    if g.row.size == 1:
+        g.forecast.nats = 0
+        return
+    openness = min(g.row.entropy / OPEN, 1)
+    overhead = policy.overhead * openness + policy.overhead_late * (1 - openness)
+    overhead *= g.torus.mean_cost
+    _shortlist(g, overhead)
+    best, nats, settling = 0.0, 0.0, 0.0
+    for n in range(g.shortlist.size):
+        g.forecast.offset = offset = g.shortlist.offset[n]
+        forecast(g)
+        value = g.forecast.nats + policy.settling * g.forecast.settling
+        rate = value / (g.torus.cost[offset] + overhead)
+        if rate > best:
+            best, nats, settling, g.offset = rate, g.forecast.nats, g.forecast.settling, offset
+    g.forecast.nats, g.forecast.settling = nats, settling

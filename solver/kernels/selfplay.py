@@ -1,69 +1,131 @@
-"""Rehearsed games, the pull of their readings on the field, and the field that balances a pull."""
+"""Rehearsed games: their luck, and the pull of their readings on the field."""
 
-from numba.extending import register_jitable
+import math
 
-from ahc022.solver.kernels.assignment import assign
-from ahc022.solver.kernels.lanes import kernel, load, spread, total
-from ahc022.solver.kernels.offsets import information
-from ahc022.solver.kernels.policy import choose, observe, start
-from ahc022.solver.kernels.state import LANES, State
-from ahc022.solver.rules import MAX_READINGS, MAX_TEMPERATURE, clip
+from ahc022.solver.kernels.field import cell_at, temperature_at
+from ahc022.solver.kernels.forecast import forecast, ln_doubt
+from ahc022.solver.kernels.lanes import LANES, first_bit, kernel, load, log, maximum, spread, total
+from ahc022.solver.kernels.matching import list_exits
+from ahc022.solver.kernels.policy import answer, choose, observe, start
+from ahc022.solver.kernels.state import LUCK_SUMS, Game, Rehearsal
+from ahc022.solver.rules import MAX_READINGS, clip
 
-register_jitable(clip)
-
-
-@kernel
-def _add_pull(g: State) -> None:
-    """What a degree more in each cell would have saved on this reading: price · ∂nats/∂P."""
-    price = g.cost[g.offset] / max(information(g, g.offset), 1e-3)
-    tile, lane = divmod(g.slot[g.offset], LANES)
-    for n in range(g.live):
-        up, down = clip(g.live_temperature[n] + 1), clip(g.live_temperature[n] - 1)
-        change = spread(0)
-        for b in range(g.first_bin, g.last_bin + 1, LANES):
-            change += (load(g.in_bin[up], b) - load(g.in_bin[down], b)) * load(g.log_mix, b)
-        slope = (g.bin_entropy[down] - g.bin_entropy[up] - total(change)) / (up - down)
-        cell = g.patch_cell[g.corner[tile, g.live_exit[n]], lane]
-        g.pull[cell] += price * g.live_chance[n] * slope
+kernel(clip)
 
 
 @kernel
-def rehearse(g: State, first_noise: int, pulling: int) -> int:
-    """Play against `truth` and `noise`, and return the number of wrong answers."""
-    start(g)
+def rehearse(r: Rehearsal, first_error: int, pulling: int) -> int:
+    """Play against `truth` and `errors`, and return the number of wrong answers.
+
+    Writes `game` and `luck`, and adds to `pull` if pulling.
+    """
+    start(r.game)
+    for k in range(LUCK_SUMS):
+        r.luck[k] = 0
+    return _play_out(r, first_error, pulling)
+
+
+@kernel
+def roll_out(r: Rehearsal, first_error: int, wormhole: int, offset: int) -> int:
+    """As `rehearse`, but from the middle of a game, and beginning with this reading."""
+    g = r.game
+    g.wormhole, g.offset = wormhole, offset
+    list_exits(g.matching, wormhole, g.policy.negligible, g.row)
+    _read(r, first_error, 0)
+    return _play_out(r, first_error, 0)
+
+
+@kernel
+def _play_out(r: Rehearsal, first_error: int, pulling: int) -> int:
+    g = r.game
     while g.count < MAX_READINGS and choose(g):
-        if pulling:
-            _add_pull(g)
-        tile, lane = divmod(g.slot[g.offset], LANES)
-        temperature = g.patch[g.corner[tile, g.truth[g.row]], lane]
-        observe(g, g.row, g.offset, clip(temperature + g.noise[first_noise + g.count]))
-    assign(g)
+        _read(r, first_error, pulling)
+    answer(g)
     wrong = 0
-    for i in range(g.N):
-        wrong += g.answer[i] != g.truth[i]
+    for i in range(g.torus.N):
+        wrong += g.assignment.answer[i] != r.truth[i]
     return wrong
 
 
 @kernel
-def relax(g: State, sweeps: int, pinned: int) -> None:
-    """Minimise placement(surface) - force · surface in range, by projected over-relaxation.
+def _read(r: Rehearsal, first_error: int, pulling: int) -> None:
+    """Make the reading in `game.wormhole` and `game.offset`, whose marginal is in `game.row`."""
+    g = r.game
+    temperature = temperature_at(g.torus, g.field, r.truth[g.wormhole], g.offset)
+    value = clip(temperature + r.errors[first_error + g.count])
+    g.forecast.offset = g.offset
+    forecast(g)
+    _add_luck(r, temperature, int(g.noise.bin_of[value]))
+    if pulling:
+        _add_pull(r)
+    observe(g, g.wormhole, g.offset, value)
 
-    A `pinned` surface is held against the top of the range, which takes up any net force. Otherwise
-    the force sums to zero, and the surface is centred, where clipping takes least from readings.
+
+@kernel
+def _add_luck(r: Rehearsal, temperature: int, b: int) -> None:
+    """Add to `luck` how much more than its `forecast` a reading in bin b has told.
+
+    Each sum has mean zero if the beliefs are right, and together they explain most of the spread
+    of a game's cost. `ahc022.solver.luck` takes them out.
     """
-    L, P = g.L, g.surface
-    omega = 2 / (1 + 4 / L)
-    for _ in range(sweeps):
-        coldest, hottest = 1e9, -1e9
-        for colour in range(2):  # no cell waits for the one before it
-            for y in range(L):
-                row, above, below = y * L, (y - 1) % L * L, (y + 1) % L * L
-                for x in range((y + colour) & 1, L, 2):
-                    left, right = x - 1 if x else L - 1, x + 1 if x + 1 < L else 0
-                    around = P[above + x] + P[below + x] + P[row + left] + P[row + right]
-                    step = (around + 0.5 * g.force[row + x]) * 0.25 - P[row + x]
-                    P[row + x] = value = clip(P[row + x] + omega * step)
-                    coldest, hottest = min(coldest, value), max(hottest, value)
-        shift = MAX_TEMPERATURE - hottest if pinned else (MAX_TEMPERATURE - coldest - hottest) / 2
-        for cell in range(L * L):
-            P[cell] += shift
+    g = r.game
+    row, f, noise = g.row, g.forecast, g.noise
+    if not f.blocks >> (b // LANES) & 1:
+        return
+    for n in range(row.size):
+        f.after[n] = row.chance[n] * noise.in_bin[f.temperature[n], b] / f.mix[b]
+    for n in range(row.size, row.size + LANES):
+        f.after[n] = 0
+    entropy = spread(0)
+    for n in range(0, row.size, LANES):
+        entropy -= load(f.after, n) * log(load(f.after, n))
+    nats = row.entropy - total(entropy) - f.nats
+    settled = g.policy.settled
+    settling = ln_doubt(row.purity, settled) - ln_doubt(f.purity[b], settled) - f.settling
+    promised = _divergence(g, temperature)  # what the true exit's odds could expect to gain
+    evidence = math.log(noise.in_bin[temperature, b]) - f.log_mix[b] - promised
+    cost = g.torus.cost[g.offset] / g.torus.mean_cost
+    r.luck[0] += nats
+    r.luck[1] += nats * cost
+    r.luck[2] += nats * row.entropy
+    r.luck[3] += settling
+    r.luck[4] += settling * cost
+    r.luck[5] += evidence
+    r.luck[6] += evidence * cost
+    r.luck[7] += promised - f.nats
+
+
+@kernel
+def _divergence(g: Game, temperature: int) -> float:
+    """KL(the bins of this temperature ‖ `forecast.mix`)."""
+    cross, blocks = spread(0), int(g.noise.blocks[temperature]) & g.forecast.blocks
+    while blocks:
+        b = first_bit(blocks) * LANES
+        blocks &= blocks - 1
+        cross -= load(g.noise.in_bin[temperature], b) * load(g.forecast.log_mix, b)
+    return float(total(cross) - g.noise.bin_entropy[temperature])
+
+
+@kernel
+def _add_pull(r: Rehearsal) -> None:
+    """Add to `pull` what a degree more in each cell would have saved on the reading in `forecast`.
+
+    That is (cost / value) · ∂value/∂temperature, where value = nats + weight · settling.
+    """
+    g = r.game
+    row, f, noise, weight = g.row, g.forecast, g.noise, g.policy.pull_settling
+    price = g.torus.cost[g.offset] / max(f.nats + weight * f.settling, 1e-3)
+    for n in range(row.size):
+        temperature = int(f.temperature[n])
+        up, down = clip(temperature + 1), clip(temperature - 1)
+        change, blocks = spread(0), int(noise.blocks[temperature])
+        while blocks:
+            b = first_bit(blocks) * LANES
+            blocks &= blocks - 1
+            purity = load(f.purity, b)
+            after = row.chance[n] * load(noise.in_bin[temperature], b) / load(f.mix, b)
+            doubt = maximum(1 - purity, 0) + g.policy.settled
+            loss = load(f.log_mix, b) + weight * (log(doubt) + 2 * (purity - after) / doubt)
+            change += (load(noise.in_bin[up], b) - load(noise.in_bin[down], b)) * loss
+        slope = (noise.bin_entropy[down] - noise.bin_entropy[up] - total(change)) / (up - down)
+        r.pull[cell_at(g.torus, row.exit[n], g.offset)] += price * row.chance[n] * slope

@@ -1,146 +1,176 @@
-"""The memory that Python and the kernels share: one record of fixed size.
+"""The records that the kernels work on. Each kernel's docstring says which members it writes.
 
-i, k: wormholes (rows). j: exits (columns). o: an index into `Board.offsets`.
-tile: 4 × 4 neighbouring offsets, which fill one vector. level: a temperature on the scale where
-the noise is 1 everywhere, clipped ends included. bin: a range of readings.
+i, k    wormholes, the rows
+j       exits, the columns
+n       a place in a `Row`'s list of exits
+o       an offset, as an index into `Board.offsets`
+tile    4 × 4 neighbouring offsets, which fill one vector; `lane` is a place in it
+cell    y · L + x
+level   a temperature on the scale where the noise is 1 everywhere, clipped ends included
+bin     a range of readings; a block is the 16 bins that fill one vector
+
+Indices are stored unsigned, which spares numba a check for negative ones.
 """
 
-from typing import Any
+from numpy import float32, float64, int32, int64, uint16
 
-import numpy as np
-
+from ahc022.solver.kernels.lanes import LANES
+from ahc022.solver.kernels.parameters import MAX_SHORTLIST, Policy
+from ahc022.solver.kernels.record import Record, array, integer, part, real, round_up
 from ahc022.solver.rules import LIMITS, MAX_READINGS, MAX_TEMPERATURE
 
-State = Any  # a STATE record; numba checks its fields
-
 TILE = 4
-LANES = TILE * TILE
-
-
-def padded(n: int) -> int:
-    return -(-n // LANES) * LANES
-
-
 SIDE = LIMITS["L"][1]
 CELLS = SIDE * SIDE
-ROWS = padded(LIMITS["N"][1])
-TILES = padded((SIDE // TILE + 2) ** 2)
+ROWS = round_up(LIMITS["N"][1], LANES)
+TILES = round_up((SIDE // TILE + 2) ** 2, LANES)
 DEGREES = MAX_TEMPERATURE + 1
-BINS = padded(DEGREES) + LANES
-MAX_SHORTLIST = 32
-
-# Indices are unsigned, which spares numba a check for negative ones.
-f4, f8, u2, i4, i8 = np.float32, np.float64, np.uint16, np.int32, np.int64
-
-POLICY = [  # see `engine.POLICY`
-    ("leak", f8),
-    ("negligible", f8),
-    ("slack", f8),
-    ("shortlist", i8),
-    ("near", f8),
-    ("stay", f8),
-    ("bonus", f8),
-    ("bonus_at", f8),
-    ("bonus_width", f8),
-    ("bonus_unread", f8),
-    ("cost_power", f8),
-    ("stop", f8),
-    ("stop_slope", f8),
-]
-NOISE = [
-    ("chance", f4, (DEGREES, padded(DEGREES))),  # [reading, temperature]
-    ("in_bin", f4, (DEGREES, BINS)),  # [temperature, bin]
-    ("bin_entropy", f4, DEGREES),
-    ("bin_of", i4, DEGREES),
-    ("level", f4, DEGREES),
-]
-LAYOUT = [
-    ("L", i8),
-    ("N", i8),
-    ("tiles", i8),
-    ("cost", f4, CELLS),  # [o]
-    ("slot", u2, CELLS),  # [o] = tile · LANES + lane
-    ("offset_at", u2, (TILES, LANES)),
-    ("thrift", f4, (TILES, LANES)),  # 1 / cost, or 0 in a lane that holds no offset
-    ("best_thrift", f4, TILES),
-    ("corner", u2, (TILES, ROWS)),  # [tile, j]: the cell at the tile's first offset from exit j
-    ("patch_cell", u2, (CELLS, LANES)),  # the cells of the tile that starts at a cell
-]
-FIELD = [
-    ("field", i8, (SIDE, SIDE)),
-    ("temperature", u2, CELLS),
-    ("cell_level", f4, CELLS),
-    ("placement", f8),
-    ("patch", u2, (CELLS, LANES)),  # temperatures
-    ("patch_level", f4, (CELLS, LANES)),
-    ("patch_low", f4, CELLS),
-    ("patch_high", f4, CELLS),
-    ("low", f4, (ROWS, TILES)),  # [j, tile]: the least level that exit j shows in the tile
-    ("high", f4, (ROWS, TILES)),
-    ("mean_level", f8),
-    ("first_bin", i8),
-    ("last_bin", i8),
-]
-MATCHING = [
-    ("like", f4, (ROWS, ROWS)),  # [i, j], with a maximum of 1 in each row
-    ("claim", f4, (ROWS, ROWS)),  # [i, j]: the message from row i to column j
-    ("claimed", f4, ROWS),  # [j]: the sum of the claims
-    ("top", u2, ROWS),  # [i]: the likeliest exit
-    ("sure", f4, ROWS),  # [i]: its chance, before cycles are counted
-    ("back", f4, ROWS),
-]
-ASSIGNMENT = [
-    ("answer", i4, ROWS),
-    ("owner", i4, ROWS),
-    ("came_from", i4, ROWS),
-    ("visited", i4, ROWS),
-    ("price", f8, ROWS),
-    ("distance", f8, ROWS),
-    ("penalty", f4, (ROWS, ROWS)),
-]
-BELIEF = [  # of one row
-    ("belief", f4, ROWS),
-    ("live", i8),  # how many exits are worth counting; the likeliest is first
-    ("live_exit", u2, ROWS),
-    ("live_chance", f4, ROWS),
-    ("live_temperature", u2, ROWS),
-    ("entropy", f8),
-]
-SEARCH = [
-    ("bound", f4, TILES),
-    ("promise", f4, LANES),
-    ("short_promise", f4, MAX_SHORTLIST + 1),
-    ("short_offset", u2, MAX_SHORTLIST + 1),
-    ("log_mix", f4, BINS),
-]
-GAME = [
-    ("row", i8),
-    ("offset", i8),
-    ("opened", i8),  # rows that have been read, and the first that has not
-    ("count", i8),
-    ("measurement", f8),
-    ("worth", f4, ROWS),  # [i]: as last appraised
-    ("sure_then", f4, ROWS),
-]
-SELF_PLAY = [
-    ("truth", i4, ROWS),
-    ("noise", i4, 4 * MAX_READINGS),
-    ("pull", f8, CELLS),
-    ("force", f8, CELLS),
-    ("surface", f8, CELLS),  # the field before rounding
-]
+BINS = round_up(DEGREES, LANES)
+LUCK_SUMS = 8
 
 
-def _aligned(fields: list[Any]) -> np.dtype[np.void]:
-    """Each array starts on a cache line, so that no vector straddles two."""
-    formats = [np.dtype(tuple(field[1:]) if len(field) > 2 else field[1]) for field in fields]
-    *starts, size = np.cumsum([0] + [-(-kind.itemsize // 64) * 64 for kind in formats]).tolist()
-    names = [field[0] for field in fields]
-    return np.dtype(
-        {"names": names, "formats": formats, "offsets": starts, "itemsize": size}, align=True
-    )
+class Noise(Record):
+    """What a temperature can read as. Depends on S alone."""
+
+    chance = array(float32, DEGREES, round_up(DEGREES, LANES))  # [reading, temperature]
+    in_bin = array(float32, DEGREES, BINS)  # [temperature, bin]: a chance
+    bin_of = array(int32, DEGREES)  # [reading]
+    bin_entropy = array(float32, DEGREES)  # [temperature]
+    blocks = array(int64, DEGREES)  # [temperature]: a bit for each block that noise can reach
+    level = array(float32, DEGREES)  # [temperature]
 
 
-STATE = _aligned(
-    [*POLICY, *NOISE, *LAYOUT, *FIELD, *MATCHING, *ASSIGNMENT, *BELIEF, *SEARCH, *GAME, *SELF_PLAY]
-)
+class Torus(Record):
+    """The offsets, cut into tiles, and where they lead from each exit. Depends on the layout."""
+
+    L = integer()
+    N = integer()
+    tiles = integer()
+    mean_cost = real()
+    cost = array(float32, CELLS)  # [o]
+    slot = array(uint16, CELLS)  # [o]: tile · LANES + lane
+    offset_at = array(uint16, TILES, LANES)
+    cost_at = array(float32, TILES, LANES)  # huge in a lane that holds no offset
+    least_cost = array(float32, TILES)
+    corner = array(uint16, TILES, ROWS)  # [tile, j]: the cell at the tile's first offset from j
+    patch_cell = array(uint16, CELLS, LANES)  # the cells of the patch that starts at a corner
+    closeness = array(float32, ROWS, ROWS)  # [j, j]: near 1 for neighbours, 0 on the diagonal
+
+
+class Field(Record):
+    """The temperatures, and the same by patch: the 4 × 4 cells that a tile shows to one exit."""
+
+    grid = array(int64, SIDE, SIDE)
+    placement = real()
+    mean_level = real()
+    temperature = array(uint16, CELLS)
+    level = array(float32, CELLS)
+    patch = array(uint16, CELLS, LANES)  # [corner, lane]: a temperature
+    patch_level = array(float32, CELLS, LANES)
+    patch_low = array(float32, CELLS)  # [corner]: the least level
+    patch_high = array(float32, CELLS)
+    low = array(float32, ROWS, TILES)  # [j, tile]: the least level that exit j shows in the tile
+    high = array(float32, ROWS, TILES)
+
+
+class Matching(Record):
+    """All that the readings have told, and the messages of belief propagation."""
+
+    N = integer()
+    leak = real()
+    likelihood = array(float32, ROWS, ROWS)  # [i, j], with a maximum of 1 in each row
+    claim = array(float32, ROWS, ROWS)  # [i, j]: the message from row i to column j
+    claimed = array(float32, ROWS)  # [j]: the sum of the claims
+    top = array(uint16, ROWS)  # [i]: the likeliest exit
+    sure = array(float32, ROWS)  # [i]: its chance, before cycles are counted
+    holder = array(uint16, ROWS)  # [j]: the last row to be more than half sure of it
+    belief = array(float32, ROWS)  # [j]: the marginal of the row that was last asked for
+    back = array(float32, ROWS)  # [j]: scratch, for cycles
+
+
+class Row(Record):
+    """One wormhole's marginal, cut to the exits worth counting. The likeliest is first."""
+
+    size = integer()
+    entropy = real()
+    purity = real()  # Σ chance²
+    exit = array(uint16, ROWS)  # [n]
+    chance = array(float32, ROWS + LANES)  # [n], then a vector of zeros
+
+
+class Shortlist(Record):
+    """The offsets that promise most for a `Row`, best first."""
+
+    size = integer()
+    offset = array(uint16, MAX_SHORTLIST + 1)
+    promise = array(float32, MAX_SHORTLIST + 1)
+    bound = array(float32, TILES)  # scratch: the most that a tile can promise
+    tile_promise = array(float32, LANES)  # scratch
+
+
+class Forecast(Record):
+    """What a reading of a `Row` at one offset may bring."""
+
+    offset = integer()
+    nats = real()  # the expected drop in the row's entropy
+    settling = real()  # the expected drop in ln(settled + 1 - purity)
+    blocks = integer()  # a bit for each block that the arrays below hold
+    temperature = array(uint16, ROWS)  # [n]
+    mix = array(float32, BINS)  # [bin]: its chance
+    log_mix = array(float32, BINS)
+    purity = array(float32, BINS)  # [bin]: the row's, after such a reading
+    after = array(float32, ROWS + LANES)  # [n]: scratch, for the chances after one reading
+
+
+class Assignment(Record):
+    """An exit for each wormhole. All but `answer` is scratch."""
+
+    answer = array(int32, ROWS)  # [i]
+    owner = array(int32, ROWS)  # [j]
+    came_from = array(int32, ROWS)
+    visited = array(int32, ROWS)
+    price = array(float64, ROWS)
+    distance = array(float64, ROWS)
+    penalty = array(float32, ROWS, ROWS)  # [i, j]: -ln likelihood
+
+
+class Game(Record):
+    """One game of the joint decoder."""
+
+    policy = part(Policy)
+    noise = part(Noise)
+    torus = part(Torus)
+    field = part(Field)
+    matching = part(Matching)
+    row = part(Row)
+    shortlist = part(Shortlist)
+    forecast = part(Forecast)
+    assignment = part(Assignment)
+
+    wormhole = integer()  # the next reading
+    offset = integer()
+    count = integer()  # readings so far
+    measurement = real()  # their cost
+    opened = integer()  # rows that have been read, and the first that has not
+    worth = array(float32, ROWS)  # [i]: as last appraised
+    sure_then = array(float32, ROWS)  # [i]: `Matching.sure` at that time
+    free = array(float32, ROWS)  # [j]: roughly the chance that no row holds it
+    crowd = array(float32, ROWS)  # [j]: ln(1 + the free exits near it)
+
+
+class Rehearsal(Record):
+    """A game against a made-up truth, and what it teaches."""
+
+    game = part(Game)
+    truth = array(int32, ROWS)  # [i]
+    errors = array(int32, 4 * MAX_READINGS)  # draws of the noise
+    luck = array(float64, LUCK_SUMS)
+    pull = array(float64, CELLS)
+
+
+class Surface(Record):
+    """A field before rounding, and the force on each cell."""
+
+    L = integer()
+    height = array(float64, CELLS)
+    force = array(float64, CELLS)

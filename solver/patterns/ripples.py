@@ -10,43 +10,59 @@ import numpy as np
 
 from ahc022.solver.board import Floats, Ints
 from ahc022.solver.clock import Clock
-from ahc022.solver.design import Design, Stage, quick, race, rounded
+from ahc022.solver.design import Design, race, recent_losses, rounded
 from ahc022.solver.params import Settings, number
 from ahc022.solver.patterns import learnt
-from ahc022.solver.rules import LIMITS, TIME_LIMIT, Layout
+from ahc022.solver.rules import Layout
+from ahc022.solver.selfplay import SelfPlay, deadline, quick
 
 PARTS = ("ripples",)
-GAMES = number("games", 450, 0, 100_000, "rehearsals up to S = 25; fewer above", parts=PARTS)
+GAMES = number(
+    "games", 380, 0, 100_000, "rehearsals up to S = 25 and N = 80; fewer above", parts=PARTS
+)
 STARTS = number("starts", 4, 1, 8, "starting fields that race", tune=(2, 6), parts=PARTS)
 STEP = number(
-    "step", 0.25, 0.001, 1, "share of the first pull that enters the force",
+    "step", 0.35, 0.001, 1, "share of the first pull that enters the force",
     tune=(0.05, 0.5), log=True, parts=PARTS,
 )  # fmt: skip
 GAIN = number("gain", 1.25, 0.1, 5, "weight of pull against placement", tune=(1, 1.7), parts=PARTS)
-RUNAWAY = 1.15  # a winner this much dearer than the learnt field has run away
+RUNAWAY = 0.15  # a winner with this much more loss than the learnt field has run away
+TONED_FROM, TONES = 70, 9  # the S from which the atlas is fitted to the true score; knots
 SHARED = 0.25  # weight of the mean way to all hubs, against the way to the nearest
 
 
 def make(layout: Layout, settings: Settings, clock: Clock) -> Ints:
-    stage = Stage(layout, quick(settings), seed=0)
+    player = SelfPlay(layout, quick(settings), seed=0)
     start = learnt.make(layout, settings, clock)
-    rivals = [Design(stage, start.astype(float))]
+    rivals = [Design(player, start.astype(float))]
     for count in range(2, settings[STARTS] + 1):
-        rivals.append(Design.of_charges(stage, peaks_and_pits(layout, count)))
-    # The real game needs more of the time as the noise grows.
-    deadline = TIME_LIMIT - 1 - 1.8 * layout.S / LIMITS["S"][1]
+        rivals.append(Design.of_charges(player, peaks_and_pits(layout, count)))
 
     def play_round(designs: list[Design]) -> bool:
-        if clock.past(deadline):
+        if clock.past(deadline(layout)):
             return False
         for design in designs:
             design.improve(settings[STEP], settings[GAIN])
         return True
 
-    winner = race(rivals, int(settings[GAMES] / max(1, math.sqrt(layout.S / 25))), play_round)
-    if not winner.costs or winner.recent_cost() > RUNAWAY * rivals[0].costs[0]:
+    effort = max(1, math.sqrt(layout.S / 25)) * max(1, (layout.N / 80) ** 2)  # of one rehearsal
+    winner = race(rivals, int(settings[GAMES] / effort), play_round)
+    if not winner.results or recent_losses([winner])[0] > rivals[0].results[0].loss + RUNAWAY:
         return start
+    if winner is rivals[0] and layout.S >= TONED_FROM:
+        return rounded(with_tones_of(start, winner.mean))
     return rounded(winner.mean)
+
+
+def with_tones_of(start: Ints, surface: Floats) -> Floats:
+    """The surface, less the part of its change from `start` that depends on the temperature alone.
+
+    The atlas has that part from the true score, which knows better than the pull does.
+    """
+    knots = np.linspace(start.min(), start.max(), TONES)
+    basis = np.array([np.interp(start, knots, one) for one in np.eye(TONES)]).reshape(TONES, -1)
+    tones = np.linalg.lstsq(basis.T, (surface - start).ravel(), rcond=None)[0]
+    return surface - np.interp(start, knots, tones)
 
 
 def peaks_and_pits(layout: Layout, count: int) -> Floats:

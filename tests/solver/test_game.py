@@ -7,16 +7,17 @@ import pytest
 
 from ahc022.solver import atlas
 from ahc022.solver.clock import Clock
+from ahc022.solver.errors import UserError
 from ahc022.solver.game import play
 from ahc022.solver.params import Settings
-from ahc022.solver.patterns import learnt, ripples
+from ahc022.solver.patterns import PATTERNS, learnt, ripples
 from ahc022.solver.rules import Layout, placement_cost
 from ahc022.solver.table import Rule
 from ahc022.tester.problems.ahc022.estimate import contest_best
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.referee import Referee
 
-FEW_GAMES = [Rule({"games": 40})]
+FEW_GAMES = [Rule({"games": 40, "race_games": 10})]
 
 
 def played(case, clock=None):
@@ -70,7 +71,7 @@ def test_a_late_start_skips_self_play_and_still_scores():
 def test_with_no_time_left_it_answers_at_once():
     clock = Clock(time.monotonic() - 10)
     assert played(generate(0, S=900), clock).readings == []
-    assert clock.bit
+    assert clock.expired
 
 
 def test_a_resized_field_costs_about_what_the_learnt_one_does():
@@ -104,3 +105,17 @@ def test_two_clumps_of_exits_get_a_peak_and_a_pit():
 def test_self_play_that_runs_away_gives_way_to_the_learnt_field():
     layout, wild = generate(13).layout, Settings({"games": 60, "gain": 5.0, "step": 1.0})
     assert (ripples.make(layout, wild, Clock()) == learnt.make(layout, wild, Clock())).all()
+
+
+@pytest.mark.parametrize(
+    ("field", "message"),
+    [
+        (np.zeros((10, 9)), "shape"),
+        (np.full((10, 10), 1001), "1001"),
+        (np.full((10, 10), np.nan), "nan"),
+    ],
+)
+def test_an_illegal_field_is_refused_before_the_kernels_see_it(monkeypatch, field, message):
+    monkeypatch.setitem(PATTERNS, "learnt", lambda *_: field)
+    with pytest.raises(UserError, match=message):
+        played(generate(0, 10, 60, 400))

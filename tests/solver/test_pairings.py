@@ -14,7 +14,7 @@ from ahc022.tester.problems.ahc022.referee import Referee
 
 def played(case, **values):
     referee = Referee(case)  # raises on any illegal move
-    play(case.layout, referee, [Rule({"games": 20} | values)])
+    play(case.layout, referee, [Rule({"games": 20, "race_games": 5} | values)])
     assert referee.finished
     return referee
 
@@ -25,7 +25,7 @@ def relative_score(noises, **values):
     return np.mean(np.divide(scores, [contest_best(*case.layout[:3]) for case in cases]))
 
 
-@pytest.mark.parametrize("decoder", DECODERS)
+@pytest.mark.parametrize("decoder", sorted(DECODERS.keys() - {"reference"}))  # which is slow
 @pytest.mark.parametrize("pattern", PATTERNS)
 def test_every_pairing_plays_a_legal_game(pattern, decoder):
     full_grid = played(generate(0, 10, 100, 2), pattern=pattern, decoder=decoder)

@@ -1,8 +1,7 @@
 import pytest
 
-from ahc022.solver.engine import POLICY
 from ahc022.solver.errors import UserError
-from ahc022.solver.kernels import state
+from ahc022.solver.params import choice, number
 from ahc022.solver.rules import Layout
 from ahc022.solver.settings import DECODER, PARAMS, PATTERN, checked, resolve
 from ahc022.solver.table import parse_assignments, parse_table
@@ -57,5 +56,8 @@ def test_defaults_and_search_ranges_are_legal():
         assert not param.tune or param.low <= param.tune[0] < param.tune[1] <= param.high
 
 
-def test_every_policy_field_of_the_kernels_is_a_parameter():
-    assert [name for name, _ in state.POLICY] == [param.name for param in POLICY]
+def test_a_name_declared_twice_is_an_error():
+    for declare in (lambda: number("stop", 1, 0, 2, ""), lambda: choice("games", "a", "ab", "")):
+        with pytest.raises(UserError, match="declared twice"):
+            declare()
+    assert PARAMS["stop"].doc

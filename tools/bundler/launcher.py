@@ -1,8 +1,9 @@
 """A solver for AtCoder Heuristic Contest 022, written by `ahc022 bundle`.
 
-FILES holds the solver's source, and DATA its learnt fields. MACHINE_CODE is its numba kernels,
-compiled ahead from that source, so that no game waits for a compiler. On a CPU that it does not
-suit, `python Main.py ONLINE_JUDGE` compiles them from FILES and keeps the result.
+FILES holds the solver's source, OWN_FILES any pattern or decoder of the user's, and DATA the learnt
+fields. MACHINE_CODE is the numba kernels, compiled ahead from that source, so that no game waits
+for a compiler. On a CPU that it does not suit, `python Main.py ONLINE_JUDGE` compiles them from
+FILES and keeps the result.
 """
 
 import base64
@@ -17,6 +18,7 @@ from typing import Any
 ROOT = "<submission>/"
 TABLE: list[Any] = []
 FILES: dict[str, str] = {}
+OWN_FILES: dict[str, str] = {}
 DATA: dict[str, str] = {}
 MACHINE_CODE = ""
 
@@ -65,6 +67,10 @@ def main() -> int:
     from ahc022.solver.table import Rule
 
     machine.SHIPPED[machine.JUDGE] = lzma.decompress(base64.b64decode(MACHINE_CODE))
+    if OWN_FILES:
+        from ahc022.solver import own_files
+
+        own_files.SHIPPED.update(OWN_FILES)
     try:
         if sys.argv[1:] == ["ONLINE_JUDGE"]:
             machine.load()

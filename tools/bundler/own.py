@@ -1,14 +1,22 @@
 """Our solver as one file: its source, its learnt fields and its machine code."""
 
+import ast
 import base64
 import lzma
 import re
+import sys
 from importlib.resources import files
+from importlib.util import decode_source
 from pathlib import Path
 
 from ahc022 import solver
 from ahc022.solver import machine
+from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table
+from ahc022.tester.problems.ahc022 import user_files
+
+STANDARD = sys.stdlib_module_names
+ON_THE_JUDGE = ("ahc022.solver", "numpy", "scipy", "numba", "llvmlite")
 
 
 def bundle(table: Table) -> str:
@@ -16,7 +24,11 @@ def bundle(table: Table) -> str:
     paths = {f"ahc022/solver/{p.relative_to(root).as_posix()}": p for p in sorted(root.rglob("*"))}
     text = {name: p.read_text("utf-8") for name, p in paths.items() if p.suffix in (".py", ".toml")}
     data = {name: _base64(p.read_bytes()) for name, p in paths.items() if p.suffix == ".npz"}
+    # The submission does not tell where on the user's disk a file was.
+    short = {name: f"{k}/{Path(name).name}" for k, name in enumerate(user_files.named_in(table))}
+    table = user_files.renamed(table, short.__getitem__)
     values = {
+        "OWN_FILES": _dictionary({short[name]: _own_source(name) for name in short}),
         "TABLE": repr([(dict(rule.values), dict(rule.ranges)) for rule in table]),
         "FILES": _dictionary({"ahc022/__init__.py": ""} | text),
         "DATA": _dictionary(data),
@@ -25,6 +37,21 @@ def bundle(table: Table) -> str:
     launcher = files("ahc022.bundler").joinpath("launcher.py").read_text("utf-8")
     blank = re.compile(rf"^({'|'.join(values)})(: .*)? = .*", re.MULTILINE)
     return blank.sub(lambda found: f"{found[1]} = {values[found[1]]}", launcher)
+
+
+def _own_source(name: str) -> str:
+    source = decode_source(Path(name).read_bytes())
+    for node in ast.walk(ast.parse(source)):
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            continue
+        package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+        for module in (package + alias.name for alias in node.names):
+            if not module.startswith(ON_THE_JUDGE) and module.split(".")[0] not in STANDARD:
+                raise UserError(
+                    f"{name}, line {node.lineno}: a submission cannot import {module}; it has "
+                    f"the standard library, {', '.join(ON_THE_JUDGE)}"
+                )
+    return source
 
 
 def _base64(data: bytes) -> str:

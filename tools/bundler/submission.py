@@ -13,6 +13,7 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table
 from ahc022.tester.batch.setup import Entrant
 from ahc022.tester.core.problem import Problem
+from ahc022.tester.problems.ahc022 import user_files
 from ahc022.tester.store.run import Run
 
 LANGUAGES: tuple[Language, ...] = (python, cpp, rust)
@@ -40,7 +41,8 @@ class OwnSubmission(Submission):
     """The built-in solver, bundled by a process that imports the run's copy of it."""
 
     def __init__(self, project: StoredProject, table: Table) -> None:
-        words = [sys.executable, "-P", "-c", OWN, str(project.home.parent), json.dumps(table)]
+        stored = user_files.renamed(table, lambda name: project.place(project.home, name))
+        words = [sys.executable, "-P", "-c", OWN, str(project.home.parent), json.dumps(stored)]
         done = subprocess.run(words, capture_output=True, encoding="utf-8")
         if done.returncode:
             raise UserError(f"that version cannot be bundled: {done.stderr.splitlines()[-1]}")

@@ -4,10 +4,9 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Collection, Mapping
-from importlib import import_module
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import cast
+from typing import Any
 
 import ahc022.solver
 from ahc022.solver.errors import UserError
@@ -17,6 +16,7 @@ from ahc022.tester.core.game import Game, Program
 from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Declared, Project, Solver, in_copy
+from ahc022.tester.problems.ahc022 import user_files
 from ahc022.tester.problems.ahc022.cases import input_of
 from ahc022.tester.problems.ahc022.compile_notice import compile_notice
 
@@ -41,12 +41,29 @@ class OwnSolver(Solver):
 
     @property
     def declared(self) -> Declared:
-        return cast(Declared, import_module(f"{__package__}.space"))  # Optuna is slow to import
+        return self
+
+    def default_specs(self, assignments: Sequence[str], banded: bool) -> dict[str, str]:
+        from ahc022.tester.problems.ahc022 import space  # Optuna is slow to import
+
+        return space.default_specs(assignments, banded)
+
+    def space(self, specs: Mapping[str, str], start: Table, cases: Sequence[Case]) -> Any:
+        from ahc022.tester.problems.ahc022 import space
+
+        words = ((name, word.strip()) for name, spec in specs.items() for word in spec.split(","))
+        choices = [Rule({name: word}) for name, word in words]
+        self.checked([rule for rule in choices if user_files.named_in([rule])])
+        return space.space(specs, start, cases)
 
     def checked(self, table: Table) -> list[Rule]:
-        from ahc022.solver.settings import checked  # and so is our solver
+        """The user's own files that it names become part of the project."""
+        from ahc022.solver.settings import checked  # our solver is slow to import
 
-        return checked(table)
+        rules = checked(table)
+        data = dict.fromkeys([*self.project.data, *user_files.named_in(rules)])
+        self.project = self.project._replace(data=tuple(data))
+        return rules
 
     def prepare(self, problem: Problem, root: Path) -> None:
         """Byte code and machine code are made here, so that no game is charged for them."""
@@ -59,7 +76,7 @@ class OwnSolver(Solver):
     def program(
         self, root: Path, case: Case, values: Mapping[str, Value], unset: Collection[str]
     ) -> Program:
-        return self._python(root, SOLVE, json.dumps(dict(values)))
+        return self._python(root, SOLVE, json.dumps(_rule_in(root, values).values))
 
     def play(
         self,
@@ -74,9 +91,16 @@ class OwnSolver(Solver):
         from ahc022.tester.problems.ahc022.warm import play_warm
 
         package = in_copy(root, self.project.home).parent
-        return play_warm(package, input_of(game.case), [Rule(values)], game.limits.seconds)
+        return play_warm(
+            package, input_of(game.case), [_rule_in(root, values)], game.limits.seconds
+        )
 
     def _python(self, root: Path, code: str, *arguments: str, **env: str) -> Program:
         package = str(in_copy(root, self.project.home).parent)
         words = [sys.executable, "-P", "-c", USE_COPY + code, package, *arguments]
         return Program(words, None, {"OPENBLAS_NUM_THREADS": "1", **os.environ, **env})
+
+
+def _rule_in(root: Path, values: Mapping[str, Value]) -> Rule:
+    """The values, with each of the user's files named by its copy."""
+    return user_files.renamed([Rule(values)], lambda name: in_copy(root, Path(name)))[0]

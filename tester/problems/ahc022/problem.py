@@ -1,5 +1,6 @@
 """AHC022 as a problem."""
 
+import os
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -30,6 +31,8 @@ from ahc022.tester.problems.ahc022.own_solver import OwnSolver
 from ahc022.tester.problems.ahc022.protocol import Dialogue
 from ahc022.tester.problems.ahc022.referee import METRICS, scored
 from ahc022.tester.process.playing import play_dialogue
+
+BUNDLE_HEADING = b'"""A solver for AtCoder Heuristic Contest 022, written by `ahc022 bundle`.'
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,15 @@ class AHC022(Problem):
         return OwnSolver(warm)
 
     def prepare(self, program: Program) -> None:
-        """`ahc022 solve`, given as a command, compiles in its first game: play a spare one."""
+        """`ahc022 solve`, given as a command, compiles in its first game: play a spare one.
+
+        So does our bundle, on a machine that its own machine code does not suit.
+        """
+        for end, word in enumerate(program.words, 1):
+            if _is_our_bundle(Path(program.cwd or "", word)):
+                words = [*program.words[:end], "ONLINE_JUDGE"]
+                with compile_notice():
+                    subprocess.run(words, cwd=program.cwd, input=b"", capture_output=True)
         for end, (name, verb) in enumerate(pairwise(program.words), 2):
             if (Path(name).name, verb) == ("ahc022", "solve"):
                 opening = format_layout(generate(0).layout).encode()
@@ -92,3 +103,10 @@ class AHC022(Problem):
         from ahc022.visualizer.ahc022.painter import GamePainter
 
         return GamePainter()
+
+
+def _is_our_bundle(path: Path) -> bool:
+    if not os.path.isfile(path):  # noqa: PTH113 (a word may be too long for a name)
+        return False
+    with path.open("rb") as file:
+        return file.read(len(BUNDLE_HEADING)) == BUNDLE_HEADING

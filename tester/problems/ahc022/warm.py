@@ -1,8 +1,10 @@
 """Our solver inside a worker: the same game as through pipes, with no process to start."""
 
+import io
 import sys
 import time
 import traceback
+from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -47,8 +49,10 @@ def play_warm(package: Path, case: Input, table: Table, limit: float) -> Outcome
     """`package` is the folder that holds the copy of `solver/` to play."""
     game = _game_module(package)
     referee, stopwatch = Referee(case), Stopwatch(limit)
+    printed = io.StringIO()
     try:
-        game.play(case.layout, referee, table, stopwatch)
+        with redirect_stdout(printed), redirect_stderr(printed):
+            game.play(case.layout, referee, table, stopwatch)
         stopwatch.past(limit)
         outcome = scored(Outcome("AC"), referee.result())
     except OutOfTime:
@@ -57,8 +61,10 @@ def play_warm(package: Path, case: Input, table: Table, limit: float) -> Outcome
         outcome = Outcome("WA", message=str(error))
     except Exception as error:
         message = str(error) if isinstance(error, UserError) else repr(error)
-        outcome = Outcome("RE", message=message, stderr=traceback.format_exc().encode())
-    return outcome._replace(seconds=stopwatch.seconds(), output=transcript(referee))
+        outcome = Outcome("RE", message=message)
+        traceback.print_exc(file=printed)
+    seconds, stderr = stopwatch.seconds(), printed.getvalue().encode(errors="replace")
+    return outcome._replace(seconds=seconds, output=transcript(referee), stderr=stderr)
 
 
 def _game_module(package: Path) -> ModuleType:

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from ahc022.solver.assignment import best_assignment
 from ahc022.solver.board import Board, distances, hub
 from ahc022.solver.decoders import DECODERS
-from ahc022.solver.decoders._classic import deal
 from ahc022.solver.decoders._spread import Spread
 from ahc022.solver.decoders.halving import RULES
 from ahc022.solver.game import play
@@ -41,12 +41,12 @@ def test_spread_is_the_weighted_variance_per_cost(live):
     )
 
 
-def test_deal_matches_brute_force():
+def test_best_assignment_matches_brute_force():
     rng = np.random.default_rng(0)
     for boost in np.linspace(0, 1, 30):
         merit = rng.random((5, 5)) + boost * np.eye(5)
         best = max(permutations(range(5)), key=lambda exits: merit[range(5), exits].sum())
-        assert deal(merit) == list(best)
+        assert best_assignment(merit) == list(best)
 
 
 def test_independent_moves_on_at_the_first_reading_that_makes_it_sure():

@@ -18,5 +18,6 @@ def random_board():
 
 @pytest.fixture
 def exhaustive():
-    """Settings under which the offset search cuts no corner that can be turned off."""
-    return Settings({"slack": 1.0, "shortlist": 32, "near": 0.0, "negligible": 0.0})
+    """Settings under which the search wants plain nats per cost, and cuts no corner."""
+    plain = {"settling": 0.0, "overhead": 0.0, "overhead_late": 0.0}
+    return Settings({"slack": 1.0, "shortlist": 32, "near": 0.0, "negligible": 0.0} | plain)

@@ -35,7 +35,7 @@ def exact_marginals(logs):
 
 def test_rows_hold_the_likelihood_with_a_maximum_of_one(random_board):
     decoder, logs = observed(random_board(0, 23, 70, 400), 500, 0)
-    np.testing.assert_allclose(decoder.engine.g["like"][:70, :70], np.exp(logs), rtol=1e-4)
+    np.testing.assert_allclose(decoder.game.matching.likelihood[:70, :70], np.exp(logs), rtol=1e-4)
 
 
 @pytest.mark.parametrize(("readings", "bound"), [(0, 1e-6), (7, 0.04), (21, 0.09), (70, 0.04)])
@@ -55,7 +55,7 @@ def test_the_odds_of_a_cycle_of_confident_rows_are_kept(random_board, length):
     decoder = Decoder(random_board(0, 10, 6, 1), Settings({}))
     like = np.full((6, 6), 1e-9) + np.eye(6)
     like[np.arange(length), np.roll(np.arange(length), 1)] = 0.2
-    decoder.engine.g["like"][:6, :6] = like
+    decoder.game.matching.likelihood[:6, :6] = like
     for _ in range(5):  # propagation alone loses the cycle as it converges
         beliefs = decoder.beliefs()
     assert beliefs[1, 0] == pytest.approx(exact_marginals(np.log(like))[1, 0], rel=0.1)

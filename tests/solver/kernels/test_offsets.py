@@ -29,7 +29,7 @@ def test_the_chosen_offset_has_the_best_exact_rate(random_board, exhaustive, L, 
     noise, random, shares = entropy(table, axis=1), np.random.default_rng(0), []
     for _ in range(8):
         i, offset = decoder.choose()
-        belief = decoder.engine.g["belief"][:60].astype(float)
+        belief = decoder.game.matching.belief[:60].astype(float)
         mix = np.array([np.bincount(seen, belief, 1001) for seen in board.seen.T])
         rates = (entropy(mix @ table, axis=1) - mix @ noise) / board.costs
         shares.append(rates[offset] / rates.max())

@@ -1,0 +1,136 @@
+"""Measure what a better choice of readings could gain, by rollouts.
+
+    python benchmarks/rollouts.py [--noise 1] [--states 100] [--rollouts 600]
+
+A game is stopped at a random reading. There are three candidates for the next: the policy's own,
+that row's next offset, and the next row. Each is played to the end many times by the policy, on
+the same truths, drawn from the posterior, and the same noise, and the luck is taken out. A gain at
+one reading, times the readings in a game, is the gain of a policy that chooses so throughout.
+
+Two figures come out. Choosing by half the rollouts, and scoring by the other half, gives what such
+a rollout policy gains. The covariance of the two halves gives the spread of the candidates' true
+values, and so what a perfect choice among them would gain.
+"""
+
+import argparse
+
+import numba
+import numpy as np
+
+from ahc022.solver.board import Board, Floats, Ints
+from ahc022.solver.clock import Clock
+from ahc022.solver.kernels import policy
+from ahc022.solver.kernels.selfplay import roll_out
+from ahc022.solver.kernels.state import Game
+from ahc022.solver.luck import without_luck
+from ahc022.solver.machine import compiled
+from ahc022.solver.patterns import PATTERNS
+from ahc022.solver.rules import MAX_READINGS, clip
+from ahc022.solver.selfplay import SelfPlay
+from ahc022.solver.settings import PATTERN, resolve
+from ahc022.tester.problems.ahc022.generator import generate
+
+FIRST_SEED, STATES_PER_CASE, SWAPS = 10_000, 10, 20_000
+MOVING = ["matching", "wormhole", "count", "measurement", "opened", "worth", "sure_then", "crowd"]
+
+
+@numba.njit
+def walk(truth: Ints, likelihood: Floats, seed: int) -> None:
+    """Metropolis swaps. The real truth is a draw from the posterior, so the walk needs no start."""
+    np.random.seed(seed)
+    for _ in range(SWAPS):
+        i, k = np.random.randint(len(truth)), np.random.randint(len(truth))
+        now = likelihood[i, truth[i]] * likelihood[k, truth[k]]
+        if np.random.random() * now < likelihood[i, truth[k]] * likelihood[k, truth[i]]:
+            truth[i], truth[k] = truth[k], truth[i]
+
+
+def play_until(player: SelfPlay, seen: Ints, count: int) -> bool:
+    """Start a game, and stop with a reading chosen. False if the game ends first."""
+    game, N = player.game, player.layout.N
+    truth = player.record.truth[:N] = player.random.permutation(N)
+    compiled(policy.start)(game)
+    while compiled(policy.choose)(game):
+        if game.count == count:
+            return True
+        value = seen[truth[game.wormhole], game.offset] + player.random.choice(player.record.errors)
+        compiled(policy.observe)(game, game.wormhole, game.offset, clip(int(value)))
+    return False
+
+
+def candidates(game: Game) -> list[tuple[int, int]]:
+    """Changes the game."""
+    found = [(game.wormhole, game.offset)]
+    others = [o for o in game.shortlist.offset[: game.shortlist.size].tolist() if o != game.offset]
+    found += [(game.wormhole, offset) for offset in others[:1]]
+    game.worth[game.wormhole] = 0
+    game.wormhole = int(game.worth.argmax())
+    if compiled(policy.choose)(game):
+        found.append((game.wormhole, game.offset))
+    return list(dict.fromkeys(found))
+
+
+def halves(player: SelfPlay, rollouts: int) -> Floats:
+    """[half, candidate]: the mean loss, less that of the policy's own candidate."""
+    game, record, N = player.game, player.record, player.layout.N
+    saved = {name: game.memory[name].copy() for name in MOVING}
+    likelihood = game.matching.likelihood[:N, :N].astype(float)
+    series = {reading: [] for reading in candidates(game)}
+    for _ in range(rollouts if len(series) > 1 else 2):
+        walk(record.truth[:N], likelihood, player.random.randint(2**31))
+        first_error = player.random.randint(record.errors.size - MAX_READINGS)
+        for reading, results in series.items():
+            for name, value in saved.items():
+                game.memory[name] = value
+            record.luck[:] = 0
+            player.wrong = compiled(roll_out)(record, first_error, *reading)
+            results.append(player.result())
+    losses = np.array(without_luck(list(series.values()))).T
+    gaps = losses - losses[:, :1]
+    return np.array([half.mean(axis=0) for half in np.array_split(gaps, 2)])
+
+
+def perfect_gain(mean: float, variance: float) -> float:
+    """E max(0, -gap₁, -gap₂), for gaps that are normal and share the policy's own value."""
+    draws = np.random.default_rng(0).normal(0, np.sqrt(max(variance, 0) / 2), (3, 100_000))
+    return float(np.maximum(0, (draws[0] - draws[1:] - mean).max(axis=0)).mean())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--noise", type=int, default=1, metavar="S")
+    parser.add_argument("--states", type=int, default=100)
+    parser.add_argument("--rollouts", type=int, default=600, help="for each candidate")
+    args = parser.parse_args()
+    rows = []  # for each state, in units of a whole game: the gain, the mean gap, its mean square
+    for state in range(args.states):
+        if state % STATES_PER_CASE == 0:
+            layout = generate(FIRST_SEED + state, S=args.noise).layout
+            settings = resolve(layout)
+            board = Board(layout, PATTERNS[settings[PATTERN]](layout, settings, Clock()))
+            player = SelfPlay(layout, settings, state)
+            player.set_field(board.field)
+            player.rehearse()
+            readings = player.game.count
+        while not play_until(player, board.seen, player.random.randint(readings)):
+            pass
+        a, b = halves(player, args.rollouts) * readings
+        if len(a) > 1:
+            gain = -(a[b.argmin()] + b[a.argmin()]) / 2
+            rows.append([gain, (a + b)[1:].mean() / 2, (a * b)[1:].mean()])
+    table = np.array(rows)
+    samples = table[np.random.default_rng(0).integers(len(table), size=(200, len(table)))]
+
+    def figures(gain: float, gap: float, square: float) -> list[float]:
+        return [-gap, gain, perfect_gain(gap, square - gap**2)]
+
+    low, high = np.percentile([figures(*s.mean(axis=0)) for s in samples], [2.5, 97.5], axis=0)
+    names = ["Always another candidate", "Choosing by rollouts", "A perfect choice"]
+    for name, *values in zip(names, figures(*table.mean(axis=0)), low, high, strict=True):
+        print("| {} | {:+.1%} | {:+.1%} to {:+.1%} |".format(name, *values))
+
+
+if __name__ == "__main__":
+    main()

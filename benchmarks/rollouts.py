@@ -25,7 +25,7 @@ from ahc022.solver.kernels.state import Game
 from ahc022.solver.luck import without_luck
 from ahc022.solver.machine import compiled
 from ahc022.solver.patterns import PATTERNS
-from ahc022.solver.rules import MAX_READINGS, clip
+from ahc022.solver.rules import clip
 from ahc022.solver.selfplay import SelfPlay
 from ahc022.solver.settings import PATTERN, resolve
 from ahc022.tester.problems.ahc022.generator import generate
@@ -78,12 +78,13 @@ def halves(player: SelfPlay, rollouts: int) -> Floats:
     series = {reading: [] for reading in candidates(game)}
     for _ in range(rollouts if len(series) > 1 else 2):
         walk(record.truth[:N], likelihood, player.random.randint(2**31))
-        first_error = player.random.randint(record.errors.size - MAX_READINGS)
+        player.draw_noise()
+        next_error = record.next_error.copy()
         for reading, results in series.items():
             for name, value in saved.items():
                 game.memory[name] = value
-            record.luck[:] = 0
-            player.wrong = compiled(roll_out)(record, first_error, *reading)
+            record.luck[:], record.next_error = 0, next_error
+            player.wrong = compiled(roll_out)(record, *reading)
             results.append(player.result())
     losses = np.array(without_luck(list(series.values()))).T
     gaps = losses - losses[:, :1]

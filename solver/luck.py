@@ -10,10 +10,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ahc022.solver.board import Floats
+from ahc022.solver.kernels.state import LUCK_SUMS
 from ahc022.solver.selfplay import Result
 
 WILD = 3  # deviations, beyond which a game does not steer the regression
-LEAST_GAMES = 3  # for each sum; with fewer, the regression adds more noise than it takes out
+LEAST_GAMES = 3 * LUCK_SUMS  # with fewer, the regression adds more noise than it takes out
 
 
 def without_luck(series: Sequence[Sequence[Result]]) -> list[Floats]:
@@ -25,7 +26,7 @@ def without_luck(series: Sequence[Sequence[Result]]) -> list[Floats]:
     steps = np.concatenate([np.diff(table, axis=0) for table in tables])
     losses, sums = steps[:, 0], steps[:, 1:]
     weights = np.zeros(sums.shape[1])
-    if len(steps) >= LEAST_GAMES * len(weights):
+    if len(steps) >= LEAST_GAMES:
         for _ in range(2):
             rest = losses - sums @ weights
             bar = WILD * 1.5 * np.median(abs(rest))

@@ -8,10 +8,10 @@ import numpy as np
 from ahc022.solver import engine
 from ahc022.solver.board import Floats, Ints
 from ahc022.solver.kernels.selfplay import rehearse
-from ahc022.solver.kernels.state import Rehearsal
+from ahc022.solver.kernels.state import ERRORS, ROWS, Rehearsal
 from ahc022.solver.machine import compiled
 from ahc022.solver.params import Settings
-from ahc022.solver.rules import FIXED_COST, LIMITS, MAX_READINGS, TIME_LIMIT, WRONG_FACTOR, Layout
+from ahc022.solver.rules import FIXED_COST, LIMITS, TIME_LIMIT, WRONG_FACTOR, Layout
 
 # Rehearsals need not be perfect, and these halve their time.
 QUICK = {"stay": 0.9, "rest": 4, "shortlist": 3, "near": 0.9, "slack": 0.45}
@@ -30,7 +30,7 @@ class SelfPlay:
         self.game = self.record.game
         engine.set_up(self.game, layout, settings)
         self.random = np.random.RandomState(seed)  # unlike Generator, the same in every numpy
-        self.record.errors = np.rint(self.random.normal(0, layout.S, self.record.errors.size))
+        self.record.errors = np.rint(self.random.normal(0, layout.S, ERRORS))
         self.wrong = 0
 
     def set_layout(self, layout: Layout) -> None:
@@ -46,8 +46,12 @@ class SelfPlay:
         record, N = self.record, self.layout.N
         record.truth[:N] = self.random.permutation(N)
         record.pull[:] = 0
-        first_error = self.random.randint(record.errors.size - MAX_READINGS)
-        self.wrong = compiled(rehearse)(record, first_error, pulling)
+        self.draw_noise()
+        self.wrong = compiled(rehearse)(record, pulling)
+
+    def draw_noise(self) -> None:
+        """Give each wormhole a run of errors. Two games that share them can differ very little."""
+        self.record.next_error = self.random.randint(ERRORS) + np.arange(ROWS) * (ERRORS // ROWS)
 
     def play(self, pulling: bool = False) -> Result:
         self.rehearse(pulling)
@@ -81,7 +85,7 @@ class SelfPlay:
 
 def deadline(layout: Layout) -> float:
     """The second at which self-play must end. The real game needs more time as the noise grows."""
-    return TIME_LIMIT - 1 - layout.S / LIMITS["S"][1]
+    return TIME_LIMIT - 1 - 0.5 * layout.S / LIMITS["S"][1]
 
 
 def quick(settings: Settings) -> Settings:

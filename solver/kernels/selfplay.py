@@ -7,39 +7,39 @@ from ahc022.solver.kernels.forecast import forecast, ln_doubt
 from ahc022.solver.kernels.lanes import LANES, first_bit, kernel, load, log, maximum, spread, total
 from ahc022.solver.kernels.matching import list_exits
 from ahc022.solver.kernels.policy import answer, choose, observe, start
-from ahc022.solver.kernels.state import LUCK_SUMS, Game, Rehearsal
+from ahc022.solver.kernels.state import ERRORS, LUCK_SUMS, Game, Rehearsal
 from ahc022.solver.rules import MAX_READINGS, clip
 
 kernel(clip)
 
 
 @kernel
-def rehearse(r: Rehearsal, first_error: int, pulling: int) -> int:
+def rehearse(r: Rehearsal, pulling: int) -> int:
     """Play against `truth` and `errors`, and return the number of wrong answers.
 
-    Writes `game` and `luck`, and adds to `pull` if pulling.
+    Writes `game`, `next_error` and `luck`, and adds to `pull` if pulling.
     """
     start(r.game)
     for k in range(LUCK_SUMS):
         r.luck[k] = 0
-    return _play_out(r, first_error, pulling)
+    return _play_out(r, pulling)
 
 
 @kernel
-def roll_out(r: Rehearsal, first_error: int, wormhole: int, offset: int) -> int:
+def roll_out(r: Rehearsal, wormhole: int, offset: int) -> int:
     """As `rehearse`, but from the middle of a game, and beginning with this reading."""
     g = r.game
     g.wormhole, g.offset = wormhole, offset
     list_exits(g.matching, wormhole, g.policy.negligible, g.row)
-    _read(r, first_error, 0)
-    return _play_out(r, first_error, 0)
+    _read(r, 0)
+    return _play_out(r, 0)
 
 
 @kernel
-def _play_out(r: Rehearsal, first_error: int, pulling: int) -> int:
+def _play_out(r: Rehearsal, pulling: int) -> int:
     g = r.game
     while g.count < MAX_READINGS and choose(g):
-        _read(r, first_error, pulling)
+        _read(r, pulling)
     answer(g)
     wrong = 0
     for i in range(g.torus.N):
@@ -48,11 +48,12 @@ def _play_out(r: Rehearsal, first_error: int, pulling: int) -> int:
 
 
 @kernel
-def _read(r: Rehearsal, first_error: int, pulling: int) -> None:
+def _read(r: Rehearsal, pulling: int) -> None:
     """Make the reading in `game.wormhole` and `game.offset`, whose marginal is in `game.row`."""
     g = r.game
     temperature = temperature_at(g.torus, g.field, r.truth[g.wormhole], g.offset)
-    value = clip(temperature + r.errors[first_error + g.count])
+    value = clip(temperature + r.errors[r.next_error[g.wormhole] % ERRORS])
+    r.next_error[g.wormhole] += 1
     g.forecast.offset = g.offset
     forecast(g)
     _add_luck(r, temperature, int(g.noise.bin_of[value]))

@@ -17,7 +17,7 @@ from numpy import float32, float64, int32, int64, uint16
 from ahc022.solver.kernels.lanes import LANES
 from ahc022.solver.kernels.parameters import MAX_SHORTLIST, Policy
 from ahc022.solver.kernels.record import Record, array, integer, part, real, round_up
-from ahc022.solver.rules import LIMITS, MAX_READINGS, MAX_TEMPERATURE
+from ahc022.solver.rules import LIMITS, MAX_TEMPERATURE
 
 TILE = 4
 SIDE = LIMITS["L"][1]
@@ -27,6 +27,7 @@ TILES = round_up((SIDE // TILE + 2) ** 2, LANES)
 DEGREES = MAX_TEMPERATURE + 1
 BINS = round_up(DEGREES, LANES)
 LUCK_SUMS = 8
+ERRORS = 2**16
 
 
 class Noise(Record):
@@ -163,7 +164,8 @@ class Rehearsal(Record):
 
     game = part(Game)
     truth = array(int32, ROWS)  # [i]
-    errors = array(int32, 4 * MAX_READINGS)  # draws of the noise
+    errors = array(int32, ERRORS)  # draws of the noise
+    next_error = array(int32, ROWS)  # [i]: each row has its own run of them
     luck = array(float64, LUCK_SUMS)
     pull = array(float64, CELLS)
 

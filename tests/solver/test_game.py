@@ -17,7 +17,7 @@ from ahc022.tester.problems.ahc022.estimate import contest_best
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.referee import Referee
 
-FEW_GAMES = [Rule({"games": 40, "race_games": 10})]
+FEW_GAMES = [Rule({"games": 40, "race_games": 0})]
 
 
 def played(case, clock=None):

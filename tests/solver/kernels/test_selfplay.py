@@ -21,14 +21,12 @@ def test_a_rehearsal_is_the_game_that_the_decoder_plays(random_board):
     board = random_board(0, 14, 60, 200)
     player, decoder = player_for(board), Decoder(board, Settings({}))
     truth = player.record.truth[:60] = np.random.default_rng(1).permutation(60)
-    wrong, spent, noise = (
-        compiled(rehearse)(player.record, 0, 1),
-        0,
-        iter(player.record.errors.tolist()),
-    )
+    player.record.next_error[:60] = 500 * np.arange(60)
+    wrong = compiled(rehearse)(player.record, 1)
+    spent, noise = 0, [iter(player.record.errors[500 * i :].tolist()) for i in range(60)]
     while reading := decoder.choose():
         i, offset = reading
-        decoder.observe(i, offset, clip(int(board.seen[truth[i], offset]) + next(noise)))
+        decoder.observe(i, offset, clip(int(board.seen[truth[i], offset]) + next(noise[i])))
         spent += board.costs[offset]
     assert player.cost == placement_cost(board.field.tolist()) + spent + 100_000
     assert wrong == (truth != decoder.answer()).sum()

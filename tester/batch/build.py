@@ -23,6 +23,7 @@ from ahc022.tester.store.snapshot import Snapshot
 
 BUILDS = ".builds"  # in the results folder: a digest of each project's last build
 TRIES = 3
+MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 
 Taken = tuple[Snapshot, list[Path]]
 
@@ -54,7 +55,9 @@ def build(
     with _alone_in(project.home):
         for _ in range(TRIES):
             before = _sources(project, results)
-            known = _run(command, project.home, env, results) if command else None
+            with _for_make(project, values, results) as flag:
+                flags = {"MAKEFLAGS": f"{env.get('MAKEFLAGS', '')} {flag}"} if flag else {}
+                known = _run(command, project.home, env | flags, results) if command else None
             build_programs(project.cargo_builds, env)
             taken = take()
             edited = _edited(before, taken[0], project.home)
@@ -104,16 +107,41 @@ def used_by_build(project: Project, names: Collection[str]) -> list[str]:
     """Those of these parameters that the build command, its script or its Makefile reads."""
     words = ("sh", "-c", project.build)
     scripts = [path for path in named_code(words, project.home) if path.suffix in (".sh", ".bash")]
-    if "make" in plain_words(words):
-        scripts += project.home.glob("[Mm]akefile")
-    text = "\n".join([project.build, *map(read_text, scripts if names else ())])
+    scripts += _makefiles(project)
+    texts = [project.build, *map(read_text, scripts if names else ())]
 
-    def is_used(name: str) -> bool:
+    def is_used(name: str, text: str) -> bool:
         word = re.escape(name) + r"\b"
         is_its_own = re.search(rf"(?m)^\s*{word}\s*:?=(?!.*{word})", text)
         return bool(re.search(rf"(\$\(?|\{{){word}", text)) and not is_its_own
 
-    return sorted(filter(is_used, names))
+    return sorted(name for name in names if any(is_used(name, text) for text in texts))
+
+
+def _makefiles(project: Project) -> list[Path]:
+    words = plain_words(("sh", "-c", project.build))
+    if "make" not in words:
+        return []
+    after = dict(pairwise(words))
+    folder = project.home / after.get("cd", "") / after.get("-C", "")
+    names = [after["-f"]] if "-f" in after else []
+    return [folder / name for name in (*names, *MAKEFILES) if (folder / name).is_file()][:1]
+
+
+@contextmanager
+def _for_make(project: Project, values: Mapping[str, str], results: Path) -> Iterator[str]:
+    """Make goes by the times of files alone. For other values than last time, it gets this flag."""
+    used = used_by_build(project, values) if _makefiles(project) else []
+    record = results / BUILDS / digest([str(project.home), "make"])
+    if not (used or record.exists()):
+        yield ""
+        return
+    state = digest([(name, values[name]) for name in used]).encode()
+    is_same = record.exists() and record.read_bytes() == state
+    record.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(record, b"unfinished")
+    yield "" if is_same else "--always-make"
+    write_whole(record, state)
 
 
 def _sources(project: Project, results: Path) -> dict[Path, str]:

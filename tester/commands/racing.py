@@ -37,7 +37,10 @@ def race(args: argparse.Namespace, contest: Contest) -> tuple[str, Race]:
     index = RunIndex(store, measure=args.measure)
     run = index.find(args.vs)
     if run.problem.identity != problem.identity:
-        raise UserError(f"run {run.name} is of another problem, so it cannot race here")
+        message = f"run {run.name} is of another problem, so it cannot race here"
+        if run.info.problem["kind"] == problem.kind and run.problem.name != problem.name:
+            message += f'. If you renamed the folder, set name = "{run.problem.name}" in [problem]'
+        raise UserError(message)
     setup, solver = setup_from(args, contest), solver_from(args, contest)
     plan, table = _race_cases(args, contest, run), start_table(args, contest.settings, solver)
     values_for([*table, *run.info.params], plan[0].features)  # refuses a rule that cannot apply

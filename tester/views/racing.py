@@ -142,7 +142,9 @@ def sweep_table(
         "played. close: no clear difference."
     )
     lines = table(header, rows, left=(0, 1, 7)) + prose(legend, "dim")
-    if all(each.gap.mean == each.gap.deviation == 0 for each in results):
+    if all(each.failed == each.cases for each in results):
+        lines += prose(f"Every game failed, so none is best. See `ahc022 show {names[0]}`.")
+    elif all(each.gap.mean == each.gap.deviation == 0 for each in results):
         swept = ", ".join(combinations[0])
         lines += prose(f"They all scored the same on every case. Does the solver read {swept}?")
     return lines

@@ -53,7 +53,8 @@ def take(solver: Solver, problem: Problem, store: FileStore) -> tuple[Snapshot, 
     played = (code - kept(judge) - {p for p in tool if not is_source(p)}) | kept([*program, *data])
     version = digest([solver.command, sorted((name(p), files[p].digest) for p in played)])
 
-    written = {p for p in own if is_source(p) and NOT_SOURCE.isdisjoint(Path(name(p)).parts)}
+    written = {p for p in own - bundles if is_source(p)}
+    written = {p for p in written if NOT_SOURCE.isdisjoint(Path(name(p)).parts)}
     shown = kept(sources) | ((written | kept([*program, *data])) & texts)
     snapshot = Snapshot(
         version,

@@ -17,8 +17,10 @@ from ahc022.bundler.check import Check, alone, check
 from ahc022.bundler.files import StoredProject
 from ahc022.bundler.submission import OwnSubmission, Submission, UserSubmission
 from ahc022.solver.errors import UserError
+from ahc022.solver.table import Table
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.batch import copies, recording
+from ahc022.tester.batch.build import used_by_build
 from ahc022.tester.batch.scratch import scratch_folder
 from ahc022.tester.batch.setup import Setup
 from ahc022.tester.batch.stored import solver_of
@@ -30,6 +32,7 @@ from ahc022.tester.commands.options.common import (
     table_from,
 )
 from ahc022.tester.commands.options.contest import Contest, contest_from
+from ahc022.tester.core.command import as_text
 from ahc022.tester.core.output import Output, is_bundle
 from ahc022.tester.store.files import FileStore
 from ahc022.tester.views.table import Row, table
@@ -87,8 +90,15 @@ def _bundle_run(args: argparse.Namespace, contest: Contest, output: Output, scra
     solver = solver_of(run, problem, contest.home_of(run))
     stored = recording.stored_entrant(run, solver, setup)
     copies.unpack(stored.snapshot, solver.project.home, scratch / "project", files.read, ())
-    project = StoredProject(stored, scratch / "project", run.info.build)
     values = solver.checked([*run.info.params, *(rule for rule in table_from(args) if rule.values)])
+    project = StoredProject(stored, scratch / "project", run.info.build, _fixed(values))
+    before, now = _fixed(run.info.params), _fixed(values)
+    changed = {name for rule in values for name in rule.values if before.get(name) != now.get(name)}
+    if used := used_by_build(solver.project._replace(home=project.home), changed):
+        raise UserError(
+            f"the build of run {run.name} uses {used[0]}, so another value makes another program. "
+            "Play that value with `ahc022 run`, and bundle the new run"
+        )
     submission: Submission
     if solver.command:
         submission = UserSubmission(project, values, run, stored, run.problem, args.source)
@@ -110,6 +120,12 @@ def _bundle_run(args: argparse.Namespace, contest: Contest, output: Output, scra
     same_values = tuple(values) == run.info.params
     _show(result, f"run {run.name}" if same_values else f"run {run.name}'s solver at these values")
     return int(result.agreement == "different")
+
+
+def _fixed(table: Table) -> dict[str, str]:
+    """The values that are the same on every case, which are those that a build gets."""
+    varied = {name for rule in table if rule.ranges for name in rule.values}
+    return as_text({k: v for rule in table for k, v in rule.values.items() if k not in varied})
 
 
 def _write(output: Output, path: Path, text: str) -> None:

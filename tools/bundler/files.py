@@ -1,9 +1,11 @@
 """A stored run's project as files, and which of them the solver starts in."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from ahc022.bundler.build_words import build_words, entered, made_by_make
 from ahc022.solver.errors import UserError
 from ahc022.tester.batch.project_files import absolute
 from ahc022.tester.batch.setup import Entrant
@@ -16,20 +18,26 @@ from ahc022.tester.core.text import read_text
 class StoredProject:
     """A copy below `root`. `build` and `command` are the words of those two commands.
 
+    build_folder, folder: where each does its work.
     from_outside: the files that were read although the run does not keep them.
     """
 
-    def __init__(self, entrant: Entrant, root: Path, build: str) -> None:
+    def __init__(self, entrant: Entrant, root: Path, build: str, values: Mapping[str, str]) -> None:
         project, self.root = entrant.solver.project, root
-        self.home, self.folder = in_copy(root, project.home), in_copy(root, project.folder)
+        self.home, self.start = in_copy(root, project.home), in_copy(root, project.folder)
         self.kept = [absolute(self.home, name) for name in entrant.snapshot.files]
-        self.build = plain_words(["sh", "-c", build])[2:]
         self.command = plain_words(entrant.solver.command)
+        self.folder = self.place(self.start, entered(self.command))
+        words = build_words(build, values)
+        folder = self.place(self.home, entered(words))
+        programs = [self.place(self.folder, word) for word in self.command]
+        made = made_by_make(words, folder, programs, values)
+        self.build, self.build_folder = made or (words, folder)
         self.from_outside: list[Path] = []
 
     def place(self, folder: Path, name: str) -> Path:
         """Where a path that a command or a source file names lies in the copy."""
-        path = Path(name).expanduser()
+        path = Path(os.path.expanduser(name))  # noqa: PTH111 (any word may start with ~)
         return in_copy(self.root, path) if path.is_absolute() else absolute(folder, name)
 
     def read(self, path: Path) -> str:

@@ -85,7 +85,7 @@ class UserSubmission(Submission):
 def _start(project: StoredProject, main: Path | None, run: Run) -> tuple[Language, list[Path]]:
     """The language, and the source files in which the solver starts."""
     if main:
-        if (path := project.place(project.folder, str(main))) not in project.kept:
+        if (path := project.place(project.start, str(main))) not in project.kept:
             raise UserError(f"run {run.name} has no {main}; `ahc022 source` lists its files")
         found = [(each, [path]) for each in LANGUAGES if path.suffix in each.SUFFIXES]
     else:

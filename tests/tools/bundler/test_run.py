@@ -159,6 +159,68 @@ def test_the_run_s_own_values_are_the_default(ahc022):
     assert "name the run" in ahc022("bundle")[1]
 
 
+PRINTS_T = 'extern "C" int printf(const char*, ...);\nint main() { printf("%d", T); }'
+MAKEFILE = """all: other sol
+other: other.cpp
+\tg++ -DT=1 -o other other.cpp
+sol: main.o seven.o
+\tg++ -o sol $^
+%.o: %.cpp
+\tg++ -Ideep/lib -DBASE=$(T)0 -c $<
+"""
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"ahc022.toml": 'build = "g++ -DT={T} m.cpp"\ncommand = "./a.out"', "m.cpp": PRINTS_T}, 5),
+        (
+            {
+                "ahc022.toml": 'build = "cd s && g++ -DT=${T}$K m.cpp"\ncommand = "s/a.out"',
+                "s/m.cpp": PRINTS_T,
+            },
+            56,
+        ),
+        (
+            {
+                "ahc022.toml": 'build = "make -s -C s"\ncommand = "s/sol"',
+                "s/Makefile": MAKEFILE,
+                "s/other.cpp": PRINTS_T,
+                "s/main.cpp": f"#include <t.h>\n{PRINTS_T}",
+                "s/deep/lib/t.h": "int seven();\n#define T BASE + seven()",
+                "s/seven.cpp": "int seven() { return 7; }",
+            },
+            57,
+        ),
+    ],
+)
+def test_the_build_s_macros_have_the_run_s_values(ahc022, files, expected):
+    start(ahc022, files)
+    code, said = ahc022("bundle --run a")
+    assert code == 0, said
+    subprocess.run(["g++", "-o", "alone", "submission.cpp"], check=True)
+    assert int(subprocess.check_output(["./alone"], env={})) == expected
+    code, said = ahc022("bundle --run a --set T=4")
+    assert (code, "the build of run a uses T" in said) == (2, True)
+
+
+def test_a_command_that_starts_in_another_folder(ahc022):
+    settings = f'command = "cd py && {sys.executable} m.py {{K}}"'
+    start(ahc022, {"ahc022.toml": settings, "py/m.py": "import sys\nprint(sys.argv[1])"})
+    assert ahc022("bundle --run a")[0] == 0
+    assert subprocess.check_output([sys.executable, "submission.py"], env={}) == b"6\n"
+
+
+def test_restoring_a_run_leaves_a_later_submission_alone(ahc022):
+    start(ahc022, PYTHON)
+    ahc022("bundle --run a --no-check")
+    ahc022("run --name b --set T=1 K=2")
+    ahc022("bundle --run b --no-check")
+    submission = Path("submission.py").read_text()
+    assert ahc022("source b --restore . --force")[0] == 0
+    assert Path("submission.py").read_text() == submission
+
+
 def test_a_file_that_plays_otherwise_is_reported(ahc022):
     solver = "import os\nprint(open('w').read() if os.path.exists('w') else 1)"
     start(ahc022, PYTHON | {"main.py": solver, "w": "5"})

@@ -50,7 +50,7 @@ PEEK = """\
 
 
 def named_sources(project: StoredProject) -> list[Path]:
-    return project.named(project.build, project.home, SUFFIXES)
+    return project.named(project.build, project.build_folder, SUFFIXES)
 
 
 def bundle(
@@ -58,7 +58,7 @@ def bundle(
 ) -> str:
     inliner = _Inliner(project)
     text = "".join(inliner.inlined(source, ()) + "\n" for source in sources)
-    macros = [macro.partition("=") for macro in _options(project, "-D")]
+    macros = [macro.partition("=") for macro in dict.fromkeys(_options(project, "-D"))]
     defines = "".join(
         f"#define {name} {value if equals else 1}\n"
         for name, equals, value in macros
@@ -144,10 +144,10 @@ def _options(project: StoredProject, flag: str) -> Iterator[str]:
 
 
 def _folders(project: StoredProject) -> list[Path]:
-    """A Makefile's are not known, so the usual ones stand in for them."""
+    """A script's are not known, so the usual ones stand in for them."""
     given = [*_options(project, "-I"), *_options(project, "-iquote")]
     usual = [] if named_sources(project) else [".", "include", "src", "lib"]
-    return [project.place(project.home, name) for name in given + usual]
+    return [project.place(project.build_folder, name) for name in given + usual]
 
 
 def _with_arguments(found: re.Match[str]) -> str:

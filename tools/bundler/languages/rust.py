@@ -36,7 +36,7 @@ PEEK = """\
 
 
 def named_sources(project: StoredProject) -> list[Path]:
-    if named := project.named(project.build, project.home, SUFFIXES):
+    if named := project.named(project.build, project.build_folder, SUFFIXES):
         return named[:1]
     programs = {Path(word).name for word in project.command}
     for manifest in (path for path in project.kept if path.name == "Cargo.toml"):

@@ -23,6 +23,7 @@ from ahc022.tester.store.snapshot import Snapshot
 
 BUILDS = ".builds"  # in the results folder: a digest of each project's last build
 TRIES = 3
+RUST_SOURCES = ("*.rs", "src/**/*.rs", "*/src/**/*.rs")
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 
 Taken = tuple[Snapshot, list[Path]]
@@ -104,7 +105,7 @@ def _state(known: Footprint) -> bytes:
 
 
 def used_by_build(project: Project, names: Collection[str]) -> list[str]:
-    """Those of these parameters that the build command, its script or its Makefile reads."""
+    """Those of these parameters that the build command, its script, Make or Rust's `env!` reads."""
     words = ("sh", "-c", project.build)
     scripts = [path for path in named_code(words, project.home) if path.suffix in (".sh", ".bash")]
     scripts += _makefiles(project)
@@ -115,7 +116,18 @@ def used_by_build(project: Project, names: Collection[str]) -> list[str]:
         is_its_own = re.search(rf"(?m)^\s*{word}\s*:?=(?!.*{word})", text)
         return bool(re.search(rf"(\$\(?|\{{){word}", text)) and not is_its_own
 
-    return sorted(name for name in names if any(is_used(name, text) for text in texts))
+    used = {name for name in names if any(is_used(name, text) for text in texts)}
+    return sorted(used | (_compiled_into_rust(project).intersection(names) if names else set()))
+
+
+def _compiled_into_rust(project: Project) -> set[str]:
+    """The variables that `env!` or `option_env!` reads, and that are not also read in play."""
+    if not (project.cargo_builds or re.search(r"\b(cargo|rustc)\b", project.build)):
+        return set()
+    paths = [path for pattern in RUST_SOURCES for path in project.home.glob(pattern)]
+    text = "\n".join(read_text(path) for path in paths if path.is_file())
+    built_in = re.findall(r'env!\s*\(\s*"(\w+)"', text)
+    return set(built_in) - set(re.findall(r'\bvar(?:_os)?\s*\(\s*"(\w+)"', text))
 
 
 def _makefiles(project: Project) -> list[Path]:

@@ -10,6 +10,8 @@ is then built alone and played on a few cases. The exit code is 1 if the scores 
 
 import argparse
 import math
+import sys
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
@@ -71,6 +73,11 @@ def main(args: argparse.Namespace) -> int:
     output = Output("bundle", args.force, is_bundle)
     if args.output:
         output.check(args.output)
+    with redirect_stdout(sys.stderr if args.output == Path("/dev/stdout") else sys.stdout):
+        return _bundle(args, contest, output)
+
+
+def _bundle(args: argparse.Namespace, contest: Contest, output: Output) -> int:
     if args.run:
         with scratch_folder() as scratch:
             return _bundle_run(args, contest, output, scratch)
@@ -91,6 +98,8 @@ def _bundle_run(args: argparse.Namespace, contest: Contest, output: Output, scra
     stored = recording.stored_entrant(run, solver, setup)
     copies.unpack(stored.snapshot, solver.project.home, scratch / "project", files.read, ())
     values = solver.checked([*run.info.params, *(rule for rule in table_from(args) if rule.values)])
+    banded = (name for rule in values if rule.ranges for name in rule.values)
+    stored = stored._replace(unset=tuple(dict.fromkeys([*stored.unset, *banded])))
     project = StoredProject(stored, scratch / "project", run.info.build, _fixed(values))
     before, now = _fixed(run.info.params), _fixed(values)
     changed = {name for rule in values for name in rule.values if before.get(name) != now.get(name)}

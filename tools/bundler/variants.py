@@ -81,10 +81,10 @@ def condition(ranges: Ranges, problem: Problem, call: Callable[[str, list[str]],
         raise AssertionError(ast.dump(node))  # the settings file was checked
 
     return [
-        f"{feature(name)} {sign} {float(end)!r}"
+        f"{feature(name)} {sign} {float(min(max(end, -LARGEST), LARGEST))!r}"
         for name, span in ranges.items()
         for sign, end in zip((">=", "<="), span, strict=True)
-        if abs(end) < LARGEST
+        if abs(end) < LARGEST or name in problem.formulas  # x / 0 is in no range
     ]
 
 

@@ -1,6 +1,7 @@
 """A parameter that the build uses arrives as given, in runs and in sweeps."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,15 @@ def test_make_builds_again_for_another_value(toy, here, build, name, default):
     assert (score("run", "--set", "T=9"), Path("s/sol").stat().st_mtime_ns) == (9, built)
     if "{T}" not in build:
         assert score("run") == 1
+
+
+@pytest.mark.skipif(not shutil.which("rustc"), reason="needs rustc")
+def test_a_sweep_builds_each_value_that_rust_compiles_in(toy, here):
+    toy({"ahc022.toml": settings("rustc -o s/sol m.rs").replace("sh s/", "s/"), "s/keep": ""})
+    toy({"m.rs": 'fn main() { println!("{}", option_env!("T").unwrap_or("1")) }'})
+    here("run", "--sweep", "T=2,7", "--name", "s")
+    shown = [json.loads(here("show", name, "--json")[1]) for name in ("s-1", "s-2")]
+    assert [run["summary"]["score"] for run in shown] == [2, 7]
 
 
 def test_a_sweep_in_which_every_game_fails_says_so(toy, here):

@@ -1,6 +1,7 @@
 """`bundle --run`: each file is also built and played here, apart from the command's own check."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -219,6 +220,38 @@ def test_restoring_a_run_leaves_a_later_submission_alone(ahc022):
     submission = Path("submission.py").read_text()
     assert ahc022("source b --restore . --force")[0] == 0
     assert Path("submission.py").read_text() == submission
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "ahc022.toml": f'command = "{sys.executable} m.py"',
+            "m.py": "import os\nprint(os.environ.get('T', 1))",
+        },
+        {
+            "ahc022.toml": 'build = "g++ m.cpp"\ncommand = "./a.out"',
+            "m.cpp": "#include <stdio.h>\n#include <stdlib.h>\n"
+            'int main() { puts(getenv("T") ? getenv("T") : "1"); }',
+        },
+    ],
+)
+def test_a_rule_on_a_formula_that_divides_by_zero(ahc022, files, monkeypatch):
+    start(ahc022, files, "")
+    settings = Path("ahc022.toml")
+    settings.write_text(settings.read_text().replace("ratio =", 'r = "Q / (N - 1)"\nratio ='))
+    Path("b.toml").write_text("[[rule]]\nr = [4, inf]\nT = 5")
+    monkeypatch.setenv("T", "9")  # left over in the shell
+    code, said = ahc022("bundle --run a --params b.toml")
+    rows = sorted(re.findall(r"(?m)^ +(\d) +(\d) +(\d)$", said))
+    assert (code, list(map("".join, rows))) == (0, ["011", "155", "255", "311"]), said
+
+
+def test_standard_output_gets_only_the_file(ahc022):
+    start(ahc022, PYTHON)
+    ahc022("bundle --run a --no-check")
+    words = [sys.executable, "-m", "ahc022", "bundle", "--run", "a", "-o", "/dev/stdout"]
+    assert subprocess.check_output(words) == Path("submission.py").read_bytes()
 
 
 def test_a_file_that_plays_otherwise_is_reported(ahc022):

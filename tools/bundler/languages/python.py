@@ -39,6 +39,7 @@ IMPORTER = """
 """
 PEEK = """
     import math
+    from contextlib import suppress
 
     try:  # Look at the top of the input, and leave it for the solver to read.
         text = os.pread(0, 4096, 0)
@@ -76,7 +77,8 @@ def bundle(
         holds = " and ".join(condition(ranges, problem, _call))
         applied = [f"os.environ.update({dict(env)!r})", f"sys.argv[1:] = {list(arguments)!r}"]
         if holds:
-            lines += [f"    if {holds}:", *(f"        {line}" for line in [*applied, "return"])]
+            lines += ["    with suppress(ArithmeticError, ValueError):", f"        if {holds}:"]
+            lines += [f"            {line}" for line in [*applied, "return"]]
         else:
             lines += [f"    {line}" for line in applied]
             break

@@ -162,7 +162,7 @@ def by_value(name: str, values: Column, most: int, bins: int) -> Buckets:
     if known.sum() > most:
         share = (counts.cumsum() - counts / 2) / counts[known].sum()
         bucket = np.unique(np.where(known, share * bins // 1, bins), return_inverse=True)[1]
-    labels = _spans([levels[bucket == k] for k in range(bucket.max() + 1)])
+    labels = _spans([levels[bucket == k] for k in range(bucket.max(initial=-1) + 1)])
     position = np.bincount(bucket, counts * levels) / np.bincount(bucket, counts)
     return Buckets(name, labels, bucket[level], position)
 

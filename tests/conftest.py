@@ -1,5 +1,6 @@
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from functools import cache
@@ -22,6 +23,9 @@ KITS = {
     "ahc043": ("gen vis", "reason-on-stderr"),
 }
 WRITER = "impl fmt::Display for Input { fn fmt(&self, f: &mut F) -> R { %s } }"
+
+# A job in the background ignores Ctrl-C, and so would the commands that tests start and stop.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True, scope="session")

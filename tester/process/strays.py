@@ -13,6 +13,15 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from psutil import Process
 
+_earlier: set[int] = set()
+
+
+def spare_present() -> None:
+    """Before a game: the children that this process has now are not the solver's."""
+    _earlier.clear()
+    if _has_children():
+        _earlier.update(process.pid for process in below(os.getpid()))
+
 
 def below(pid: int) -> list["Process"]:
     """A process's children in sessions other than its own, and their descendants."""
@@ -23,7 +32,7 @@ def below(pid: int) -> list["Process"]:
         with suppress(psutil.Error, ProcessLookupError):
             if process.ppid() == pid and os.getsid(process.pid) != os.getsid(pid):
                 roots.add(process.pid)
-    return family(roots, descendants)
+    return family(roots - _earlier, descendants)
 
 
 def family(roots: Collection[int], processes: Sequence["Process"]) -> list["Process"]:

@@ -35,6 +35,7 @@ class ProcessTree:
 
     def __init__(self, program: Program, source: Path | None, keep_stderr: bool) -> None:
         _adopt_orphans(os.getpid())
+        strays.spare_present()
         first, self._lifeline = _pipe()
         held = fcntl.fcntl(first, fcntl.F_DUPFD, FIRST_FREE_FD)
         os.close(first)

@@ -43,6 +43,16 @@ def test_the_stack_grows_to_the_limit_and_a_short_games_peak_is_its_own(game):
     assert play_input(game, Program([program, "1000"]), b"").status == "MLE"
 
 
+@LINUX
+def test_an_earlier_child_is_neither_charged_nor_killed(game):
+    words = [sys.executable, "-c", "x = b'x' * 150 * 2**20; print(flush=True); input()"]
+    with subprocess.Popen(words, stdin=-1, stdout=-1, start_new_session=True) as other:
+        other.stdout.readline()
+        assert play_input(game, Program(["sleep", "0.1"]), b"").status == "AC"
+        other.communicate(b"\n")
+    assert other.returncode == 0
+
+
 def test_a_script_with_a_bad_first_line_is_named(game):
     (game.scratch / "s").write_bytes(b"#!/bin/sh\r\necho 1\r\n")
     (game.scratch / "s").chmod(0o755)

@@ -48,7 +48,7 @@ def test_files_saved_on_windows_give_the_same_page(ahc022, output):
 
 def test_garbage_is_a_fault_and_no_error(ahc022, output):
     Path("out.txt").write_bytes(output.encode().replace(b"4 0 0", b"\xff\xfe"))
-    assert "line 15: expected a measurement" in ahc022("vis", "in.txt", "out.txt")
+    assert "line 15: the line is not UTF-8" in ahc022("vis", "in.txt", "out.txt")
 
 
 def test_the_largest_game_takes_under_2_mb(ahc022, output_of):

@@ -128,7 +128,7 @@ def test_it_listens_on_loopback_survives_damage_and_stops_quietly(toy):
             assert "Measure: rank" in ask(address, "/")[1]
         finally:
             server.send_signal(signal.SIGINT)
-        assert (server.communicate()[1], server.returncode) == ("", 130)
+        assert (server.communicate(timeout=100)[1], server.returncode) == ("", 130)
 
 
 def test_bad_options_are_named(ahc022, toy):

@@ -2,8 +2,7 @@
 
     python benchmarks/running.py [--psytester PATH] [PART...]
 
-Needs a C and a C++ compiler. The parts are xargs, target, programs, reading, case, jobs, peer and
-storage.
+Needs a C and a C++ compiler. The parts are xargs, reading, case, jobs, peer and storage.
 """
 
 import argparse
@@ -103,9 +102,9 @@ def wall_and_cpu(words: list[str]) -> tuple[float, float]:
     return timed(words), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
-def compiled(language: str, source: str, program: str, *options: str) -> None:
+def compiled(language: str, source: str, program: str) -> None:
     compiler = "c++" if language == "c++" else "cc"
-    words = [compiler, "-O2", "-w", *options, f"-x{language}", "-o", program, "-"]
+    words = [compiler, "-O2", "-w", f"-x{language}", "-o", program, "-"]
     subprocess.run(words, input=source.encode(), check=True)
 
 
@@ -133,35 +132,6 @@ def xargs(args: argparse.Namespace) -> None:
             f"{cases:,} cases in {language.upper()}: {took:.2f} s; xargs -P {width} {floor:.2f} s; "
             f"{took / floor:.2f}×. CPU time: {cpu:.2f} s; {floor_cpu:.2f} s; {cpu / floor_cpu:.2f}×"
         )
-
-
-def target(_: argparse.Namespace) -> None:
-    plain, beside = contest("plain", 1), contest("beside", 1)
-    for crate in range(500):
-        place = ("debug/incremental", "release/build", "release/.fingerprint")[crate % 3]
-        folder = beside / "target" / (f"{place}/crate-{crate}" if crate % 2 else "release/deps")
-        folder.mkdir(parents=True, exist_ok=True)
-        for k in range(100):
-            (folder / f"part-{crate}-{k}.o").write_bytes(b"x" * 100)
-    runs = ([*AHC022, "run", "--config", str(home / "ahc022.toml")] for home in (plain, beside))
-    without, with_it = best_of(7, *(partial(timed, words) for words in runs))
-    print(f"a target/ of 50,000 files: {with_it - without:+.2f} s on {without:.2f} s")
-
-
-def programs(_: argparse.Namespace) -> None:
-    """It is linked statically, at a hundred times the usual size, and edited in place."""
-    with chdir(contest("programs", 1)):
-        compiled("c++", COPIERS["c++"], "a.out", "-static")
-        Path("main.cpp").write_text(COPIERS["c++"])
-        first = {path: path.read_bytes() for path in map(Path, ("a.out", "main.cpp"))}
-        for version in range(200):
-            for path, content in first.items():
-                assert b"version 000" in content
-                path.write_bytes(content.replace(b"version 000", b"version %03d" % version))
-            timed([*AHC022, "run"])
-        size = sum(path.stat().st_blocks * 512 for path in Path("results").rglob("*"))
-        one = Path("a.out").stat().st_size
-    print(f"200 runs of a changing C++ solver of {one / 1e6:.1f} MB: {size / 1e6:.0f} MB")
 
 
 def reading(_: argparse.Namespace) -> None:
@@ -237,10 +207,7 @@ def storage(_: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {
-        part.__name__: part
-        for part in (xargs, target, programs, reading, case, jobs, peer, storage)
-    }
+    parts = {part.__name__: part for part in (xargs, reading, case, jobs, peer, storage)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--cases", nargs="+", type=int, default=[100, 1000, 5000], help="for xargs")

@@ -1,15 +1,14 @@
 """Measure what a better choice of readings could gain, by rollouts.
 
-    python benchmarks/rollouts.py [--noise 1] [--states 100] [--rollouts 600]
+    python benchmarks/rollouts.py [--noise 1] [--states 200] [--rollouts 800]
 
 A game is stopped at a random reading. There are three candidates for the next: the policy's own,
 that row's next offset, and the next row. Each is played to the end many times by the policy, on
 the same truths, drawn from the posterior, and the same noise, and the luck is taken out. A gain at
 one reading, times the readings in a game, is the gain of a policy that chooses so throughout.
 
-Two figures come out. Choosing by half the rollouts, and scoring by the other half, gives what such
-a rollout policy gains. The covariance of the two halves gives the spread of the candidates' true
-values, and so what a perfect choice among them would gain.
+Choosing by half the rollouts, and scoring by the other half, gives what a rollout policy gains.
+Choosing and scoring by the same ones flatters, and so bounds what a perfect choice would gain.
 """
 
 import argparse
@@ -29,9 +28,21 @@ from ahc022.solver.rules import clip
 from ahc022.solver.selfplay import SelfPlay
 from ahc022.solver.settings import PATTERN, resolve
 from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.stats.paired import mean_interval
 
 FIRST_SEED, STATES_PER_CASE, SWAPS = 10_000, 10, 20_000
-MOVING = ["matching", "wormhole", "count", "measurement", "opened", "worth", "sure_then", "crowd"]
+FIGURES = ["Always another candidate", "Choosing by rollouts", "A perfect choice, at most"]
+MOVING = [
+    "matching",
+    "wormhole",
+    "count",
+    "measurement",
+    "opened",
+    "worth",
+    "sure_then",
+    "crowd",
+    "toll",
+]
 
 
 @numba.njit
@@ -91,21 +102,15 @@ def halves(player: SelfPlay, rollouts: int) -> Floats:
     return np.array([half.mean(axis=0) for half in np.array_split(gaps, 2)])
 
 
-def perfect_gain(mean: float, variance: float) -> float:
-    """E max(0, -gap₁, -gap₂), for gaps that are normal and share the policy's own value."""
-    draws = np.random.default_rng(0).normal(0, np.sqrt(max(variance, 0) / 2), (3, 100_000))
-    return float(np.maximum(0, (draws[0] - draws[1:] - mean).max(axis=0)).mean())
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--noise", type=int, default=1, metavar="S")
-    parser.add_argument("--states", type=int, default=100)
-    parser.add_argument("--rollouts", type=int, default=600, help="for each candidate")
+    parser.add_argument("--states", type=int, default=200)
+    parser.add_argument("--rollouts", type=int, default=800, help="for each candidate")
     args = parser.parse_args()
-    rows = []  # for each state, in units of a whole game: the gain, the mean gap, its mean square
+    rows = []  # for each state, in units of a whole game
     for state in range(args.states):
         if state % STATES_PER_CASE == 0:
             layout = generate(FIRST_SEED + state, S=args.noise).layout
@@ -119,18 +124,11 @@ def main() -> None:
             pass
         a, b = halves(player, args.rollouts) * readings
         if len(a) > 1:
-            gain = -(a[b.argmin()] + b[a.argmin()]) / 2
-            rows.append([gain, (a + b)[1:].mean() / 2, (a * b)[1:].mean()])
-    table = np.array(rows)
-    samples = table[np.random.default_rng(0).integers(len(table), size=(200, len(table)))]
-
-    def figures(gain: float, gap: float, square: float) -> list[float]:
-        return [-gap, gain, perfect_gain(gap, square - gap**2)]
-
-    low, high = np.percentile([figures(*s.mean(axis=0)) for s in samples], [2.5, 97.5], axis=0)
-    names = ["Always another candidate", "Choosing by rollouts", "A perfect choice"]
-    for name, *values in zip(names, figures(*table.mean(axis=0)), low, high, strict=True):
-        print("| {} | {:+.1%} | {:+.1%} to {:+.1%} |".format(name, *values))
+            both = (a + b) / 2
+            rows.append([-both[1:].mean(), -(a[b.argmin()] + b[a.argmin()]) / 2, -both.min()])
+    for name, gains in zip(FIGURES, np.transpose(rows), strict=True):
+        found = mean_interval(gains)
+        print(f"| {name} | {found.mean:+.2%} ± {found.high - found.mean:.2%} |")
 
 
 if __name__ == "__main__":

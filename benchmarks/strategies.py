@@ -37,6 +37,7 @@ def rows() -> list[Row]:
         for parts in (PATTERNS, DECODERS)
     )
     decoders.remove("reference")  # it is `joint`, but too slow for the time limit on poor fields
+    patterns.remove("raced")  # it is `learnt`, with a race that suits only the joint decoder
     pairings = [{"pattern": p, "decoder": d} for p, d in product(patterns, decoders)]
     rules = [
         {"pattern": "blocks", "decoder": "halving", RULE.name: rule}
@@ -104,7 +105,7 @@ def main() -> None:
         named = {name: row for name, row in named.items() if {*args.only} & {name, *row.values()}}
     for name, row in named.items():
         play(name, row, args)
-    library = RunIndex(args.results)
+    library = RunIndex(Store(args.results, lambda _: AHC022()))
     header = ["Pattern", "Decoder", *(f"S {band}" for band in BAND_NAMES), "All", "Slowest, s"]
     body = [cells(row, library.table(name)) for name, row in named.items()]
     for line in [header, ["---", "---", *["--:"] * (len(header) - 2)], *body]:

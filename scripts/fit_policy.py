@@ -36,6 +36,7 @@ ADDED = {
 }
 MULTIPLIED = {
     "settling": 0.4,
+    "toll": 0.5,
     "settled": 0.9,
     "overhead_late": 0.4,
     "bonus_width": 0.2,

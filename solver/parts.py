@@ -1,4 +1,4 @@
-"""Finding the solver's own parts: the modules of a package, and its files."""
+"""Finding the solver's built-in parts: the modules of a package, and its files."""
 
 import pkgutil
 from importlib import import_module

@@ -41,7 +41,7 @@ class Decoder:
         return best_assignment(np.log(self.likelihood))
 
     def _search(self, target: int) -> Iterator[tuple[int, int]]:
-        """The readings that find one exit's wormhole, or give it up and leave it to be dealt."""
+        """The readings that find one exit's wormhole, or give it up and leave it to the end."""
         free, spread = self.free, self.spread
         gaps = (spread.scaled - spread.scaled[target]) ** 2
         rivals = self.prior.copy()

@@ -1,10 +1,15 @@
 """The best offset for a row: the one with the greatest
 
-    (nats + settling · `Forecast.settling`) / (cost + overhead)
+    (nats + settling · `Forecast.settling`) / (cost + overhead + toll)
 
 The overhead leans towards readings that tell much over readings that are cheap: a strong reading
 gets a row further than its nats say. It is `overhead` for a row of OPEN nats or more, and goes to
 `overhead_late` as the entropy falls to 0.
+
+The toll is for open rows, and grows with each row whose first reading was at that offset. Rows that
+are read at one offset confuse the same exits, and so can swap. Rows that are read at different ones
+seldom can, and the rule of one exit each then settles them with fewer readings. That matters where
+S is so low that one reading almost settles a row.
 
 Three sieves, each dearer and sharper than the last, find that offset: a bound for each tile, a
 promise for each offset from the variance of its levels, and a `forecast` for a shortlist.
@@ -84,7 +89,7 @@ def _insert(best: Shortlist, offset: int, promise: float, longest: int) -> None:
 
 
 @kernel
-def _shortlist(g: Game, overhead: float) -> None:
+def _shortlist(g: Game, overhead: float, tolled: float) -> None:
     """Write `shortlist`, trying tiles from the highest bound down until none can enter it."""
     best, torus, longest = g.shortlist, g.torus, g.policy.shortlist
     _bound_tiles(g, overhead)
@@ -95,7 +100,8 @@ def _shortlist(g: Game, overhead: float) -> None:
             break
         best.bound[tile] = 0
         variance = _variance(g.row, torus, g.field, tile)
-        promise = _rate(g.row, variance, load(torus.cost_at[tile], 0) + overhead)
+        cost = load(torus.cost_at[tile], 0) + tolled * load(g.toll, tile * LANES) + overhead
+        promise = _rate(g.row, variance, cost)
         store(best.tile_promise, 0, promise)
         bar = max(bar, g.policy.near * largest(promise))
         bits = at_least(promise, bar)
@@ -119,13 +125,14 @@ def best_offset(g: Game) -> None:
     openness = min(g.row.entropy / OPEN, 1)
     overhead = policy.overhead * openness + policy.overhead_late * (1 - openness)
     overhead *= g.torus.mean_cost
-    _shortlist(g, overhead)
+    tolled = 1.0 if g.row.entropy > OPEN else 0.0
+    _shortlist(g, overhead, tolled)
     best, nats, settling = 0.0, 0.0, 0.0
     for n in range(g.shortlist.size):
         g.forecast.offset = offset = g.shortlist.offset[n]
         forecast(g)
         value = g.forecast.nats + policy.settling * g.forecast.settling
-        rate = value / (g.torus.cost[offset] + overhead)
+        rate = value / (g.torus.cost[offset] + tolled * g.toll[g.torus.slot[offset]] + overhead)
         if rate > best:
             best, nats, settling, g.offset = rate, g.forecast.nats, g.forecast.settling, offset
     g.forecast.nats, g.forecast.settling = nats, settling

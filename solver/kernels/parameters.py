@@ -36,29 +36,24 @@ def setting(default: T, low: float, high: float, doc: str, **options: Any) -> T:
 class Policy(Record):
     # Beliefs
     leak = setting(
-        0.0007, 1e-5, 0.5, "share of its own term left in a message", tune=(1e-4, 0.005), log=True,
+        0.0007, 1e-5, 0.5, "share of its own term left in a message", tune=(1e-4, 0.02), log=True,
         parts=(*PLAYERS, "reference"),
     )  # fmt: skip
     negligible = setting(5e-4, 0, 0.01, "ignore exits with less than this share of a row's doubt")
     rest = setting(
         1, 1, 100, "unread and settled rows take part in one sweep of so many", parts=JOINT
     )
-    stay = setting(
-        1.0,
-        0,
-        1,
-        "below 1, skip propagation while a row's worth is this near the best",
-        parts=JOINT,
-    )
+    stay = setting(1.0, 0, 1, "below 1, keep a row while it is this near the best", parts=JOINT)
 
     # The offset
     slack = setting(0.6, 0.05, 1, "share of a tile's bound that is believed", parts=JOINT)
     shortlist = setting(10, 1, MAX_SHORTLIST, "offsets whose nats are found exactly", parts=JOINT)
     near = setting(0.7, 0, 1, "least promise on the shortlist, as a share of the best", parts=JOINT)
-    settling = setting(0.12, 0, 10, "nats that it is worth to cut a doubt by e", tune=(0, 1))
+    settling = setting(0.12, 0, 10, "nats that it is worth to cut a doubt by e", tune=(0, 2.5))
     settled = setting(0.04, 1e-4, 1, "doubt that counts as none", tune=(0.002, 0.1), log=True)
-    overhead = setting(0.25, -0.2, 20, "added to an open row's costs, in mean costs", tune=(0, 1))
+    overhead = setting(0.25, -0.2, 20, "mean costs added to an open row's cost", tune=(0, 1.5))
     overhead_late = setting(0.5, -0.2, 20, "the same for a settled row", tune=(0, 3))
+    toll = setting(0.0, 0, 1000, "added to an offset's cost by each first reading", tune=(0, 30))
 
     # The row
     bonus = setting(2.3, -5, 5, "log bonus for a half-settled row", tune=(0, 3))
@@ -69,12 +64,12 @@ class Policy(Record):
     bonus_crowd = setting(0.55, -5, 5, "log bonus for testing crowded exits", tune=(0, 1))
     bonus_entropy = setting(-0.13, -5, 5, "log bonus for each nat of a row's entropy")
     bonus_settling = setting(-0.2, -5, 5, "log bonus for a reading that confirms, not searches")
-    cost_power = setting(2.05, 0, 5, "power of the cost in a row's worth", tune=(1, 2.6))
+    cost_power = setting(2.05, 0, 5, "power of the cost in a row's worth", tune=(0.7, 2.8))
 
     # The ending
     stop = setting(
         3.6, 0.1, 100, "leave a row below this nats per cost, times the total cost",
-        tune=(1.5, 8), log=True, parts=(*PLAYERS, "reference"),
+        tune=(1.5, 12), log=True, parts=(*PLAYERS, "reference"),
     )  # fmt: skip
     stop_slope = setting(2.1, 0, 100, "added to stop for each nat per doubt", tune=(0, 5))
 

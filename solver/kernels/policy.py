@@ -65,6 +65,8 @@ def start(g: Game) -> None:
     for i in range(ROWS):
         g.worth[i], g.sure_then[i] = -1, g.matching.sure[i]
     g.worth[0], g.opened = STALE, 1
+    for tile in range(g.torus.tiles):
+        store(g.toll, tile * LANES, 0)
     _count_crowds(g)
 
 
@@ -194,7 +196,7 @@ def choose(g: Game) -> bool:
 
 @kernel
 def observe(g: Game, i: int, offset: int, value: int) -> None:
-    """Take in a reading. Writes row i of `matching`, `count`, `measurement` and `opened`."""
+    """Take in a reading. Writes row i of `matching`, and the game's counts and tolls."""
     m, chance = g.matching, g.noise.chance[value]
     g.count += 1
     g.measurement += float(g.torus.cost[offset])
@@ -205,6 +207,7 @@ def observe(g: Game, i: int, offset: int, value: int) -> None:
     if i == g.opened - 1 and g.opened < m.N:  # unread rows are alike, so one stands for all
         g.worth[g.opened], g.sure_then[g.opened] = g.worth[i], g.sure_then[i]
         g.opened += 1
+        g.toll[g.torus.slot[offset]] += g.policy.toll
 
 
 @kernel

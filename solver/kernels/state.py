@@ -155,6 +155,7 @@ class Game(Record):
     opened = integer()  # rows that have been read, and the first that has not
     worth = array(float32, ROWS)  # [i]: as last appraised
     sure_then = array(float32, ROWS)  # [i]: `Matching.sure` at that time
+    toll = array(float32, TILES * LANES)  # [slot]: added to the cost of a much used offset
     free = array(float32, ROWS)  # [j]: roughly the chance that no row holds it
     crowd = array(float32, ROWS)  # [j]: ln(1 + the free exits near it)
 

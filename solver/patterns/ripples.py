@@ -1,7 +1,8 @@
 """Peaks and pits among the exits, fitted to them by self-play. It pays where the noise is low.
 
 Self-play reshapes a peak but seldom moves it, so several starts race: the learnt field, and peaks
-and pits at the two, three or more cells that serve the exits best.
+and pits at the two, three or more cells that serve the exits best. With one start, the learnt field
+is only fitted to the exits, which still pays a little up to S = 256.
 """
 
 import math
@@ -20,7 +21,7 @@ PARTS = ("ripples",)
 GAMES = number(
     "games", 380, 0, 100_000, "rehearsals up to S = 25 and N = 80; fewer above", parts=PARTS
 )
-STARTS = number("starts", 4, 1, 8, "starting fields that race", tune=(2, 6), parts=PARTS)
+STARTS = number("starts", 4, 1, 8, "starting fields that race", tune=(1, 6), parts=PARTS)
 STEP = number(
     "step", 0.35, 0.001, 1, "share of the first pull that enters the force",
     tune=(0.05, 0.5), log=True, parts=PARTS,

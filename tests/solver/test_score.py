@@ -91,6 +91,14 @@ def test_self_play_and_its_starts_pay(L, S, without, bar):
     assert worth(layout, 40, field_of(layout, **without)) > bar
 
 
+def test_the_toll_spreads_the_first_readings_at_low_noise():
+    layout = layout_at(12, 1)
+    player = SelfPlay(layout, resolve(layout), seed=1)
+    player.set_field(field_of(layout))
+    player.rehearse()
+    assert player.game.toll.max() < 0.6 * player.game.toll.sum()
+
+
 def test_the_race_finds_the_better_of_two_unlike_shapes(monkeypatch):
     layout = layout_at(40, 841)
     peak, dome = atlas.entry(40, 400), atlas.entry(40, 784)

@@ -1,4 +1,4 @@
-"""The submission, in a clean venv that has only the judge's packages."""
+"""The submission, in a clean venv that has only the judge's numpy and numba."""
 
 import os
 import subprocess
@@ -16,8 +16,8 @@ from ahc022.tester.problems.ahc022.inputs import format_input
 from ahc022.tester.problems.ahc022.referee import Referee
 
 JUDGES = {
-    (3, 11): ["numpy==1.24.1", "scipy==1.10.1", "numba==0.57.0"],
-    (3, 13): ["numpy==2.2.6", "scipy==1.16.1", "numba==0.61.2"],
+    (3, 11): ["numpy==1.24.1", "numba==0.57.0"],
+    (3, 13): ["numpy==2.2.6", "numba==0.61.2"],
 }
 
 
@@ -25,7 +25,7 @@ JUDGES = {
 def python(tmp_path_factory):
     folder = tmp_path_factory.mktemp("judge")
     venv.create(folder, with_pip=True, symlinks=True)
-    packages = JUDGES.get(sys.version_info[:2], ["numpy", "scipy", "numba"])
+    packages = JUDGES.get(sys.version_info[:2], ["numpy", "numba"])
     subprocess.run([folder / "bin/pip", "install", "-q", "--no-compile", *packages], check=True)
     return folder / "bin/python"
 
@@ -51,7 +51,10 @@ def in_process(case, *words):
     return referee.result().score
 
 
-@pytest.mark.parametrize(("S", "word"), [(4, "games=30"), (729, "stop=4"), (16, "preset=classic")])
+@pytest.mark.parametrize(
+    ("S", "word"),
+    [(4, "games=30"), (729, "race_games=1"), (16, "preset=classic"), (324, "decoder=halving")],
+)
 def test_it_plays_our_game_with_no_compile_step_and_writes_nothing(python, tmp_path, S, word):
     path, case = bundled(tmp_path, "--set", word), generate(1, 20, 60, S)
     (tmp_path / "solver.py").write_text("raise SystemExit('shadowed')")
@@ -66,10 +69,18 @@ def test_on_another_cpu_the_compile_step_builds_the_kernels_from_source(python, 
     path, case = bundled(tmp_path), generate(1, 20, 60, 400)
     path.write_text(path.read_text().replace("SHIPPED[machine.JUDGE] =", "SHIPPED['', ''] ="))
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    words = ["run", "--seeds", "1", "--fix", "S=400", "--", python, path.name]
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", "ahc022", *words],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+    )
+    assert b"1 AC" in done.stdout  # no game lives long enough to compile, so `run` did it first
+    assert len(list((tmp_path / "cache").rglob("*.o"))) == 1
     command = [python, path, "ONLINE_JUDGE"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, env=environment) as step:
         assert step.wait(timeout=300) == 0  # its stdin is still open
-    assert len(list(tmp_path.rglob("*.o"))) == 1
     assert judged(python, path, case) > 0.6 * in_process(case)
 
 

@@ -86,6 +86,15 @@ def test_our_space_comes_from_the_declarations_of_the_parts_in_use():
     assert space.baseline()["code_step"] == step.default
 
 
+def test_the_policy_matters_under_a_classic_decoder_if_self_play_reads_it():
+    def tuned(pattern):
+        start = [Rule({"pattern": pattern, "decoder": "independent"})]
+        return list(own_space({"bonus": "", "shortlist": ""}, start, CASES).dimensions)
+
+    assert tuned("ripples") == tuned("raced") == ["bonus"]
+    assert tuned("learnt") == []
+
+
 def test_a_band_frees_the_pattern_and_its_parameters_follow_it():
     assert "pattern" not in default_specs(["pattern=code"], banded=True)
     space = own_space(default_specs([], banded=True), CODE, CASES)

@@ -67,8 +67,8 @@ def test_the_score_holds_in_each_band(L, S, floor):
     ("L", "S", "games", "without", "bar"),
     [
         (30, 196, 100, NO_BONUSES, 0.009),
-        (30, 1, 300, {"settling": 0, "overhead": 0, "overhead_late": 0}, 0.005),
-        (30, 1, 100, {"shortlist": 1}, 0.012),
+        (30, 9, 400, {"settling": 0, "overhead": 0, "overhead_late": 0}, 0.002),
+        (30, 9, 100, {"shortlist": 1}, 0.005),
         (30, 49, 30, {"leak": 0.3}, 0.015),
         (30, 49, 30, {"stop": 0.1, "stop_slope": 0}, 0.02),
         (30, 49, 100, {"stop": 50}, 0.01),

@@ -61,7 +61,8 @@ def _kept_waiting(result: ProcessResult, limits: Limits) -> bool:
 
 
 def _load(result: ProcessResult, limits: Limits) -> str:
-    if _kept_waiting(result, limits) or (result.starved and not result.queued):
+    barely_queued = 0 < result.queued <= limits.seconds / 20  # where it is 0, it is not known
+    if _kept_waiting(result, limits) or (result.starved and not barely_queued):
         return f"; other load kept it off the CPU, of which it had only {result.cpu:.2f} s"
     return ""
 

@@ -20,15 +20,15 @@ from ahc022.tester.problems.ahc022.referee import Referee
 FEW_GAMES = [Rule({"games": 40, "race_games": 0})]
 
 
-def played(case, clock=None):
+def played(case, clock=None, table=FEW_GAMES):
     referee = Referee(case)
-    play(case.layout, referee, FEW_GAMES, clock)
+    play(case.layout, referee, table, clock)
     assert referee.finished
     return referee
 
 
-def relative(case):
-    return played(case).result().score / contest_best(*case.layout[:3])
+def relative(case, table=FEW_GAMES):
+    return played(case, table=table).result().score / contest_best(*case.layout[:3])
 
 
 def test_it_beats_the_contests_best():
@@ -50,7 +50,8 @@ LAYOUTS = {
 def test_odd_layouts_score_well(name, S):
     L, exits = LAYOUTS[name]
     case = generate(0, L, 100, S)._replace(layout=Layout(L, 100, S, tuple(exits)))
-    assert relative(case) > 0.5
+    # With the race of fields: on a clump, the nearest alone can use up all 10,000 readings.
+    assert relative(case, [Rule({"games": 40})]) > 0.5
 
 
 @pytest.mark.parametrize("S", [4, 400])

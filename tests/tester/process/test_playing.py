@@ -75,7 +75,7 @@ def test_a_broken_game_keeps_only_what_the_judge_answered(game, end, status):
 def test_a_timeout_under_load_says_so(game):
     pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     spin = [*pin, "sh", "-c", "while :; do :; done"]
-    hogs = [subprocess.Popen(spin) for _ in range(3)]
+    hogs = [subprocess.Popen(spin, start_new_session=True) for _ in range(3)]
     try:
         outcome = play_input(game._replace(limits=Limits(0.6)), Program(spin), b"")
     finally:

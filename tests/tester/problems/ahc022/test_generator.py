@@ -8,7 +8,7 @@ from ahc022.tester.problems.ahc022 import generator
 from ahc022.tester.problems.ahc022.generator import Stream, generate, sizes
 from ahc022.tester.problems.ahc022.inputs import format_input
 
-OFFICIAL = Path(__file__).parents[3] / "shared" / "official" / "in"
+OFFICIAL = Path(__file__).parents[5] / "shared" / "official" / "in"
 OFFICIAL_DIGEST = (
     "d78fd7ac56876c3f480311ba404a89e5d97124cdd1bff263023386b3acee9b65"  # of seeds 0-99
 )

@@ -10,6 +10,7 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from ahc022 import solver
+from ahc022.bundler.languages.python import literal
 from ahc022.solver import machine
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table
@@ -32,7 +33,7 @@ def bundle(table: Table) -> str:
         "TABLE": repr([(dict(rule.values), dict(rule.ranges)) for rule in table]),
         "FILES": _dictionary({"ahc022/__init__.py": ""} | text),
         "DATA": _dictionary(data),
-        "MACHINE_CODE": _literal(_base64(lzma.compress(machine.object_code(machine.JUDGE)))),
+        "MACHINE_CODE": literal(_base64(lzma.compress(machine.object_code(machine.JUDGE)))),
     }
     launcher = files("ahc022.bundler").joinpath("launcher.py").read_text("utf-8")
     blank = re.compile(rf"^({'|'.join(values)})(: .*)? = .*", re.MULTILINE)
@@ -59,9 +60,4 @@ def _base64(data: bytes) -> str:
 
 
 def _dictionary(texts: dict[str, str]) -> str:
-    return "{\n" + "".join(f"{name!r}: {_literal(text)},\n" for name, text in texts.items()) + "}"
-
-
-def _literal(text: str) -> str:
-    """A string literal that leaves source readable."""
-    return "'''" + text.replace("\\", "\\\\").replace("'", "\\'") + "'''"
+    return "{\n" + "".join(f"{name!r}: {literal(text)},\n" for name, text in texts.items()) + "}"

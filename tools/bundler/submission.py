@@ -14,11 +14,11 @@ from ahc022.solver.table import Table
 from ahc022.tester.batch.setup import Entrant
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.problems.ahc022 import user_files
+from ahc022.tester.problems.ahc022.own_solver import USE_COPY
 from ahc022.tester.store.run import Run
 
 LANGUAGES: tuple[Language, ...] = (python, cpp, rust)
-OWN = """import json, sys, ahc022
-ahc022.__path__.insert(0, sys.argv[1])
+OWN = """import json
 from ahc022.bundler.own import bundle
 from ahc022.solver.table import Rule
 sys.stdout.buffer.write(bundle([Rule(*rule) for rule in json.loads(sys.argv[2])]).encode())
@@ -42,7 +42,14 @@ class OwnSubmission(Submission):
 
     def __init__(self, project: StoredProject, table: Table) -> None:
         stored = user_files.renamed(table, lambda name: project.place(project.home, name))
-        words = [sys.executable, "-P", "-c", OWN, str(project.home.parent), json.dumps(stored)]
+        words = [
+            sys.executable,
+            "-P",
+            "-c",
+            USE_COPY + OWN,
+            str(project.home.parent),
+            json.dumps(stored),
+        ]
         done = subprocess.run(words, capture_output=True, encoding="utf-8")
         if done.returncode:
             raise UserError(f"that version cannot be bundled: {done.stderr.splitlines()[-1]}")

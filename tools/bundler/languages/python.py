@@ -69,7 +69,7 @@ def bundle(
 
     lines = ["def _ahc022_prepare():", "    import os, sys", ""]
     if modules:
-        entries = [f"        {k!r}: ({p}, {_literal(t)})," for k, (p, t) in modules.items()]
+        entries = [f"        {k!r}: ({p}, {literal(t)})," for k, (p, t) in modules.items()]
         lines += ["    modules = {", *entries, "    }", IMPORTER]
     if len(variants) > 1:
         lines.append(PEEK % len(problem.input_features))
@@ -152,6 +152,6 @@ def _call(name: str, arguments: list[str]) -> str:
     return f"{name if name in BUILT_IN else f'math.{name}'}({', '.join(arguments)})"
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """A string literal that leaves source readable."""
     return "'''" + text.replace("\\", "\\\\").replace("'", "\\'") + "'''"

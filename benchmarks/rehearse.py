@@ -20,7 +20,7 @@ from ahc022.solver.rules import FIXED_COST, Layout, reading_cost, score
 from ahc022.solver.selfplay import Result, SelfPlay
 from ahc022.solver.settings import PATTERN, part, resolve
 from ahc022.solver.table import parse_assignments
-from ahc022.tester.core.seeds import parse_spec
+from ahc022.tester.core.generator import parse_spec
 from ahc022.tester.problems.ahc022.estimate import BAND_NAMES, band_of, contest_best
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.problem import AHC022

@@ -18,7 +18,7 @@ from ahc022.solver.patterns import PATTERNS
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import groups
 from ahc022.tester.analysis.run_index import RunIndex
-from ahc022.tester.core.seeds import parse_spec
+from ahc022.tester.core.generator import parse_spec
 from ahc022.tester.problems.ahc022.estimate import BAND_NAMES
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.stats.paired import mean_interval

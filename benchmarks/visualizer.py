@@ -27,7 +27,7 @@ from playwright.sync_api import Browser, Frame, Page, sync_playwright
 from ahc022.solver.rules import MAX_READINGS
 from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.inputs import format_input
 from ahc022.tester.store.layout import RunInfo, record_of

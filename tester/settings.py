@@ -13,8 +13,8 @@ from msgspec import Meta
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, Value, parse_table
-from ahc022.tester.core.formula import evaluate
-from ahc022.tester.core.measure import MEASURES, Measure
+from ahc022.tester.core.conditions import evaluate
+from ahc022.tester.core.problem import MEASURES, Measure
 from ahc022.tester.core.text import parse_toml, read_text
 
 FILE = Path("ahc022.toml")

@@ -1,5 +1,7 @@
 """A run's cases as named columns, with their values under the contest's measure."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -8,13 +10,11 @@ import numpy as np
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.pool import Pool
-from ahc022.tester.core.conditions import Column, computed
-from ahc022.tester.core.measure import Measure
+from ahc022.tester.core.conditions import Column, computed, parse_conditions
 from ahc022.tester.core.numbers import json_number
-from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.problem import Measure, Problem
 from ahc022.tester.stats import Bools, Floats, Ints
-from ahc022.tester.stats.measures import WORDS, shown_sign
-from ahc022.tester.stats.relative import relative
+from ahc022.tester.stats.measures import WORDS, relative, shown_sign
 from ahc022.tester.store.run import Run
 
 Against = Literal["contest", "best"]
@@ -215,3 +215,52 @@ def against_words(problem: Problem, against: str) -> str:
     if against == "contest" and problem.reference:
         return problem.reference.words
     return "the best stored score on each case"
+
+
+def filtered(
+    games: CaseTable, conditions: Iterable[str], not_outcome: bool = False, or_none: bool = False
+) -> CaseTable:
+    """It is an error if no case is left, unless `or_none` is given."""
+
+    def column(name: str) -> Column:
+        return games.column(name, not_outcome)
+
+    for condition in parse_conditions(conditions):
+        games = games.take(condition.holds(column))
+        if not (len(games) or or_none):
+            raise UserError(f"no case of run {games.run.name} is left after {condition}")
+    return games
+
+
+def totals(games: CaseTable) -> dict[str, float]:
+    """`value` is the mean under the measure, with the sign that people expect.
+
+    A failed game counts 0 in a relative score, and has no costs or other metrics to count.
+    """
+    return {
+        "count": len(games),
+        "failed": games.failed,
+        "value": games.sign * mean(games.values),
+        "relative": mean(games.relative),
+        "contest": mean(games.versus_contest),
+        "best": mean(games.versus_best),
+        "score": mean_score(games),
+        "slowest": games["seconds"].max(initial=0),
+    }
+
+
+def mean_score(games: CaseTable) -> float:
+    """A failed game counts as it does in a total. When minimising, it is left out instead."""
+    return mean(games.under("total").values if games.run.problem.maximize else games.score)
+
+
+def costs(games: CaseTable) -> dict[str, float]:
+    """The problem's cost figures, as means of the accepted games."""
+    figures = games.run.problem.costs.figures if games.run.problem.costs else ()
+    return {cost.name: mean(cost.values(games.__getitem__)[games.ok]) for cost in figures}
+
+
+def mean(values: Column) -> float:
+    """Of the values that are known; NaN if none is."""
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else math.nan

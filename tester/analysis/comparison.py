@@ -1,5 +1,8 @@
-"""Two runs, case by case."""
+"""Two runs, case by case, and whether they can be compared at all."""
 
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -7,16 +10,31 @@ from typing import NamedTuple
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.apart import require_same_judging
+from ahc022.solver.table import values_for
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import BAND, Buckets, buckets
 from ahc022.tester.analysis.pool import Pool
-from ahc022.tester.analysis.sameness import Twins, twins
-from ahc022.tester.core.measure import Measure
+from ahc022.tester.core.problem import Measure
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.paired import Interval, more_cases_needed, paired_difference
+from ahc022.tester.store.run import Run
+from ahc022.tester.store.snapshot import load_snapshot
 
 HOPELESS = 100_000
+
+
+class Twins(NamedTuple):
+    """Two runs of one version with the same values, and what else differs between them.
+
+    files: other files of the project, such as weights. limits: the time or memory limit.
+    """
+
+    files: list[str]
+    limits: bool
+
+    @property
+    def identical(self) -> bool:
+        return not (self.files or self.limits)
 
 
 class Gap(NamedTuple):
@@ -151,3 +169,50 @@ def _means_by_case(games: CaseTable) -> Floats:
     """In the order of the keys."""
     case = np.unique(games["key"], return_inverse=True)[1]
     return np.bincount(case, games.values) / np.bincount(case)
+
+
+def twins(a: CaseTable, b: CaseTable) -> Twins | None:
+    """None if the versions differ or are not known, or if any of B's cases got other values."""
+    first, second = a.run.info, b.run.info
+    if not first.version or (first.version, first.command) != (second.version, second.command):
+        return None
+    with suppress(UserError):  # a damaged snapshot, or a rule about a feature that is gone
+        if first.params == second.params or _same_values(a, b):
+            before, after = load_snapshot(a.run.path), load_snapshot(b.run.path)
+            limits = {(info.time_limit, info.memory_limit) for info in (first, second)}
+            return Twins(before.differences(after) if before and after else [], len(limits) > 1)
+    return None
+
+
+def _same_values(a: CaseTable, b: CaseTable) -> bool:
+    """Rules that are written differently may still give each case the same values."""
+    plan = b.run.plan
+    return all(
+        values_for(a.run.info.params, plan[index].features)
+        == values_for(b.run.info.params, plan[index].features)
+        for index in b["index"].tolist()
+    )
+
+
+def require_same_judging(a: Run, b: Run) -> None:
+    """Runs of two kinds, such as AHC022 built in and under its official tester, may be compared."""
+    if a.judging == b.judging or a.info.problem["kind"] != b.info.problem["kind"]:
+        return
+    older = min(a, b, key=lambda run: run.info.started)
+    raise UserError(
+        f"runs {a.name} and {b.name} were judged differently: the {b.problem.judge_name} or its "
+        f"settings changed in between. `ahc022 run --rescore {shlex.quote(older.name)}` scores "
+        "the stored outputs with today's"
+    )
+
+
+def apart_note(runs: Sequence[Run]) -> str:
+    """Why a problem has several tables, if it has. The runs are oldest first."""
+    latest = {run.problem.identity: run.judging for run in runs}
+    for run in reversed(runs):
+        if run.judging != latest[run.problem.identity]:
+            return (
+                f"Runs with another {run.problem.judge_name} have a table of their own. "
+                f"`ahc022 run --rescore {shlex.quote(run.name)}` scores one with today's."
+            )
+    return ""

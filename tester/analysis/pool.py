@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ahc022.tester.core.measure import Measure
+from ahc022.tester.core.problem import Measure
 from ahc022.tester.stats import Bools, Floats, Ints
 from ahc022.tester.stats.measures import best_scores, game_values
 from ahc022.tester.store.run import Run

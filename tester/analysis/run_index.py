@@ -7,8 +7,7 @@ import numpy as np
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import Against, CaseTable
 from ahc022.tester.analysis.pool import Pool
-from ahc022.tester.core.measure import DEFAULT_MEASURE, Measure
-from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.problem import DEFAULT_MEASURE, Measure, Problem
 from ahc022.tester.stats import Bools, Floats, Ints
 from ahc022.tester.stats.measures import best_scores
 from ahc022.tester.store.folder import Store

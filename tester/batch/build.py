@@ -18,8 +18,7 @@ from ahc022.tester.core.command import as_text, filled_script, plain_words
 from ahc022.tester.core.files import digest, write_whole
 from ahc022.tester.core.solver import Project
 from ahc022.tester.core.text import read_text
-from ahc022.tester.store.files import digest_of
-from ahc022.tester.store.snapshot import Snapshot
+from ahc022.tester.store.snapshot import Snapshot, digest_of
 
 BUILDS = ".builds"  # in the results folder: a digest of each project's last build
 TRIES = 3

@@ -19,8 +19,7 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.batch.scratch import scratch_folder
 from ahc022.tester.batch.setup import Entrant, Job, Setup
 from ahc022.tester.batch.workspace import Workspace
-from ahc022.tester.core.game import Limits
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Limits, Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.process import strays
 

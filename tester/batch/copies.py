@@ -10,8 +10,7 @@ from pathlib import Path
 from ahc022.tester.batch.project_files import absolute, is_cargo_target, is_code
 from ahc022.tester.batch.snapshot import label
 from ahc022.tester.core.solver import in_copy
-from ahc022.tester.store.files import digest_of
-from ahc022.tester.store.snapshot import BYTE_CODE, File, Snapshot
+from ahc022.tester.store.snapshot import BYTE_CODE, File, Snapshot, digest_of
 
 Read = Callable[[str], bytes]
 """Gives a file's content by its digest."""

@@ -8,8 +8,7 @@ from ahc022.solver.table import values_for
 from ahc022.tester.batch.scratch import scratch_folder
 from ahc022.tester.batch.setup import Entrant, Job, Setup
 from ahc022.tester.batch.workspace import Workspace
-from ahc022.tester.core.game import Limits, Program
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Limits, Outcome, Program
 
 IN_PLACE = Path("/")  # the solver runs in the real project, as it will under a debugger
 

@@ -24,9 +24,9 @@ from ahc022.tester.batch.setup import Entrant, Setup, current
 from ahc022.tester.batch.snapshot import label
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.store.damage import read_whole
-from ahc022.tester.store.files import digest_of
 from ahc022.tester.store.layout import INFO
 from ahc022.tester.store.run import Run
+from ahc022.tester.store.snapshot import digest_of
 
 DATA = "data.json"  # the digests of other files that the solver seemed to read
 SKIPPED = {"build", "in", "obj", "out", "results", "target"}  # folders where it did not look

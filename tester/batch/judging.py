@@ -26,12 +26,12 @@ from ahc022.tester.batch.setup import Entrant, Job
 from ahc022.tester.batch.stored import entrant_of
 from ahc022.tester.batch.workspace import CUT_NOTE
 from ahc022.tester.core.files import digest
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.store.files import digest_of
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import record_of
 from ahc022.tester.store.run import Run
+from ahc022.tester.store.snapshot import digest_of
 
 # A new tool scores at least LEAST stored outputs, and more for SECONDS.
 LEAST, SECONDS = 20, 2.0

@@ -15,8 +15,8 @@ from pathlib import Path
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.command import plain_words
 from ahc022.tester.core.solver import Project
-from ahc022.tester.store.files import FILES
 from ahc022.tester.store.layout import INFO, PLAN
+from ahc022.tester.store.snapshot import FILES
 
 MAX_FILES, MAX_BYTES = 5000, 512 * 2**20
 MAX_DATA_BYTES = 64 * 2**20  # of one file that is no program, such as a core dump

@@ -15,8 +15,7 @@ from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Entrant, Job, Setup
 from ahc022.tester.batch.stored import solver_of, whole_snapshot
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.game import Limits
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Limits, Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.store.folder import Store

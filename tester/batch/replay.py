@@ -1,7 +1,6 @@
 """A stored game's output, played again as if a solver wrote it."""
 
-from ahc022.tester.core.game import Game, Program
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Game, Outcome, Program
 
 # What a tester says is read and thrown away, or a full pipe would stop it.
 SCRIPT = 'exec 3<&0; cat <&3 >/dev/null 2>&1 & cat "$1" >&2; exec cat "$0"'

@@ -7,7 +7,7 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.batch.judging import Judging, stored_game
 from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Entrant, Job
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import FORMAT, record_of
 from ahc022.tester.store.records import MEMORY

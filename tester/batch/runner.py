@@ -18,7 +18,7 @@ from ahc022.tester.batch.workers import LocalWorkers
 from ahc022.tester.batch.workspace import Workspace
 from ahc022.tester.core import interrupts
 from ahc022.tester.core.files import dated_names
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.store.layout import WRITTEN
 
 

@@ -11,9 +11,8 @@ import numpy as np
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.case import Case, exact_key
 from ahc022.tester.core.conditions import Column, feature_named, parse_conditions, parse_ranges
-from ahc022.tester.core.generator import Generator, Seed
+from ahc022.tester.core.generator import Generator, Seed, parse_spec
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.core.seeds import parse_spec
 from ahc022.tester.core.text import as_judge_gives, read_bytes
 
 

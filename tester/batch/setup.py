@@ -10,12 +10,10 @@ from ahc022.solver.table import Table
 from ahc022.tester.batch import snapshot
 from ahc022.tester.batch.build import build
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.game import Limits
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Limits, Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Solver
-from ahc022.tester.store.files import FileStore
-from ahc022.tester.store.snapshot import Snapshot
+from ahc022.tester.store.snapshot import FileStore, Snapshot
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,7 @@ from ahc022.tester.core.output import is_bundle
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Project, Solver
 from ahc022.tester.settings import FILE
-from ahc022.tester.store.files import FileStore
-from ahc022.tester.store.snapshot import BYTE_CODE, File, Snapshot
+from ahc022.tester.store.snapshot import BYTE_CODE, File, FileStore, Snapshot
 
 MAX_SOURCE_BYTES = 2 * 2**20  # of one file that is shown as source
 NOT_SOURCE = {BYTE_CODE, "build", "obj", "target"}

@@ -17,9 +17,8 @@ from ahc022.tester.core.solver import Project, Solver
 from ahc022.tester.core.text import as_judge_gives, read_bytes
 from ahc022.tester.store import layout
 from ahc022.tester.store.damage import DamagedError, unzipped, warn
-from ahc022.tester.store.files import FileStore, digest_of
 from ahc022.tester.store.run import Run
-from ahc022.tester.store.snapshot import BYTE_CODE, Snapshot, load_snapshot
+from ahc022.tester.store.snapshot import BYTE_CODE, FileStore, Snapshot, digest_of, load_snapshot
 
 
 def solver_of(run: Run, problem: Problem, home: Path) -> Solver:

@@ -20,7 +20,7 @@ from typing import BinaryIO, NoReturn
 from ahc022.solver.errors import UserError
 from ahc022.tester.batch.setup import Job
 from ahc022.tester.batch.workspace import Workspace
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.process import strays
 
 STOPS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}

@@ -16,8 +16,7 @@ from ahc022.tester.batch.replay import replay_program
 from ahc022.tester.batch.setup import Entrant, Job
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import write_whole
-from ahc022.tester.core.game import Game, Limits, Program
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Game, Limits, Outcome, Program
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import in_copy
 

@@ -11,10 +11,8 @@ the contest's measure, with a 95% interval. A failed case stays in the mean, as 
 import argparse
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.apart import require_same_judging
-from ahc022.tester.analysis.case_table import CaseTable
-from ahc022.tester.analysis.comparison import compare
-from ahc022.tester.analysis.filters import filtered
+from ahc022.tester.analysis.case_table import CaseTable, filtered
+from ahc022.tester.analysis.comparison import compare, require_same_judging
 from ahc022.tester.analysis.groups import BAND, buckets
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.reading import add_index_options, add_where_option, index_from

@@ -22,9 +22,8 @@ from ahc022.tester.commands.setting_up import pahcer, problem, programs, solvers
 from ahc022.tester.commands.setting_up.draft import Draft
 from ahc022.tester.commands.setting_up.questions import ask, on_terminal, one_of
 from ahc022.tester.commands.setting_up.trial import play_one
-from ahc022.tester.core.measure import DEFAULT_MEASURE, MEASURES
 from ahc022.tester.core.output import Output
-from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.problem import DEFAULT_MEASURE, MEASURES, Problem
 from ahc022.tester.problems.external.kit import Kit, find_kit
 from ahc022.tester.settings import FILE
 

@@ -18,7 +18,7 @@ from ahc022.tester.commands.options.common import resume_command
 from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import dated_names
-from ahc022.tester.core.measure import DEFAULT_MEASURE
+from ahc022.tester.core.problem import DEFAULT_MEASURE
 from ahc022.tester.racing.combinations import entrants_for, parse_sweep
 from ahc022.tester.racing.race import Race
 from ahc022.tester.racing.sweep import Sweep

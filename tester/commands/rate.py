@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.breaking import Breaking, breaking_points
-from ahc022.tester.analysis.ladder import Ladder, check_size
+from ahc022.tester.analysis.ladder import Breaking, Ladder, breaking_points, check_size
 from ahc022.tester.analysis.run_index import ProblemRuns, RunIndex
 from ahc022.tester.commands.options.reading import (
     add_index_options,

@@ -16,7 +16,7 @@ import numpy as np
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.advice import Shortlist, Study, shortlist, widest, worth_studying
-from ahc022.tester.analysis.filters import filtered
+from ahc022.tester.analysis.case_table import filtered
 from ahc022.tester.analysis.ladder import Ladder, check_size
 from ahc022.tester.commands.options import reading as options
 from ahc022.tester.commands.options.common import add_force_option, positive_integer

@@ -17,9 +17,8 @@ from ahc022.tester.core.output import Output
 from ahc022.tester.core.solver import Project
 from ahc022.tester.settings import FILE
 from ahc022.tester.store.damage import warn
-from ahc022.tester.store.files import FileStore
 from ahc022.tester.store.run import Run
-from ahc022.tester.store.snapshot import BYTE_CODE, Snapshot, load_snapshot
+from ahc022.tester.store.snapshot import BYTE_CODE, FileStore, Snapshot, load_snapshot
 from ahc022.tester.tuning.params_file import format_table
 
 PARAMS_NAMES = ("params.toml", "run-params.toml")

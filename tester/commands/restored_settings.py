@@ -17,9 +17,8 @@ from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.solver import Project
 from ahc022.tester.core.text import decode, read_text
 from ahc022.tester.settings import FILE, OTHER_NAMES, Settings
-from ahc022.tester.store.files import FileStore
 from ahc022.tester.store.run import Run
-from ahc022.tester.store.snapshot import Snapshot
+from ahc022.tester.store.snapshot import FileStore, Snapshot
 
 TOOL_KEYS = ("tester", "scorer", "generator", "vis", "python")
 PATH_WORD = re.compile(r"[^\s\"'=;&|<>()]+")

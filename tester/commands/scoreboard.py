@@ -13,9 +13,8 @@ from typing import Any
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.apart import apart_note
-from ahc022.tester.analysis.case_table import CaseTable
-from ahc022.tester.analysis.filters import filtered
+from ahc022.tester.analysis.case_table import CaseTable, filtered
+from ahc022.tester.analysis.comparison import apart_note
 from ahc022.tester.analysis.groups import BAND
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.analysis.seed_table import seed_table

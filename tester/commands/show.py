@@ -18,8 +18,7 @@ import sys
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.case_table import CaseTable
-from ahc022.tester.analysis.filters import filtered
+from ahc022.tester.analysis.case_table import CaseTable, filtered
 from ahc022.tester.analysis.groups import BAND
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.common import add_force_option, positive_integer
@@ -27,9 +26,9 @@ from ahc022.tester.commands.options.reading import add_index_options, add_where_
 from ahc022.tester.core.output import Output
 from ahc022.tester.store import marks
 from ahc022.tester.store.run import Run
-from ahc022.tester.views import export, summary
+from ahc022.tester.views import summary
 from ahc022.tester.views.about import about
-from ahc022.tester.views.cases import case_rows, case_table, one_case
+from ahc022.tester.views.cases import case_rows, case_table, one_case, write_csv, write_files
 from ahc022.tester.views.text import counted, prose, show, show_json
 
 
@@ -85,12 +84,12 @@ def main(args: argparse.Namespace) -> int:
     if args.raw:
         _print_raw(games, args)
     elif args.csv == "-":
-        export.write_csv(games, sys.stdout)
+        write_csv(games, sys.stdout)
     elif args.csv:
-        export.write_csv(games, text := io.StringIO())
+        write_csv(games, text := io.StringIO())
         Output("show", args.force).write(Path(args.csv), text.getvalue())
     elif args.export:
-        export.write_files(games, args.export, args.force)
+        write_files(games, args.export, args.force)
         print(f"Wrote {counted(len(games), 'case')} to in/, out/ and err/ in {args.export}")
     elif args.json:
         figures = summary.summary_json(games, by) | {"cases": case_rows(games)}

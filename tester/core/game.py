@@ -1,11 +1,13 @@
-"""One game, as a problem is asked to play it."""
+"""One game: what a problem is asked to play, and what came of it."""
 
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ahc022.tester.core.case import Case
+
+Status = Literal["AC", "WA", "TLE", "MLE", "RE"]
 
 
 class Limits(NamedTuple):
@@ -37,3 +39,24 @@ class Game(NamedTuple):
     scratch: Path
     judge: Program
     debug: Path | None = None
+
+
+class Outcome(NamedTuple):
+    """A failed game has score 0 and no metrics, whichever way the problem is optimised.
+
+    data: the solver's `[DATA] x = y` lines. key: the key of the input.
+    crowded: it ran out of time, but might not on an idle machine.
+    memory: the peak, in bytes; 0 where it was not measured.
+    """
+
+    status: Status
+    score: float = 0
+    seconds: float = 0
+    message: str = ""
+    metrics: Mapping[str, float] = {}
+    data: Mapping[str, float | str] = {}
+    output: bytes = b""
+    stderr: bytes = b""
+    key: int = 0
+    crowded: bool = False
+    memory: int = 0

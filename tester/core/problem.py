@@ -9,19 +9,16 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.case import Case, content_key
-from ahc022.tester.core.conditions import Column
-from ahc022.tester.core.formula import evaluate
-from ahc022.tester.core.game import Game, Limits, Program
+from ahc022.tester.core.conditions import Column, evaluate
+from ahc022.tester.core.game import Game, Limits, Outcome, Program
 from ahc022.tester.core.generator import Generator
-from ahc022.tester.core.measure import Measure
-from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.core.picture import Painter
 
 if TYPE_CHECKING:
@@ -29,6 +26,9 @@ if TYPE_CHECKING:
 
 Columns = Callable[[str], Column]
 """Gives a feature or a metric of some cases, by its name."""
+Measure = Literal["total", "relative", "rank", "log"]
+MEASURES: tuple[Measure, ...] = get_args(Measure)
+DEFAULT_MEASURE: Measure = "relative"
 
 
 class Reference(NamedTuple):

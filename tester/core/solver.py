@@ -7,8 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from ahc022.solver.table import Rule, Table, Value
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.game import Game, Program
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Game, Outcome, Program
 from ahc022.tester.core.problem import Problem
 
 

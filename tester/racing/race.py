@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.racing.tally import Tally, Yardstick
 from ahc022.tester.racing.turns import Turns
 from ahc022.tester.stats.sequential import FIRST_LOOK, Decision, SequentialTest

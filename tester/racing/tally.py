@@ -5,12 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.measure import Measure
-from ahc022.tester.core.outcome import Outcome
-from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.game import Outcome
+from ahc022.tester.core.problem import Measure, Problem
 from ahc022.tester.stats import Bools, Floats
-from ahc022.tester.stats.measures import game_values, shown_sign
-from ahc022.tester.stats.relative import relative
+from ahc022.tester.stats.measures import game_values, relative, shown_sign
 from ahc022.tester.store.run import Run
 
 

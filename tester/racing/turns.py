@@ -9,7 +9,7 @@ from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Job
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import digest
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.store.writer import RunWriter
 
 AHEAD, AHEAD_PER_WORKER = 6, 3

@@ -15,9 +15,8 @@ that are given, so values can be compared only if they come from one call.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ahc022.tester.core.measure import Measure
+from ahc022.tester.core.problem import Measure
 from ahc022.tester.stats import Floats, Ints
-from ahc022.tester.stats.relative import relative
 
 WORDS: dict[Measure, str] = {
     "total": "score",
@@ -94,3 +93,16 @@ def _rank_scores(merit: Floats, case: Ints) -> Floats:
     values = np.empty(len(order))
     values[order] = np.where(np.isnan(merits), 0, 1 - better / players[cases])
     return values
+
+
+def relative(score: ArrayLike, best: ArrayLike, maximise: bool = True) -> Floats:
+    """score / best, or best / score when minimising. A failed case is given as NaN, and gets 0.
+
+    Maximising a negative score is minimising its size, and the other way round. Across zero no
+    ratio means anything, so the case counts 1 if it is as good as `best` and 0 if not.
+    """
+    sign = 1.0 if maximise else -1.0
+    ours, theirs = np.multiply(score, sign), np.multiply(best, sign)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = np.where(theirs > 0, ours / theirs, theirs / ours)
+    return np.where(np.sign(ours) * np.sign(theirs) > 0, ratio, ours >= theirs)

@@ -16,10 +16,9 @@ from ahc022.tester.core.files import dated_names, write_whole
 from ahc022.tester.core.text import decode
 from ahc022.tester.store import layout
 from ahc022.tester.store.damage import SPARE, read_whole, zipped
-from ahc022.tester.store.files import FileStore, digest_of
 from ahc022.tester.store.layout import RunInfo
 from ahc022.tester.store.run import ProblemOf, Run
-from ahc022.tester.store.snapshot import SNAPSHOT, Snapshot, load_snapshot
+from ahc022.tester.store.snapshot import SNAPSHOT, FileStore, Snapshot, digest_of, load_snapshot
 from ahc022.tester.store.writer import RunWriter
 
 RESERVED = ("latest", "best", "pinned", layout.DEBUG, layout.STUDIES, "reference")

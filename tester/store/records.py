@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from ahc022.tester.core.outcome import Status
+from ahc022.tester.core.game import Status
 
 Records = NDArray[np.void]
 

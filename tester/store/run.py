@@ -18,7 +18,6 @@ from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.store import format_1, layout
 from ahc022.tester.store.damage import SPARE, UNREADABLE, DamagedError, read_whole, unzipped, warn
-from ahc022.tester.store.files import FileStore
 from ahc022.tester.store.layout import ProblemRecord, RunInfo
 from ahc022.tester.store.logs import NOTES, OUTPUT, STDERR, pieces
 from ahc022.tester.store.records import (
@@ -27,7 +26,7 @@ from ahc022.tester.store.records import (
     record_type,
     whole_records,
 )
-from ahc022.tester.store.snapshot import load_snapshot
+from ahc022.tester.store.snapshot import FileStore, load_snapshot
 
 ProblemOf = Callable[[ProblemRecord], Problem]
 

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.store import layout
 from ahc022.tester.store.damage import read_whole
 from ahc022.tester.store.records import CHECK, checks_of

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ahc022.tester.batch.setup import Entrant
-from ahc022.tester.store.files import FileStore
+from ahc022.tester.store.snapshot import FileStore
 from ahc022.tester.tuning import Play, Values
 from ahc022.tester.tuning.search import Search
 

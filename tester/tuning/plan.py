@@ -7,7 +7,7 @@ from ahc022.tester.batch.setup import Setup
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.conditions import Ranges
 from ahc022.tester.core.files import digest
-from ahc022.tester.core.measure import Measure
+from ahc022.tester.core.problem import Measure
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.store.layout import record_of
 from ahc022.tester.tuning.bands import label

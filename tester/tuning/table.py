@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ahc022.tester.core.measure import Measure
+from ahc022.tester.core.problem import Measure
 from ahc022.tester.stats import Bools, Floats, Ints
-from ahc022.tester.stats.measures import best_scores, game_values
-from ahc022.tester.stats.relative import relative
+from ahc022.tester.stats.measures import best_scores, game_values, relative
 
 ROUNDS, SWEEPS = 3, 3
 DISTRUST = 0.5

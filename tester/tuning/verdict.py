@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ahc022.solver.table import Rule, Table
 from ahc022.tester.core.files import digest, write_whole
-from ahc022.tester.core.measure import Measure
+from ahc022.tester.core.problem import Measure
 from ahc022.tester.stats.paired import Interval
 from ahc022.tester.store.damage import UNREADABLE, warn
 from ahc022.tester.tuning import Values

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.history import Ended
 from ahc022.tester.tuning.plan import Plan

@@ -10,8 +10,7 @@ from ahc022.tester.analysis.groups import Buckets
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.views.about import command_text, params_text
 from ahc022.tester.views.cases import label_table
-from ahc022.tester.views.grid import grid_table
-from ahc022.tester.views.table import Cell, Row, clipped, table
+from ahc022.tester.views.table import Cell, Row, clipped, grid_table, table
 from ahc022.tester.views.text import WIDTH, Figure, Line, amount, counted, prose
 from ahc022.tester.views.values import (
     decimals_for,

@@ -10,10 +10,10 @@ from typing import TextIO
 import numpy as np
 
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.stats import Floats
-from ahc022.tester.stats.relative import relative
+from ahc022.tester.stats.measures import relative
 from ahc022.tester.views.cases import title
 from ahc022.tester.views.text import WIDEST, amount, printable
 

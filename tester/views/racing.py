@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ahc022.solver.table import Rule
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.racing.combinations import Combination
 from ahc022.tester.racing.race import Race
 from ahc022.tester.racing.sweep import Sweep

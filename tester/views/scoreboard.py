@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ahc022.tester.analysis.case_table import CaseTable, against_words
+from ahc022.tester.analysis.case_table import CaseTable, against_words, mean, totals
 from ahc022.tester.analysis.groups import buckets
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.analysis.seed_table import SeedTable
-from ahc022.tester.analysis.totals import mean, totals
 from ahc022.tester.stats import Floats
 from ahc022.tester.views.about import params_text
 from ahc022.tester.views.cases import label, label_table

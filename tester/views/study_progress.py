@@ -12,7 +12,7 @@ from typing import Self
 from rich import progress as bars
 from rich.console import Console
 
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.stats.measures import WORDS, shown_sign
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.history import Ended

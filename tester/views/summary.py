@@ -5,16 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.analysis.case_table import CaseTable, costs, mean, mean_score, totals
 from ahc022.tester.analysis.groups import BAND, Group, buckets, groups
 from ahc022.tester.analysis.run_index import RunIndex
-from ahc022.tester.analysis.totals import costs, mean, mean_score, totals
 from ahc022.tester.core.problem import Cost, Costs
 from ahc022.tester.stats.paired import mean_interval
 from ahc022.tester.views.cases import case_table
 from ahc022.tester.views.comparison import against_baseline
-from ahc022.tester.views.grid import grid_table
-from ahc022.tester.views.table import Cell, Row, table
+from ahc022.tester.views.table import Cell, Row, grid_table, table
 from ahc022.tester.views.text import Line, amount, counted, fixed, percent, prose, show
 from ahc022.tester.views.values import (
     HEADINGS,

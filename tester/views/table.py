@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from ahc022.tester.views.text import TABLE_WIDTH, Figure, Line, printable
+from ahc022.tester.analysis.groups import Grid
+from ahc022.tester.views.text import MISSING, TABLE_WIDTH, Figure, Line, printable
 
 Cell = str | Figure
 GAP = "  "
@@ -94,3 +95,16 @@ def clipped(text: str, width: int) -> str:
 def _padded(text: str, width: int, left: bool) -> str:
     space = " " * (width - cell_len(text))
     return text + space if left else space + text
+
+
+def grid_table(grid: Grid, figures: Sequence[Figure], counts: Sequence[int]) -> list[Line]:
+    """A figure for each of the grid's cells, with its number of cases."""
+    rows: list[list[Cell]] = [
+        [label, *[MISSING] * len(grid.across.labels)] for label in grid.down.labels
+    ]
+    width = len(f"({max(counts):,})")
+    for (row, column), figure, count in zip(grid.cells, figures, counts, strict=True):
+        cases = f"({count:,})".rjust(width)
+        rows[row][column + 1] = Figure(f"{figure.full} {cases}", f"{figure.short} {cases}")
+    corner = f"{grid.down.name} \\ {grid.across.name}"
+    return table([corner, *grid.across.labels], list(map(Row, rows)))

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from ahc022.tester.analysis.case_table import CaseTable, against_words
-from ahc022.tester.analysis.totals import mean, mean_score
-from ahc022.tester.core.measure import Measure
+from ahc022.tester.analysis.case_table import CaseTable, against_words, mean, mean_score
+from ahc022.tester.core.problem import Measure
 from ahc022.tester.stats.paired import Interval
 from ahc022.tester.views.table import Cell
 from ahc022.tester.views.text import MISSING, Figure, amount, fixed

@@ -15,7 +15,7 @@ from ahc022.tester.batch.setup import Setup, current
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.solver import Project
 from ahc022.tester.problems.ahc022.problem import AHC022
-from ahc022.tester.store.files import FileStore
+from ahc022.tester.store.snapshot import FileStore
 
 ROGUE = Path(__file__).parent / "fixtures" / "rogue.py"
 PATIENT = Limits(seconds=100)

@@ -13,7 +13,7 @@ from ahc022.tester.batch.command_solver import CommandSolver
 from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Entrant, Job, Setup
 from ahc022.tester.core.conditions import inside
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.solver import Project
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.snapshot import File, Snapshot

@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ahc022.bundler.check import Check, alone, check
-from ahc022.bundler.files import StoredProject
+from ahc022.bundler.project import StoredProject
 from ahc022.bundler.submission import OwnSubmission, Submission, UserSubmission
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table
@@ -36,7 +36,7 @@ from ahc022.tester.commands.options.common import (
 from ahc022.tester.commands.options.contest import Contest, contest_from
 from ahc022.tester.core.command import as_text
 from ahc022.tester.core.output import Output, is_bundle
-from ahc022.tester.store.files import FileStore
+from ahc022.tester.store.snapshot import FileStore
 from ahc022.tester.views.table import Row, table
 from ahc022.tester.views.text import amount, counted, prose, show
 

@@ -14,7 +14,7 @@ from ahc022.bundler.languages.python import literal
 from ahc022.solver import machine
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table
-from ahc022.tester.problems.ahc022 import user_files
+from ahc022.tester.problems.ahc022.own_solver import user_files, with_files_renamed
 
 STANDARD = sys.stdlib_module_names
 ON_THE_JUDGE = ("ahc022.solver", "numpy", "scipy", "numba", "llvmlite")
@@ -26,8 +26,8 @@ def bundle(table: Table) -> str:
     text = {name: p.read_text("utf-8") for name, p in paths.items() if p.suffix in (".py", ".toml")}
     data = {name: _base64(p.read_bytes()) for name, p in paths.items() if p.suffix == ".npz"}
     # The submission does not tell where on the user's disk a file was.
-    short = {name: f"{k}/{Path(name).name}" for k, name in enumerate(user_files.named_in(table))}
-    table = user_files.renamed(table, short.__getitem__)
+    short = {name: f"{k}/{Path(name).name}" for k, name in enumerate(user_files(table))}
+    table = with_files_renamed(table, short.__getitem__)
     values = {
         "OWN_FILES": _dictionary({short[name]: _own_source(name) for name in short}),
         "TABLE": repr([(dict(rule.values), dict(rule.ranges)) for rule in table]),

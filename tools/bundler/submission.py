@@ -6,15 +6,14 @@ import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from ahc022.bundler.files import StoredProject
 from ahc022.bundler.languages import Built, Language, cpp, python, rust
+from ahc022.bundler.project import StoredProject
 from ahc022.bundler.variants import Variant, variants
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table
 from ahc022.tester.batch.setup import Entrant
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.problems.ahc022 import user_files
-from ahc022.tester.problems.ahc022.own_solver import USE_COPY
+from ahc022.tester.problems.ahc022.own_solver import USE_COPY, with_files_renamed
 from ahc022.tester.store.run import Run
 
 LANGUAGES: tuple[Language, ...] = (python, cpp, rust)
@@ -41,7 +40,7 @@ class OwnSubmission(Submission):
     """The built-in solver, bundled by a process that imports the run's copy of it."""
 
     def __init__(self, project: StoredProject, table: Table) -> None:
-        stored = user_files.renamed(table, lambda name: project.place(project.home, name))
+        stored = with_files_renamed(table, lambda name: project.place(project.home, name))
         words = [
             sys.executable,
             "-P",

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table, Value
 from ahc022.tester.core.command import as_text, filled, plain_words, without
-from ahc022.tester.core.conditions import Ranges
-from ahc022.tester.core.formula import parse
+from ahc022.tester.core.conditions import Ranges, parse
 from ahc022.tester.core.problem import Problem
 
 MOST_VARIANTS = 2000

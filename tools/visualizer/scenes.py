@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.apart import require_same_judging
+from ahc022.tester.analysis.comparison import require_same_judging
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.picture import Played, Scene
 from ahc022.tester.core.text import as_judge_gives, read_bytes

@@ -18,7 +18,7 @@ from ahc022.tester.core.game import Limits
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Project, Solver
 from ahc022.tester.settings import Settings
-from ahc022.tester.store.files import FileStore
+from ahc022.tester.store.snapshot import FileStore
 
 MAX_JOBS = 512
 

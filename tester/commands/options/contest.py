@@ -14,9 +14,9 @@ from ahc022.tester.core.picture import Painter
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.text import as_judge_gives, read_bytes
 from ahc022.tester.problems.ahc022.problem import AHC022
+from ahc022.tester.problems.external.generator import GeneratorProgram
 from ahc022.tester.problems.external.kit import PROGRAMS, Kit, find_kit
 from ahc022.tester.problems.external.problem import External
-from ahc022.tester.problems.external.program import GeneratorProgram
 from ahc022.tester.settings import ProblemKeys
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import ProblemRecord, problem_from

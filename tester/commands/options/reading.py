@@ -5,7 +5,7 @@ import argparse
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.common import add_results_options, positive_number
 from ahc022.tester.commands.options.contest import contest_from
-from ahc022.tester.core.measure import MEASURES
+from ahc022.tester.core.problem import MEASURES
 
 
 def add_index_options(parser: argparse.ArgumentParser, measure: bool = True) -> None:

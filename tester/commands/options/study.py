@@ -17,8 +17,7 @@ from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.case import Case, words_key
 from ahc022.tester.core.conditions import Ranges, parse_ranges
 from ahc022.tester.core.game import Limits
-from ahc022.tester.core.measure import DEFAULT_MEASURE
-from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.problem import DEFAULT_MEASURE, Problem
 from ahc022.tester.tuning import specs
 from ahc022.tester.tuning.bands import bands, label
 from ahc022.tester.tuning.case_source import CaseSource, Files, Fixing, Generated, alike, within

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.conditions import NUMBER
-from ahc022.tester.problems.external.program import GeneratorProgram
+from ahc022.tester.problems.external.generator import GeneratorProgram
 from ahc022.tester.settings import TAKEN
 
 MOST = 12

@@ -9,8 +9,8 @@ from ahc022.tester.batch.selection import numbered_files
 from ahc022.tester.commands.setting_up import features, programs
 from ahc022.tester.commands.setting_up.draft import Draft
 from ahc022.tester.core.text import as_judge_gives, read_bytes
+from ahc022.tester.problems.external.generator import GeneratorProgram
 from ahc022.tester.problems.external.kit import Kit
-from ahc022.tester.problems.external.program import GeneratorProgram
 from ahc022.tester.settings import Settings
 
 JUDGES = ("tester", "scorer", "self_scored")

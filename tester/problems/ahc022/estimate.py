@@ -1,4 +1,4 @@
-"""The contest's own measure: the estimated best score on a case, and the five bands of S.
+"""How AHC022's scores are read: the estimated best score, the five bands of S, and the costs.
 
 With l = ln(L/30), best ≈ base · exp(l1·l + l2·l² + n1·ln(N/80)). The four coefficients are
 tabulated for each square S, and the logarithm is interpolated between them.
@@ -10,7 +10,9 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ahc022.tester.core.problem import Bands
+from ahc022.solver.rules import FIXED_COST, WRONG_FACTOR, reading_cost
+from ahc022.tester.core.conditions import Column
+from ahc022.tester.core.problem import Bands, Columns, Cost, Costs
 
 BANDS = Bands(
     "S",
@@ -36,3 +38,31 @@ def contest_best(L: ArrayLike, N: ArrayLike, S: ArrayLike) -> NDArray[np.float64
     )
     side = np.log(np.divide(L, 30))
     return np.exp(log_base + l1 * side + l2 * side**2 + n1 * np.log(np.divide(N, 80)))
+
+
+def _base(of: Columns) -> Column:
+    return of("count") * reading_cost(0, 0)
+
+
+def _placement_share(of: Columns) -> Column:
+    return of("placement") / (of("placement") + of("measurement") + FIXED_COST)
+
+
+COSTS = Costs(
+    figures=(
+        Cost("placement", "placement", lambda of: of("placement"), brief=True),
+        Cost("measurement", "measurement", lambda of: of("measurement"), brief=True),
+        Cost("base", "", _base),
+        Cost("placement_share", "share", _placement_share, "percent"),
+        Cost("travel", "travel", lambda of: of("measurement") - _base(of)),
+        Cost("readings", "readings", lambda of: of("count"), brief=True),
+        Cost("readings_per_wormhole", "per exit", lambda of: of("count") / of("N"), "fixed", 1),
+        Cost("wrong", "wrong", lambda of: of("wrong"), "fixed", 2, brief=True),
+        Cost("lost_to_wrong", "lost", lambda of: 1 - WRONG_FACTOR ** of("wrong"), "percent", 1),
+    ),
+    legend=(
+        "Means of the accepted games. share: placement's part of the whole cost. travel: the part "
+        "of measurement that is paid for distance. lost: the score that wrong answers took."
+    ),
+    parts=("placement", "measurement"),
+)

@@ -4,7 +4,9 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Collection, Mapping, Sequence
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +14,10 @@ import ahc022.solver
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, Table, Value
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.game import Game, Program
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Game, Outcome, Program
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Declared, Project, Solver, in_copy
-from ahc022.tester.problems.ahc022 import user_files
 from ahc022.tester.problems.ahc022.cases import input_of
-from ahc022.tester.problems.ahc022.compile_notice import compile_notice
 
 USE_COPY = "import sys, ahc022; ahc022.__path__.insert(0, sys.argv[1]); "
 PREPARE = "import ahc022.solver.pipe, ahc022.solver.machine as machine; machine.load()"
@@ -31,6 +30,8 @@ try:
 except (UserError, BrokenPipeError) as error:
     sys.exit(str(error))
 """
+PATIENCE = 2.0  # seconds
+NOTE = "Loading our solver. The first time after an install, it has to be compiled."
 
 
 class OwnSolver(Solver):
@@ -53,7 +54,7 @@ class OwnSolver(Solver):
 
         words = ((name, word.strip()) for name, spec in specs.items() for word in spec.split(","))
         choices = [Rule({name: word}) for name, word in words]
-        self.checked([rule for rule in choices if user_files.named_in([rule])])
+        self.checked([rule for rule in choices if user_files([rule])])
         return space.space(specs, start, cases)
 
     def checked(self, table: Table) -> list[Rule]:
@@ -61,7 +62,7 @@ class OwnSolver(Solver):
         from ahc022.solver.settings import checked  # our solver is slow to import
 
         rules = checked(table)
-        data = dict.fromkeys([*self.project.data, *user_files.named_in(rules)])
+        data = dict.fromkeys([*self.project.data, *user_files(rules)])
         self.project = self.project._replace(data=tuple(data))
         return rules
 
@@ -103,4 +104,30 @@ class OwnSolver(Solver):
 
 def _rule_in(root: Path, values: Mapping[str, Value]) -> Rule:
     """The values, with each of the user's files named by its copy."""
-    return user_files.renamed([Rule(values)], lambda name: in_copy(root, Path(name)))[0]
+    return with_files_renamed([Rule(values)], lambda name: in_copy(root, Path(name)))[0]
+
+
+def user_files(table: Table) -> list[str]:
+    values = (str(value) for rule in table for value in rule.values.values())
+    return list(dict.fromkeys(value for value in values if value.lower().endswith(".py")))
+
+
+def with_files_renamed(table: Table, rename: Callable[[str], object]) -> list[Rule]:
+    """The table with another name for each file."""
+    names: dict[Value, str] = {name: str(rename(name)) for name in user_files(table)}
+    return [
+        Rule({key: names.get(value, value) for key, value in rule.values.items()}, rule.ranges)
+        for rule in table
+    ]
+
+
+@contextmanager
+def compile_notice() -> Iterator[None]:
+    """To go round whatever loads the solver's kernels. Nothing is said if that is quick."""
+    timer = threading.Timer(PATIENCE, print, [NOTE], {"file": sys.stderr})
+    if sys.stderr.isatty():
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()

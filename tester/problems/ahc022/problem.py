@@ -13,21 +13,17 @@ from numpy.typing import NDArray
 
 from ahc022.solver.rules import LIMITS, MEMORY_LIMIT, TIME_LIMIT
 from ahc022.tester.core.case import Case, words_key
-from ahc022.tester.core.game import Game, Limits, Program
+from ahc022.tester.core.game import Game, Limits, Outcome, Program
 from ahc022.tester.core.generator import Generator
-from ahc022.tester.core.measure import Measure
-from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.core.picture import Painter
-from ahc022.tester.core.problem import Bands, Columns, Costs, Problem, Reference
+from ahc022.tester.core.problem import Bands, Columns, Costs, Measure, Problem, Reference
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.core.text import decode
 from ahc022.tester.problems.ahc022.cases import Official, input_of
-from ahc022.tester.problems.ahc022.compile_notice import compile_notice
-from ahc022.tester.problems.ahc022.costs import COSTS
-from ahc022.tester.problems.ahc022.estimate import BANDS, contest_best
+from ahc022.tester.problems.ahc022.estimate import BANDS, COSTS, contest_best
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.inputs import format_input, format_layout, parse_input
-from ahc022.tester.problems.ahc022.own_solver import OwnSolver
+from ahc022.tester.problems.ahc022.own_solver import OwnSolver, compile_notice
 from ahc022.tester.problems.ahc022.protocol import Dialogue
 from ahc022.tester.problems.ahc022.referee import METRICS, scored
 from ahc022.tester.process.playing import play_dialogue

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ahc022.solver import rules
 from ahc022.solver.rules import MAX_READINGS, MAX_TEMPERATURE, Grid
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.problems.ahc022.inputs import Input
 
 METRICS = ("wrong", "placement", "measurement", "count")

@@ -13,7 +13,7 @@ import ahc022
 from ahc022.solver.clock import Clock
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.problems.ahc022.inputs import Input
 from ahc022.tester.problems.ahc022.protocol import transcript
 from ahc022.tester.problems.ahc022.referee import IllegalOutput, Referee, scored

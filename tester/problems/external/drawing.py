@@ -15,7 +15,7 @@ from ahc022.tester.batch.copies import unpack
 from ahc022.tester.batch.project_files import ProjectFiles, absolute, is_code, named_code
 from ahc022.tester.batch.scratch import scratch_folder
 from ahc022.tester.core.command import filled, seed_marks
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.picture import Drawing, Painter, Played, Scene
 from ahc022.tester.core.solver import Project, in_copy
 from ahc022.tester.core.text import decode

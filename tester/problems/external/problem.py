@@ -1,17 +1,27 @@
-"""Another contest as a problem."""
+"""Another contest as a problem: its tester hosts the solver, or its scorer reads the output."""
 
+import re
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from ahc022.tester.core.game import Game, Program
+from ahc022.tester.core.command import filled, seed_marks
+from ahc022.tester.core.game import Game, Limits, Outcome, Program
 from ahc022.tester.core.generator import Generator
-from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.core.picture import Painter
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.problems.external.cases import KitGenerator
-from ahc022.tester.problems.external.playing import play_hosted, play_scored, play_self_scored
-from ahc022.tester.problems.external.program import GeneratorProgram
-from ahc022.tester.problems.external.scoring import Scoring
+from ahc022.tester.problems.external.generator import GeneratorProgram, KitGenerator
+from ahc022.tester.problems.external.scoring import Scoring, scored_by_tool
+from ahc022.tester.process.keeper import Keeper
+from ahc022.tester.process.playing import (
+    crash,
+    input_file,
+    outcome_of,
+    overwrite,
+    play_input,
+    unfinished,
+)
+from ahc022.tester.process.stderr import crash_reason, data_values
+from ahc022.tester.process.supervisor import Said, supervise
 
 
 @dataclass(frozen=True)
@@ -79,3 +89,70 @@ class External(Problem):
             hint = "if the contest allows more, set time_limit"
             return outcome._replace(message=f"{outcome.message} ({hint})")
         return outcome
+
+
+SCORER_LIMITS = Limits(seconds=60)
+TAP = ("bash", "-c", 'exec "$@" < <(tee "$0")')  # copies a command's stdin to a file
+
+
+def play_scored(game: Game, program: Program, text: bytes, scoring: Scoring) -> Outcome:
+    outcome = play_input(game, program, text)
+    return run_scorer(game, outcome, scoring) if outcome.status == "AC" else outcome
+
+
+def play_self_scored(game: Game, program: Program, text: bytes, scoring: Scoring) -> Outcome:
+    """The score is the solver's own word: on stderr, or else on stdout."""
+    outcome = play_input(game, program, text)
+    if outcome.status != "AC":
+        return outcome
+    on_stderr = re.search(scoring.score_pattern, outcome.stderr.decode(errors="replace"), re.M)
+    return scored_by_tool(outcome, scoring, 0, outcome.stderr if on_stderr else outcome.output)
+
+
+def run_scorer(game: Game, outcome: Outcome, scoring: Scoring) -> Outcome:
+    """Score the outcome's output. The input is in its file already."""
+    written = game.scratch / "out.txt"
+    overwrite(written, outcome.output)
+    report = supervise(_tool(game), written, SCORER_LIMITS)
+    if report.stop == "time":
+        message = f"the scorer was still running after {SCORER_LIMITS.seconds:g} s"
+        return outcome._replace(status="WA", message=message)
+    return scored_by_tool(outcome, scoring, report.code, report.output + b"\n" + report.stderr)
+
+
+def play_hosted(game: Game, program: Program, text: bytes, scoring: Scoring) -> Outcome:
+    """The solver's stderr is kept apart, so that its own `Score =` is never believed."""
+
+    def scored(outcome: Outcome, said: Said) -> Outcome:
+        words = said.stderr if said.stderr.strip() else outcome.output
+        return scored_by_tool(outcome, scoring, said.code, words)
+
+    def accepts(said: Said) -> bool:
+        return scored(Outcome("AC", output=said.output), said).status == "AC"
+
+    tester, given = _tool(game), input_file(game)
+    overwrite(given, text)
+    if game.debug:
+        program = program._replace(words=[*TAP, str(game.debug), *program.words])
+    keeper = Keeper(program, game.limits.memory, game.scratch, hosted=True)
+    hosting = Program([*tester.words, *keeper.words], tester.cwd, program.env)
+    result = supervise(hosting, given, game.limits, bool(game.debug), keeper, accepts)
+    outcome = outcome_of(result, game.limits)._replace(stderr=result.stderr + result.tester.stderr)
+    outcome = outcome._replace(data=data_values(outcome.stderr))
+    if result.stop == "tester":
+        return outcome._replace(status="WA", message="the tester did not end", crowded=False)
+    if result.stop or result.answered or keeper.missed or outcome.status == "MLE":
+        if outcome.status == "AC":
+            return scored(outcome, result.tester)
+        return outcome if result.answered or outcome.status == "WA" else unfinished(outcome)
+    outcome = scored(outcome._replace(crowded=False), result.tester)  # illegal before all else
+    if result.code:
+        note = f"; then the solver failed, {crash(result.code, result.stderr)}"
+    else:
+        note = (words := crash_reason(result.stderr)) and f"; the solver said{words}"
+    return outcome._replace(message=outcome.message + note)
+
+
+def _tool(game: Game) -> Program:
+    files = {name: f"{game.scratch}/{name}.txt" for name in ("in", "out")}
+    return game.judge._replace(words=filled(game.judge.words, files | seed_marks(game.case.seed)))

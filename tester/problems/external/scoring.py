@@ -7,9 +7,9 @@ solver, whose words must not be taken for the score.
 import re
 from typing import NamedTuple
 
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.numbers import number_or_text
-from ahc022.tester.core.outcome import Outcome
-from ahc022.tester.process.reasons import crash_reason, last_lines
+from ahc022.tester.process.stderr import crash_reason, last_lines
 
 SEARCHED = 2**18  # bytes at each end of what the tool prints
 FAULT_WORDS = re.compile(

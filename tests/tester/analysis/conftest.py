@@ -9,7 +9,7 @@ from ahc022.cli import main
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.problems.ahc022.estimate import contest_best
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.problems.external.problem import External

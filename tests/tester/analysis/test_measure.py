@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from ahc022.cli import main
-from ahc022.tester.core.measure import MEASURES
+from ahc022.tester.core.problem import MEASURES
 
 
 @pytest.fixture

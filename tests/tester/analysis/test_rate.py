@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ahc022.tester.core.seeds import parse_spec
+from ahc022.tester.core.generator import parse_spec
 from ahc022.tester.problems.ahc022.problem import AHC022
 
 

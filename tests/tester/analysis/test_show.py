@@ -6,7 +6,7 @@ import pytest
 
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.contest import Contest
-from ahc022.tester.core.seeds import parse_spec
+from ahc022.tester.core.generator import parse_spec
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.inputs import format_input
 from ahc022.tester.problems.ahc022.problem import AHC022

@@ -7,7 +7,7 @@ import pytest
 from ahc022.tester.analysis.groups import by_value
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.contest import Contest
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.store.layout import RunInfo, record_of
 

@@ -8,10 +8,10 @@ from ahc022.tester.batch.command_solver import CommandSolver
 from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Job, Setup, current
 from ahc022.tester.core.game import Limits
-from ahc022.tester.core.seeds import Seed
+from ahc022.tester.core.generator import Seed
 from ahc022.tester.core.solver import Project
 from ahc022.tester.problems.ahc022.problem import AHC022
-from ahc022.tester.store.files import FileStore
+from ahc022.tester.store.snapshot import FileStore
 
 CASE = AHC022().generator.cases([Seed(0, {"L": 10, "N": 60, "S": 1})])[0]
 PROMPT = {

@@ -12,7 +12,7 @@ from ahc022.tester.batch.setup import Setup, current
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Project
-from ahc022.tester.store.files import FileStore
+from ahc022.tester.store.snapshot import FileStore
 
 MAIN = """#include "value.h"
 #if __has_include("extra.h")

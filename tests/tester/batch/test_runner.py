@@ -4,15 +4,14 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
 from ahc022.tester.batch.runner import BatchRunner
 from ahc022.tester.batch.setup import Job
-from ahc022.tester.core.game import Limits
-from ahc022.tester.core.outcome import Outcome
-from ahc022.tester.core.seeds import Seed
+from ahc022.tester.core.game import Limits, Outcome
+from ahc022.tester.core.generator import Seed
 from ahc022.tester.problems.ahc022.cases import input_of
 from ahc022.tester.problems.ahc022.own_solver import OwnSolver
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.problems.ahc022.protocol import replay
+from ahc022.tester.process.playing import crowded
 from ahc022.tester.process.supervisor import ProcessResult
-from ahc022.tester.process.verdict import crowded
 
 JOB = Job(AHC022().generator.cases([Seed(0, {"L": 10, "N": 60, "S": 1})])[0])
 

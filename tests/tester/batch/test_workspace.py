@@ -15,8 +15,8 @@ from ahc022.tester.batch.setup import Job, Setup, current
 from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.solver import Project
-from ahc022.tester.store.files import FileStore
 from ahc022.tester.store.folder import Store
+from ahc022.tester.store.snapshot import FileStore
 
 SCORER = '#!/bin/sh\necho drawn > vis.html; echo "Score = $(($(cat "$2") * $(cat tools/scale)))"'
 SETTINGS = '[problem]\ninputs = "in"\nscorer = "./score {in} {out}"\nobjective = "max"\n'

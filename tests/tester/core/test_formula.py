@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.formula import evaluate
+from ahc022.tester.core.conditions import evaluate
 
 QUICK = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 VALUES = {"N": 7.0, "eps": 0.25}

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core import seeds as seed_lists
+from ahc022.tester.core import generator as seed_lists
 from ahc022.tester.core.generator import Seed
 from ahc022.tester.problems.ahc022.generator import sizes
 from ahc022.tester.problems.ahc022.problem import AHC022

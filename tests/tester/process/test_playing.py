@@ -13,9 +13,8 @@ from ahc022.tester.core.game import Game, Limits, Program
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.protocol import Dialogue, replay
 from ahc022.tester.process import tree
-from ahc022.tester.process.playing import play_dialogue, play_input
+from ahc022.tester.process.playing import crowded, play_dialogue, play_input, verdict
 from ahc022.tester.process.supervisor import ProcessResult
-from ahc022.tester.process.verdict import crowded, verdict
 
 MIB = 2**20
 LINUX = pytest.mark.skipif(sys.platform != "linux", reason="promised on Linux only")

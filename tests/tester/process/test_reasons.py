@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from ahc022.tester.process.reasons import crash_reason
+from ahc022.tester.process.stderr import crash_reason
 
 CPP = """#include <cassert>
 #include <stdexcept>

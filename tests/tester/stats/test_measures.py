@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from ahc022.tester.core.measure import MEASURES
+from ahc022.tester.core.problem import MEASURES
 from ahc022.tester.stats.measures import matrix_values, shown_sign
 
 NAN = math.nan

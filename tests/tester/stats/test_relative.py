@@ -2,7 +2,7 @@ from math import nan
 
 import pytest
 
-from ahc022.tester.stats.relative import relative
+from ahc022.tester.stats.measures import relative
 
 
 @pytest.mark.parametrize(

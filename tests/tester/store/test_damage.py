@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.writer import RunWriter
 

@@ -7,7 +7,7 @@ import pytest
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.problems.ahc022.cases import input_of
 from ahc022.tester.problems.ahc022.protocol import replay

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.views.progress import Table

@@ -15,7 +15,7 @@ from ahc022.bundler.variants import variants
 from ahc022.cli import main
 from ahc022.solver.table import Rule, values_for
 from ahc022.tester.core.conditions import inside
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 
 CONTEST = """
 [features]

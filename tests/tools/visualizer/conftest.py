@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 
 from ahc022.cli import main
 from ahc022.tester.core.case import Case, content_key
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.inputs import format_input
 from ahc022.tester.problems.external.problem import External

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from ahc022.bundler.files import StoredProject
+from ahc022.bundler.project import StoredProject
 from ahc022.bundler.variants import Variant
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.problem import Problem

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 from pathlib import Path
 
-from ahc022.bundler.files import StoredProject
 from ahc022.bundler.languages import Built, compile_with
+from ahc022.bundler.project import StoredProject
 from ahc022.bundler.variants import Variant, condition
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.problem import Problem

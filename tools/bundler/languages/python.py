@@ -9,8 +9,8 @@ import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ahc022.bundler.files import StoredProject
 from ahc022.bundler.languages import Built
+from ahc022.bundler.project import StoredProject
 from ahc022.bundler.variants import Variant, condition
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.problem import Problem

@@ -7,17 +7,19 @@ from pathlib import Path
 
 import tomli_w
 
-from ahc022.bundler.files import StoredProject
 from ahc022.bundler.languages import Built, compile_with
-from ahc022.bundler.languages.rust_crates import (
+from ahc022.bundler.languages.rust_source import (
     as_module,
     gather_crates,
+    in_code,
+    inlined,
+    literal,
     manifest_of,
     read_manifest,
     registry_crates,
     with_local_paths,
 )
-from ahc022.bundler.languages.rust_modules import in_code, inlined, literal
+from ahc022.bundler.project import StoredProject
 from ahc022.bundler.variants import Variant, condition
 from ahc022.tester.core.problem import Problem
 

@@ -18,7 +18,7 @@ from ahc022.solver import likelihood, machine
 from ahc022.solver.board import Board, Floats, Ints
 from ahc022.solver.decoders.joint import Decoder
 from ahc022.solver.settings import resolve
-from ahc022.tester.problems.ahc022.compile_notice import compile_notice
+from ahc022.tester.problems.ahc022.own_solver import compile_notice
 
 KEY_STEPS = 1000
 IDLE_BITS = 0.001

@@ -17,7 +17,7 @@ import sys
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.filters import filtered
+from ahc022.tester.analysis.case_table import filtered
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.commands.options.common import add_results_options
 from ahc022.tester.commands.options.contest import contest_from

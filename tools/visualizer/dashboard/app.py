@@ -18,8 +18,8 @@ from starlette.routing import Route
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import Against
-from ahc022.tester.core.measure import Measure
 from ahc022.tester.core.picture import Scene
+from ahc022.tester.core.problem import Measure
 from ahc022.tester.store.run import Run
 from ahc022.visualizer.case_page import case_page, drawn
 from ahc022.visualizer.dashboard.results import Results

@@ -2,9 +2,8 @@
 
 from collections import Counter
 
-from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.analysis.case_table import CaseTable, mean
 from ahc022.tester.analysis.comparison import compare, share_cases
-from ahc022.tester.analysis.totals import mean
 from ahc022.tester.stats.paired import mean_interval
 from ahc022.tester.views.about import local_time, params_text
 from ahc022.tester.views.text import counted

@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.apart import apart_note
 from ahc022.tester.analysis.case_table import Against, CaseTable
+from ahc022.tester.analysis.comparison import apart_note
 from ahc022.tester.analysis.groups import BAND, main_feature
 from ahc022.tester.analysis.run_index import ProblemRuns, RunIndex
-from ahc022.tester.core.measure import MEASURES, Measure
+from ahc022.tester.core.problem import MEASURES, Measure
 from ahc022.tester.views.scoreboard import Scoreboard, ranked
 from ahc022.visualizer.dashboard import facts
 from ahc022.visualizer.dashboard.results import Folders, ReadStore

@@ -5,8 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from ahc022.tester.analysis.case_table import CaseTable
-from ahc022.tester.analysis.totals import mean
+from ahc022.tester.analysis.case_table import CaseTable, mean
 from ahc022.tester.stats import Floats
 from ahc022.tester.stats.paired import mean_interval
 from ahc022.tester.views.about import command_text, local_time, params_text

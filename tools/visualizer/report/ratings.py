@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ahc022.tester.analysis.advice import worth_studying
-from ahc022.tester.analysis.breaking import breaking_points
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import groups, main_feature
-from ahc022.tester.analysis.ladder import Ladder
+from ahc022.tester.analysis.ladder import Ladder, breaking_points
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.stats import Ints
 from ahc022.tester.views.cases import label

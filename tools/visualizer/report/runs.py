@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.apart import require_same_judging
 from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.analysis.comparison import require_same_judging
 from ahc022.tester.analysis.groups import BAND, main_feature
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.store.run import Run

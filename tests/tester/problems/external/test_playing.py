@@ -7,7 +7,7 @@ import pytest
 
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Game, Limits, Program
-from ahc022.tester.problems.external.playing import play_hosted
+from ahc022.tester.problems.external.problem import play_hosted
 from ahc022.tester.problems.external.scoring import Scoring
 
 TESTER = """

@@ -1,6 +1,6 @@
 import pytest
 
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.problems.external.scoring import Scoring, scored_by_tool
 
 USUAL = Scoring("scorer", r"Score\s*=\s*(\S+)", None, maximize=False)

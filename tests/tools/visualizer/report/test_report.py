@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 from ahc022.tester.core.case import Case, content_key
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.problems.ahc022.cases import input_of
 from ahc022.tester.problems.ahc022.estimate import contest_best

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.outcome import Outcome
+from ahc022.tester.core.game import Outcome
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.store.layout import RunInfo, record_of
 

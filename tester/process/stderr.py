@@ -1,6 +1,8 @@
-"""Why a program crashed, in one line of its stderr: the panic or assertion, not the backtrace."""
+"""Reading a solver's stderr: why it crashed, and its `[DATA] x = y` lines."""
 
 import re
+
+from ahc022.tester.core.numbers import number_or_text
 
 SEARCHED_BYTES, SEARCHED_LINES = 2**20, 2000  # at the end
 LONGEST = 300
@@ -22,6 +24,8 @@ REASONS = (
     r"^(\w+Error: .*)\n +at ",  # JavaScript
 )
 PYTHON_FRAME = r'^  File "(?:.*/)?(.*)", line (\d+).*\n(?: .*\n)*(\S.*)'
+DATA_LINE = re.compile(rb"\[DATA\][ \t]*([^\s=]{1,40})[ \t]*=[ \t]*([^\r\n]{0,200})")
+MAX_DATA_NAMES = 100
 
 
 def crash_reason(stderr: bytes) -> str:
@@ -47,3 +51,12 @@ def last_lines(log: bytes, count: int = 1) -> str:
 def _text(log: bytes) -> str:
     """Without colours."""
     return re.sub(r"\x1b\[[0-9;]*m", "", log.decode(errors="replace"))
+
+
+def data_values(stderr: bytes) -> dict[str, float | str]:
+    """The last value of each name."""
+    last = dict(DATA_LINE.findall(stderr))
+    return {
+        name.decode(errors="replace"): number_or_text(value.decode(errors="replace").strip())
+        for name, value in list(last.items())[:MAX_DATA_NAMES]
+    }

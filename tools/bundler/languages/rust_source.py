@@ -1,13 +1,66 @@
-"""A Cargo package's own library, and the crates that it names by path, as modules."""
+"""Rust source as one text, with its modules, included files and local crates put in place."""
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ahc022.bundler.files import StoredProject
-from ahc022.bundler.languages.rust_modules import MODULE, in_code, inlined
+from ahc022.bundler.project import StoredProject
+
+NOT_CODE = (
+    r"""//.*|/\*[\s\S]*?\*/|\bb?r(?P<hashes>\#*)"[\s\S]*?"(?P=hashes)"""
+    r"""|"(?:\\[\s\S]|[^"\\])*"|'(?:\\.[^']*|[^'\\])'"""
+)
+MODULE = (
+    r"""(?:\#\[path\s*=\s*"(?P<path>[^"]+)"\]\s*(?P<more>(?:\#\[[^\]]*\]\s*)*))?"""
+    r"(?P<head>\b(?:pub(?:\([^)]*\))?\s+)?mod\s+(?:r\#)?(?P<name>\w+))\s*(?P<end>[;{])"
+)
+INCLUDE = r"""\binclude(?P<kind>_str|_bytes|)!\s*\(\s*"(?P<file>[^"]+)"\s*\)"""
+
+
+def in_code(pattern: str, replace: Callable[[re.Match[str]], str], text: str) -> str:
+    """Replace what is neither in a comment nor in a string."""
+    either = re.compile(f"(?P<skipped>{NOT_CODE})|{pattern}")
+    return either.sub(lambda found: found["skipped"] or replace(found), text)
+
+
+def inlined(project: StoredProject, path: Path, folder: Path) -> str:
+    """`folder` holds the files of this one's modules."""
+    blocks: list[str] = []  # for each open brace, its module's name if it has one
+
+    def replace(found: re.Match[str]) -> str:
+        if found["file"]:
+            return _included(project, project.place(path.parent, found["file"]), found)
+        if found["end"] != ";":
+            blocks[:] = blocks[:-1] if found[0] == "}" else [*blocks, found["name"] or ""]
+            return found[0]
+        own = folder.joinpath(*blocks, found["name"])
+        files = [own.with_name(f"{own.name}.rs"), own / "mod.rs"]
+        if found["path"]:
+            files = [project.place(own.parent if any(blocks) else path.parent, found["path"])]
+            own = files[0].parent
+        if not (files := [file for file in files if file.is_file()]):
+            return found[0]  # under a `cfg` that is off
+        return f"{found['more'] or ''}{found['head']} {{\n{inlined(project, files[0], own)}\n}}"
+
+    return in_code(f"{MODULE}|{INCLUDE}|[{{}}]", replace, project.read(path))
+
+
+def _included(project: StoredProject, file: Path, found: re.Match[str]) -> str:
+    if not file.is_file():
+        return found[0]
+    if found["kind"] == "_bytes":
+        return 'b"' + "".join(f"\\x{byte:02x}" for byte in file.read_bytes()) + '"'
+    return (
+        literal(file.read_text("utf-8"))
+        if found["kind"]
+        else inlined(project, file, file.parent) + "\n"
+    )
+
+
+def literal(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\r", "\\r") + '"'
 
 
 def read_manifest(project: StoredProject, manifest: Path) -> dict[str, Any]:

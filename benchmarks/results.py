@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ahc022.tester.commands.options.contest import Contest
+from ahc022 import Workbench
 from ahc022.tester.store import layout
 from ahc022.tester.store.records import CHECK, checks_of, record_type
 
@@ -46,7 +46,7 @@ def simulate(home: Path, runs: int, cases: int) -> None:
     """The first run is stored in the usual way. The others share its files, but for the records."""
     (home / "ahc022.toml").write_text(SETTINGS)
     (home / "later.toml").write_text(LATER)
-    contest, rng = Contest(home / "ahc022.toml"), np.random.default_rng(0)
+    contest, rng = Workbench(home / "ahc022.toml"), np.random.default_rng(0)
     problem, root = contest.problem, contest.store.root
     plan = []
     for seed in range(cases):

@@ -20,11 +20,12 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
-from ahc022.tester.batch.workers import core_count
+from joblib import cpu_count
+
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Game, Limits, Program
 from ahc022.tester.problems.ahc022.generator import generate
-from ahc022.tester.problems.ahc022.protocol import Dialogue
+from ahc022.tester.problems.ahc022.protocol import LineJudge
 from ahc022.tester.process.playing import play_dialogue
 
 AHC022 = [str(Path(sys.executable).with_name("ahc022"))]
@@ -120,7 +121,7 @@ def contest(name: str, cases: int, language: str = "c++") -> Path:
 
 
 def xargs(args: argparse.Namespace) -> None:
-    width = str(core_count())
+    width = str(cpu_count())
     case = "./a.out < in/{} > out/{}; ./score in/{} out/{}"
     bare = ["sh", "-c", f"ls in | xargs -P {width} -I{{}} sh -c '{case}'"]
     ours = [*AHC022, "run", "-j", width]
@@ -152,8 +153,8 @@ def reading(_: argparse.Namespace) -> None:
             return float(child.communicate()[1])
 
     def judged() -> float:
-        dialogue = Dialogue(generate(0, 50, 100))
-        game = Game(Case(0, {}), Limits(4, 2**30), Path.cwd(), Program([]))
+        dialogue = LineJudge(generate(0, 50, 100))
+        game = Game(Case(0, {}), Limits(4, 2**30), Path.cwd(), lambda: Program([]))
         outcome = play_dialogue(game, Program(asker), dialogue)
         assert dialogue.referee.count == 10_000
         return float(outcome.stderr)

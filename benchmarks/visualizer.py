@@ -24,8 +24,8 @@ import numpy as np
 import psutil
 from playwright.sync_api import Browser, Frame, Page, sync_playwright
 
+from ahc022 import Workbench
 from ahc022.solver.rules import MAX_READINGS
-from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.problems.ahc022.generator import generate
@@ -153,7 +153,7 @@ def time_games(browser: Browser) -> None:
         print(viewed(browser, page.absolute(), scrub=True))
     print(f"png: {seconds('vis', given, output, '-o', page.with_suffix('.png')):.2f} s")
 
-    contest, plan = Contest(), [Case(0, {"L": L, "N": N, "S": S}, (L, N, S))]
+    contest, plan = Workbench(), [Case(0, {"L": L, "N": N, "S": S}, (L, N, S))]
     for k in range(2):
         info = RunInfo(record_of(contest.problem), f"2030-01-01T00:00:0{k}+00:00", 1)
         with contest.store.create(f"run-{k}", info, plan, {}) as writer:
@@ -165,7 +165,7 @@ def time_games(browser: Browser) -> None:
         print(f"  the server: {peak_memory(server)}")
 
 
-def add_played_run(contest: Contest, name: str, second: int) -> None:
+def add_played_run(contest: Workbench, name: str, second: int) -> None:
     """A run like the first, which also has outputs and `[DATA]` values."""
     model, rng = contest.store.open("run-0"), np.random.default_rng(second)
     output = "".join(f"{x} {y}\n" for x, y in rng.integers(1000, size=(5000, 2))).encode()
@@ -184,7 +184,7 @@ def time_store(browser: Browser, runs: int, cases: int) -> None:
     with Path("ahc022.toml").open("a") as settings:
         settings.write('vis = "sh vis.sh {out}"\n')
     for second, name in enumerate(("old", "new")):
-        add_played_run(Contest(), name, second)
+        add_played_run(Workbench(), name, second)
     print(f"dashboard, with {runs:,} runs of up to {cases:,} cases:")
     with served(browser) as (page, server):
         for view in ("source", "ratings", "run", "seeds"):

@@ -13,12 +13,12 @@ from msgspec import Meta
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, Value, parse_table
+from ahc022.tester.core.command import words_of
 from ahc022.tester.core.conditions import evaluate
 from ahc022.tester.core.problem import MEASURES, Measure
 from ahc022.tester.core.text import parse_toml, read_text
 
 FILE = Path("ahc022.toml")
-SHELL_SYNTAX = re.compile(r"[|&;<>$*`\n]|^\s*\w+=|(^|\s)~")
 TAKEN = (
     *("index", "seed", "key", "status", "score", "seconds", "memory", "log_offset", "log_sizes"),
     *("message", "data", "relative", "best", "band", "case", "mean", "time"),
@@ -34,7 +34,7 @@ Words = Annotated[tuple[str, ...], Meta(description="a list of quoted words")]
 Positive = Annotated[
     Annotated[float, Meta(gt=0, lt=1e9)] | None, Meta(description="a positive number")
 ]
-Table = Annotated[dict[str, Any], Meta(description="a [table]")]
+Section = Annotated[dict[str, Any], Meta(description="a [table]")]
 
 
 class ProblemKeys(msgspec.Struct, frozen=True):
@@ -73,9 +73,9 @@ class Keys(msgspec.Struct, frozen=True):
     time_limit: Positive = None
     memory_limit: Positive = None
     params_file: Text = ""
-    set: Table = {}
-    params: Table = {}
-    features: Table = {}
+    set: Section = {}
+    params: Section = {}
+    features: Section = {}
     problem: Annotated[dict[str, Any] | None, Meta(description="a [table]")] = None
 
 
@@ -86,12 +86,13 @@ class Settings:
     """A settings file, checked. With no `path`, every key has its default.
 
     `keys` and `problem` are as written. The other attributes are worked out from them, and paths
-    start at the file's `folder`.
+    start at the file's `folder`, whose real path is `home`.
     """
 
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, folder: Path = Path()) -> None:
         self.path, self._text = path, read_text(path) if path else ""
-        self.folder = path.parent if path else Path()
+        self.folder = path.parent if path else folder
+        self.home = self.folder.resolve()
         self.keys = keys = self._checked(parse_toml(self._text, path), Keys)
         self.problem = None if keys.problem is None else self._checked(keys.problem, ProblemKeys)
         self.names_built_in = keys.problem is not None and _is_built_in(keys.problem)
@@ -125,14 +126,8 @@ class Settings:
         return bool(command) or not self.command
 
     def words(self, key: str, command: str | tuple[str, ...]) -> tuple[str, ...]:
-        """Words to execute. A shell comes between only where its syntax is used."""
-        if not isinstance(command, str):
-            return command
-        command = command.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
-        if SHELL_SYNTAX.search(command):
-            return ("sh", "-c", f'{command.rstrip()} "$@"' if key in TAKE_MORE else command, "sh")
         try:
-            return tuple(shlex.split(command))
+            return words_of(command, takes_more=key in TAKE_MORE)
         except ValueError as error:
             self.fail(key, f"{key}: {error}")
 
@@ -225,8 +220,11 @@ def _is_built_in(table: dict[str, Any]) -> bool:
     ]
 
 
-def load(path: Path | None = None) -> Settings:
-    """That file, or else the nearest one in this folder or above it."""
-    folders = (Path(*[".."] * depth) for depth in range(len(Path.cwd().parts)))
-    found = (folder / FILE for folder in folders if (folder / FILE).exists())
-    return Settings(path or next(found, None))
+def find_settings(place: Path | None = None) -> Settings:
+    """That file, or else the nearest one in that folder or above it."""
+    if not (place := place or Path()).exists():
+        raise UserError(f"there is no file or folder {place}")
+    if not place.is_dir():
+        return Settings(place)
+    folders = (place.joinpath(*[".."] * depth) for depth in range(len(place.resolve().parts)))
+    return Settings(next((each / FILE for each in folders if (each / FILE).exists()), None), place)

@@ -14,7 +14,7 @@ Method = Literal["fitted", "even"]
 NEAR_HALF = 0.3
 
 
-class Study(NamedTuple):
+class WorthStudying(NamedTuple):
     """Cases of a run with their numbers in the ladder, and the run's chance to solve each."""
 
     games: CaseTable
@@ -29,10 +29,10 @@ class Shortlist(NamedTuple):
     method: Method
     pool: int
     runs: int
-    trial: subsets.Trial | None
+    trial: subsets.Tryout | None
 
 
-def worth_studying(ladder: Ladder, games: CaseTable, count: int) -> Study:
+def worth_studying(ladder: Ladder, games: CaseTable, count: int) -> WorthStudying:
     """The run's cases with a chance of 20% to 80%, nearest 50% first, and shaky ones last."""
     problem_runs = ladder.problem_runs
     case = problem_runs.cases_of(games.run)[games.rows]
@@ -40,7 +40,7 @@ def worth_studying(ladder: Ladder, games: CaseTable, count: int) -> Study:
     distance = np.abs(chance - 0.5)
     order = np.lexsort((distance, ladder.curves.quality[case] != Quality.GOOD))
     rows = order[distance[order] <= NEAR_HALF][:count]
-    return Study(games.take(rows), case[rows], chance[rows])
+    return WorthStudying(games.take(rows), case[rows], chance[rows])
 
 
 def widest(ladder: Ladder, games: CaseTable, size: int) -> CaseTable:

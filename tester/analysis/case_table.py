@@ -4,18 +4,20 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.pool import Pool
 from ahc022.tester.core.conditions import Column, computed, parse_conditions
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Measure, Problem
 from ahc022.tester.stats import Bools, Floats, Ints
-from ahc022.tester.stats.measures import WORDS, relative, shown_sign
+from ahc022.tester.stats.measures import WORDS, Scale
 from ahc022.tester.store.run import Run
+
+if TYPE_CHECKING:
+    from ahc022.tester.analysis.run_index import ProblemRuns
 
 Against = Literal["contest", "best"]
 INDEX = "index"  # a column that is never shown: the place in the run's plan
@@ -31,7 +33,7 @@ class CaseTable:
 
     run: Run
     rows: Ints
-    pool: Pool
+    pool: "ProblemRuns"
     against: Against
     measure: Measure
     measure_is_chosen: bool
@@ -87,7 +89,7 @@ class CaseTable:
 
     @cached_property
     def versus_best(self) -> Floats:
-        return relative(self.score, self.best, self.run.problem.maximize)
+        return self.pool.values("relative")[self.entries]
 
     @cached_property
     def versus_contest(self) -> Floats:
@@ -95,7 +97,8 @@ class CaseTable:
         problem = self.run.problem
         if not problem.reference:
             return np.full(len(self), np.nan)
-        return relative(self.score, problem.reference.scores(self.__getitem__), problem.maximize)
+        scale = Scale("relative", problem.maximize, problem.reference.scores(self.__getitem__))
+        return scale.values(self.score, np.arange(len(self)))
 
     @property
     def relative(self) -> Floats:
@@ -111,7 +114,7 @@ class CaseTable:
     @property
     def sign(self) -> int:
         """Multiply `values` by this to show them: -1 if people expect lower to be better."""
-        return shown_sign(self.measure, self.run.problem.maximize)
+        return Scale(self.measure, self.run.problem.maximize).sign
 
     @property
     def measure_words(self) -> str:

@@ -13,12 +13,11 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.table import values_for
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import BAND, Buckets, buckets
-from ahc022.tester.analysis.pool import Pool
+from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.core.problem import Measure
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.paired import Interval, more_cases_needed, paired_difference
 from ahc022.tester.store.run import Run
-from ahc022.tester.store.snapshot import load_snapshot
 
 HOPELESS = 100_000
 
@@ -121,7 +120,17 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        """A sentence about B."""
+        """About B: "better", "worse" or "no clear difference"."""
+        return self.overall.verdict
+
+    @property
+    def difference(self) -> Interval:
+        """The mean of B − A, with the sign that people expect."""
+        return self.overall.difference.signed(self.b.sign)
+
+    @property
+    def sentence(self) -> str:
+        """The verdict in words."""
         gap, a, b = self.overall, self.a.run.name, self.b.run.name
         if np.array_equal(self.before, self.after):
             return f"No clear difference: {a} and {b} score the same on every shared case."
@@ -158,7 +167,7 @@ def compare(a: CaseTable, b: CaseTable) -> Comparison:
     require_same_judging(a.run, b.run)
     keys, in_a, in_b = np.intersect1d(a["key"], b["key"], return_indices=True)
     # Runs that are not listed together are measured among the runs of both lists.
-    pool = a.pool if a.pool is b.pool else Pool([*a.pool.runs, *b.pool.runs])
+    pool = a.pool if a.pool is b.pool else ProblemRuns([*a.pool.runs, *b.pool.runs], None)
     against = a.against if a.against == b.against else "best"
     a, b = (replace(games, pool=pool, against=against, measure=b.measure) for games in (a, b))
     played = a.take(np.isin(a["key"], keys)), b.take(np.isin(b["key"], keys))
@@ -178,9 +187,9 @@ def twins(a: CaseTable, b: CaseTable) -> Twins | None:
         return None
     with suppress(UserError):  # a damaged snapshot, or a rule about a feature that is gone
         if first.params == second.params or _same_values(a, b):
-            before, after = load_snapshot(a.run.path), load_snapshot(b.run.path)
-            limits = {(info.time_limit, info.memory_limit) for info in (first, second)}
-            return Twins(before.differences(after) if before and after else [], len(limits) > 1)
+            before, after = a.run.snapshot(), b.run.snapshot()
+            files = before.differences(after) if before and after else []
+            return Twins(files, first.limits != second.limits)
     return None
 
 

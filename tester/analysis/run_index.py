@@ -1,17 +1,18 @@
 """The runs of a results folder, seen together: their names, and the best score on each case."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import Against, CaseTable
-from ahc022.tester.analysis.pool import Pool
-from ahc022.tester.core.problem import DEFAULT_MEASURE, Measure, Problem
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.problem import DEFAULT_MEASURE, Measure, Problem, checked_measure
 from ahc022.tester.stats import Bools, Floats, Ints
-from ahc022.tester.stats.measures import best_scores
+from ahc022.tester.stats.measures import Scale, best_scores
 from ahc022.tester.store.folder import Store
-from ahc022.tester.store.marks import is_pinned
 from ahc022.tester.store.run import Run
 
 # Fewer cases than this, and than half of the largest run, are too few to be called the best.
@@ -19,16 +20,68 @@ ENOUGH_FOR_BEST = 30
 NEARLY_ALL = 0.9
 
 
-class ProblemRuns(Pool):
-    """The runs of one problem, oldest first."""
+class ProblemRuns:
+    """The runs of one problem, oldest first, with their games in flat arrays.
+
+    `run`, `case` and `score` have an entry for each game. A failed game's score is NaN. Cases are
+    numbered by content, in the order of `keys`.
+    """
 
     def __init__(
         self, runs: list[Run], against: Against | None, measure: Measure | None = None
     ) -> None:
-        super().__init__(runs)
+        self.runs, self.problem = runs, runs[-1].problem
+        self.position = {run: k for k, run in enumerate(runs)}
+        sizes = [len(run.cases) for run in runs]
+        self.starts = np.cumsum([0, *sizes])
+        self.run = np.repeat(np.arange(len(runs)), sizes)
+        self.keys, self.case = _numbered(runs)
+        self.score: Floats = np.concatenate(
+            [np.where(run.cases["status"] == "AC", run.cases["score"], np.nan) for run in runs]
+        )
+        self.best_scores = best_scores(self.score, self.case, self.problem.maximize)
+        self._values: dict[Measure, Floats] = {}
         self.against: Against = (against or "contest") if self.problem.reference else "best"
         self.measure: Measure = measure or self.problem.measure or DEFAULT_MEASURE
         self.measure_is_chosen = bool(measure or self.problem.measure)
+
+    def span(self, run: Run) -> slice:
+        """Where a run's games are."""
+        position = self.position[run]
+        return slice(self.starts[position], self.starts[position + 1])
+
+    def cases_of(self, run: Run) -> Ints:
+        return self.case[self.span(run)]
+
+    def values(self, measure: Measure) -> Floats:
+        if measure not in self._values:
+            scale = Scale(measure, self.problem.maximize)
+            self._values[measure] = scale.values(self.score, self.case)
+        return self._values[measure]
+
+    @property
+    def merit(self) -> Floats:
+        """The scores, signed so that higher is better, and −∞ for a failed game."""
+        signed = self.score if self.problem.maximize else -self.score
+        return np.where(np.isnan(signed), -np.inf, signed)
+
+    @cached_property
+    def zero_is_worst(self) -> bool:
+        """Whether the 0 that is stored for a failed game can stand among the legal scores."""
+        return self.problem.maximize and not np.any(self.score < 0)
+
+    @cached_property
+    def is_best(self) -> Bools:
+        """Which games have the best score on their case."""
+        return self.score == self.best_scores[self.case]
+
+    @cached_property
+    def best_counts(self) -> tuple[Ints, Ints]:
+        """On how many cases each run has the best score, and on how many no other run has it."""
+        runs = len(self.runs)
+        case, run = np.divmod(np.unique((self.case * runs + self.run)[self.is_best]), runs)
+        alone = np.bincount(case)[case] == 1
+        return np.bincount(run, minlength=runs), np.bincount(run[alone], minlength=runs)
 
     def table(self, run: Run) -> CaseTable:
         rows = np.arange(len(run.cases))
@@ -51,7 +104,7 @@ class ProblemRuns(Pool):
 
     @cached_property
     def pinned(self) -> Run | None:
-        return next(filter(is_pinned, reversed(self.runs)), None)
+        return next((run for run in reversed(self.runs) if run.is_pinned), None)
 
     def baseline(self, run: Run) -> Run | None:
         """What a new run should be compared with: the pinned run, or else the best full one.
@@ -90,6 +143,15 @@ class ProblemRuns(Pool):
         return np.where(sizes > 0, sums / np.maximum(sizes, 1), -np.inf), sizes
 
 
+def _numbered(runs: list[Run]) -> tuple[NDArray[np.uint64], Ints]:
+    """The distinct keys, and each game's place among them. Most runs play the same few lists."""
+    lists: dict[bytes, int] = {}
+    played = [lists.setdefault(run.cases["key"].tobytes(), len(lists)) for run in runs]
+    keys, case = np.unique(np.frombuffer(b"".join(lists), np.uint64), return_inverse=True)
+    numbers = np.split(case, np.cumsum([len(each) // keys.itemsize for each in lists]))
+    return keys, np.concatenate([numbers[k] for k in played])
+
+
 def _enough(sizes: Ints) -> Bools:
     return np.asarray(sizes >= min(ENOUGH_FOR_BEST, sizes.max() / 2))
 
@@ -101,7 +163,7 @@ class RunIndex:
         self, store: Store, against: Against | None = None, measure: Measure | None = None
     ) -> None:
         self.store = store
-        self.against, self.measure = against, measure
+        self.against, self.measure = against, checked_measure(measure)
         self._by_problem: dict[tuple[object, str], ProblemRuns] = {}
 
     @cached_property
@@ -136,13 +198,34 @@ class RunIndex:
         """One for each problem, the most recently run last."""
         return list(dict.fromkeys(map(self.problem_runs, reversed(self.runs))))[::-1]
 
-    def best_scores(self, problem: Problem, judging: str) -> dict[int, float]:
-        """The best stored score by content key; NaN where every run failed."""
+    def alike(self, problem: Problem, judging: str) -> ProblemRuns | None:
+        """The runs whose scores may stand beside new games of this problem and judging."""
         run = next((run for run in self.runs if _kind(run) == (problem.identity, judging)), None)
-        if run is None:
-            return {}
-        problem_runs = self.problem_runs(run)
-        return dict(zip(problem_runs.keys.tolist(), problem_runs.best_scores.tolist(), strict=True))
+        return self.problem_runs(run) if run else None
+
+    def scale(
+        self, problem: Problem, judging: str, cases: Sequence[Case], without: Run | None = None
+    ) -> Scale:
+        """How new games on these cases are valued: as `compare` would, beside the stored ones."""
+        scale = Scale(self.measure or problem.measure or DEFAULT_MEASURE, problem.maximize)
+        if problem.reference and scale.measure == "relative":
+            reference = problem.reference.scores(
+                lambda name: np.array([c.features[name] for c in cases])
+            )
+            return scale._replace(reference=reference)
+        if not (runs := self.alike(problem, judging)):
+            return scale
+        games = np.flatnonzero(
+            np.array([not without or r.name != without.name for r in runs.runs])[runs.run]
+        )
+        games = games[np.argsort(runs.case[games])]
+        stored, keys = (
+            runs.keys[runs.case[games]],
+            np.array(list(map(problem.key_of_case, cases)), np.uint64),
+        )
+        found = list(map(np.arange, stored.searchsorted(keys), stored.searchsorted(keys, "right")))
+        numbers = np.repeat(np.arange(len(cases)), list(map(len, found)))
+        return scale._replace(others=(runs.score[games[np.concatenate(found)]], numbers))
 
     def table(self, name: str) -> CaseTable:
         run = self.find(name)

@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -17,18 +18,35 @@ def digest(data: Any) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def write_whole(path: Path, content: str | bytes, mode: int | None = None) -> None:
-    """Replace a file at one stroke, so that no reader or crash sees half of it."""
-    draft = path.with_name(f".{path.name[:50]}.{os.getpid()}")
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the file's place at one stroke unless there is an error."""
+    draft = path.with_name(f".{digest(path.name)}.{os.getpid()}")
     try:
-        if mode is not None:
-            draft.touch(0o600)
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        if mode is not None:
-            draft.chmod(mode)
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: str | bytes, mode: int | None = None) -> None:
+    """Replace a file so that no reader or crash sees half of it."""
+    write_together({path: (content.encode() if isinstance(content, str) else content, mode)})
+
+
+def write_together(files: Mapping[Path, tuple[bytes, int | None]]) -> None:
+    """Write each content with its mode. No file is replaced until all are on the disk."""
+    with ExitStack() as stack:
+        for path, (content, mode) in files.items():
+            draft = stack.enter_context(replacing(path))
+            draft.touch(0o666 if mode is None else 0o600)
+            draft.write_bytes(content)
+            if mode is not None:
+                draft.chmod(mode)
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def read_json(path: Path) -> Any:

@@ -1,7 +1,7 @@
 """One game: what a problem is asked to play, and what came of it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -29,15 +29,15 @@ class Game(NamedTuple):
     """A case, and where and under which limits it is played.
 
     scratch: a folder for temporary files, which no other game uses at the same time.
-    judge: the problem's `judge_command`, ready to run in a copy of the project. What it writes
-        there is thrown away.
+    judge: gives the problem's `judge_command`, ready to run in the copy of the project. Call it
+        just before that command starts, so that it finds what the solver has written.
     debug: the file in which to save what the solver reads. Its stderr is then shown, not kept.
     """
 
     case: Case
     limits: Limits
     scratch: Path
-    judge: Program
+    judge: Callable[[], Program]
     debug: Path | None = None
 
 
@@ -60,3 +60,8 @@ class Outcome(NamedTuple):
     key: int = 0
     crowded: bool = False
     memory: int = 0
+
+    @property
+    def legal_score(self) -> float:
+        """NaN for a failed game."""
+        return self.score if self.status == "AC" else math.nan

@@ -19,7 +19,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.files import digest, write_whole
+from ahc022.tester.core.files import digest, digest_of, write_together
 
 START_BYTES = 2**16
 STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
@@ -61,42 +61,49 @@ class Output:
             raise UserError(f"cannot write {path}: name a file in a folder that exists")
         if not os.access(real.parent, os.W_OK):
             raise UserError(f"cannot write {path}: its folder is read-only")
-        if not self.force and (reason := self._reason_to_keep(real, content)):
-            raise UserError(f"{path} {reason}. Move it away, write elsewhere, or add --force")
+        self._refuse_to_replace({path: content})
 
     def write(self, path: Path, content: str | bytes) -> None:
         """Write whole, through a symbolic link, and with the mode that the file had."""
         data = content.encode(errors="replace") if isinstance(content, str) else content
+        self.check(path, data)
         if _is_stream(path):
             with path.open("ab") as stream:
                 stream.write(data)
-            return
-        self.check(path, data)
-        real = _real(path)
-        self._note(real, data)
-        write_whole(real, data, stat.S_IMODE(real.stat().st_mode) if real.exists() else None)
+        else:
+            self.write_all({path: data})
 
-    def write_all(self, files: Mapping[Path, bytes]) -> None:
-        """Write files and make their folders. If one is refused, none is written."""
-        for path, content in files.items():
+    def write_all(self, files: Mapping[Path, bytes], modes: Mapping[Path, int] = {}) -> None:
+        """Write files and make their folders. If one is refused or fails, none is replaced."""
+        for path in files:
             nearest = next(folder for folder in path.absolute().parents if folder.exists())
-            if not nearest.is_dir():
-                raise UserError(f"cannot write {path}: {nearest} is not a folder")
-            if path.parent.exists():
-                self.check(path, content)
+            if not nearest.is_dir() or path.is_dir():
+                raise UserError(f"cannot write {path}: a file and a folder have the same name")
+        self._refuse_to_replace(files)
+        drafts = {}
         for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            self.write(path, content)
+            self._note(real := _real(path), content)
+            before = stat.S_IMODE(real.stat().st_mode) if real.exists() else None
+            drafts[real] = content, modes.get(path, before)
+        write_together(drafts)
+
+    def _refuse_to_replace(self, files: Mapping[Path, bytes | None]) -> None:
+        """The error names every file that is to be kept."""
+        reasons = ((path, self._reason_to_keep(_real(path), files[path])) for path in files)
+        if not self.force and (kept := [f"{path} {why}." for path, why in reasons if why]):
+            them = "them" if kept[1:] else "it"
+            raise UserError("\n".join(kept) + f" Move {them} away, write elsewhere, or add --force")
 
     def _reason_to_keep(self, real: Path, content: bytes | None) -> str | None:
         if not real.exists():
             return None
         held = _digest_of_file(real)
-        if content is not None and held == _digest_of(content):
+        if content is not None and held == digest_of(content):
             return None
         if not real.stat().st_mode & stat.S_IWUSR:
             return "is read-only"
-        if held == _digest_of(b"") or (real, held) in self._allowed:
+        if held == digest_of(b"") or (real, held) in self._allowed:
             return None
         if self.command is None:
             return "exists and differs"
@@ -124,7 +131,7 @@ class Output:
     def _note(self, real: Path, data: bytes) -> None:
         if self.command is None:
             return
-        note = self.command, _digest_of(data)
+        note = self.command, digest_of(data)
         notes = self._notes_in(real.parent).setdefault(real.name, set())
         if note not in notes:
             notes.add(note)
@@ -148,10 +155,6 @@ def _is_stream(path: Path) -> bool:
     if not path.exists() or path.is_dir():
         return False
     return path.parent in STREAM_FOLDERS or not path.is_file()
-
-
-def _digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _digest_of_file(path: Path) -> str:

@@ -95,7 +95,7 @@ class Problem:
     measure: Measure | None = None
 
     kind: ClassVar[str] = "custom"
-    """Tells a command which class to make from a stored run."""
+    """The package under `problems` whose class plays a stored run of it."""
     limits: ClassVar[Limits] = Limits(2, 1024 * 2**20)
     titles: ClassVar[Mapping[str, str]] = {}
     """Headings for people, where a column's name in JSON and CSV would not do."""
@@ -144,20 +144,24 @@ class Problem:
         """The contest's own tool, if `play` needs one. A batch gives it back as `Game.judge`."""
         return ()
 
+    def with_judge(self, words: tuple[str, ...]) -> "Problem":
+        """The same problem, whose `judge_command` names the program that Cargo has built."""
+        return self
+
     @property
-    def cargo_builds(self) -> tuple[str, ...]:
-        """Shell commands that make the programs of `judge_command`."""
-        return ()
+    def scores_output_alone(self) -> bool:
+        """Whether a game's score follows from its output, so that the solver need not play."""
+        return False
+
+    @property
+    def reads_solver_files(self) -> bool:
+        """Whether the judge reads a file that the solver has written, and not its output."""
+        return False
 
     @property
     def judge_name(self) -> str:
         """What messages call the thing that gives the scores."""
         return "judge"
-
-    @property
-    def interactive(self) -> bool:
-        """Whether a solver may read what the judge says to its output."""
-        return True
 
     def own_solver(self, warm: bool) -> "Solver | None":
         """The built-in solver. A warm one plays inside the workers."""
@@ -170,6 +174,10 @@ class Problem:
     def painter(self) -> Painter | None:
         """What draws its games, if anything does."""
         return None
+
+    @property
+    def has_pictures(self) -> bool:
+        return self.painter is not None
 
     @property
     def identity(self) -> tuple[str, str, bool]:
@@ -199,3 +207,9 @@ class Problem:
         return Case(
             seed, features, (), Path(source).name, self.key_of(text), zlib.compress(text, 1)
         )
+
+
+def checked_measure(name: Measure | None) -> Measure | None:
+    if name is not None and name not in MEASURES:
+        raise UserError(f"measure must be one of {', '.join(MEASURES)}, got {name!r}")
+    return name

@@ -17,9 +17,8 @@ class Project(NamedTuple):
     home: their folder, where the build and the contest's tools run. folder: where it runs.
     sources, data: glob patterns of more files to keep, and of files that the solver reads.
     inputs: the folder of input files, which are stored apart.
-    writes_back: whether the files that it writes are given to the user.
+    writes_back: whether the files that it writes reach the user's folder.
     prefix: what a run puts before the names of its source files.
-    cargo_builds: shell commands that make the Rust programs which it and the contest's tools run.
     """
 
     home: Path
@@ -30,7 +29,6 @@ class Project(NamedTuple):
     inputs: Path | None = None
     writes_back: bool = True
     prefix: str = ""
-    cargo_builds: tuple[str, ...] = ()
 
 
 class Declared(Protocol):

@@ -13,7 +13,6 @@ from ahc022.tester.process.pipes import Dialogue
 from ahc022.tester.process.stderr import crash_reason, data_values, last_lines
 from ahc022.tester.process.supervisor import MAX_OUTPUT, OVERTIME, ProcessResult, supervise
 
-Verdict = tuple[Status, str]
 SHELL_SIGNAL = 128  # a shell gives this, plus its number, for a signal
 SIGNAL_NAMES = {known.value: known.name for known in signal.Signals}
 
@@ -83,7 +82,9 @@ def _shown(line: bytes) -> str:
     return repr(line[:60].decode(errors="replace").rstrip()) + ("..." if len(line) > 60 else "")
 
 
-def verdict(result: ProcessResult, limits: Limits, dialogue: Dialogue | None = None) -> Verdict:
+def verdict(
+    result: ProcessResult, limits: Limits, dialogue: Dialogue | None = None
+) -> tuple[Status, str]:
     """The first thing that went wrong. With no dialogue, the output is still to be scored."""
     if dialogue and dialogue.fault:
         return "WA", dialogue.fault

@@ -1,31 +1,29 @@
 """Several sets of values for one solver. Those that are clearly behind stop playing."""
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ahc022.tester.core.case import Case
-from ahc022.tester.core.game import Outcome
-from ahc022.tester.racing.tally import Tally, Yardstick
-from ahc022.tester.racing.turns import Turns
+from ahc022.solver.errors import UserError
+from ahc022.solver.table import Value
+from ahc022.tester.play.batch import Batch
+from ahc022.tester.play.listener import Listener, Round
+from ahc022.tester.play.request import rule_of
+from ahc022.tester.project.build import used_by_build
+from ahc022.tester.racing.turns import Tally, Turns
 from ahc022.tester.stats import Floats
+from ahc022.tester.stats.measures import Scale
 from ahc022.tester.stats.paired import Interval
 from ahc022.tester.stats.sequential import FIRST_LOOK, Decision, SequentialTest
 
-
-class Round(NamedTuple):
-    """`games` are by player, and `dropped` are the players that this round has put out."""
-
-    number: int
-    case: Case
-    games: dict[int, Outcome]
-    leader: int
-    dropped: list[int]
+MOST_COMBINATIONS = 64
+Combination = Mapping[str, Value]
 
 
-class Result(NamedTuple):
+class Standing(NamedTuple):
     """One player. `mean` is over its own cases, and `gap` is from the winner on those."""
 
     player: int
@@ -40,38 +38,55 @@ class Result(NamedTuple):
 class Sweep:
     """Any player may come to lead, so the test allows for every pair of them."""
 
-    def __init__(self, turns: Turns, yardstick: Yardstick) -> None:
-        self.turns, players = turns, len(turns.players)
+    def __init__(self, turns: Turns, scale: Scale, combinations: Sequence[Combination]) -> None:
+        self.turns, self.combinations, players = turns, combinations, len(turns.players)
+        self.names = [player.writer.run.name for player in turns.players if player.writer]
         self.test = SequentialTest(len(turns.cases), tests=math.comb(players, 2))
-        self.tally = Tally(yardstick, players, turns.cases)
+        self.tally = Tally(turns, scale)
         self.playing, self.leader = set(range(players)), 0
 
-    def play(self) -> Iterator[Round]:
-        """Each round as it ends. The rounds start again for players that are brought back."""
-        looks = {*range(FIRST_LOOK), *self.test.looks.tolist()}
+    @property
+    def best(self) -> str:
+        """The name of the winner's run."""
+        return self.names[self.leader]
+
+    def play(self, listener: Listener) -> None:
+        """The rounds start again for players that are brought back."""
+        looks, cases = {*range(FIRST_LOOK), *self.test.looks.tolist()}, self.turns.cases
         for round in self.turns.rounds(lambda _, player: player in self.playing):
             self.tally.add(round, games := self.turns.outcomes[round])
             dropped = self._drop() if round + 1 in looks else []
-            yield Round(round + 1, self.turns.cases[round], games, self.leader, dropped)
+            listener.round(Round(round + 1, cases[round], games, None, self.leader, dropped))
         while back := self._wronged():
             self.playing |= back
             for round in self.turns.rounds(lambda _, player: player in self.playing):
                 games = self.turns.outcomes[round]
                 if new := {p: game for p, game in games.items() if not self.tally.played[p, round]}:
                     self.tally.add(round, new)
-                    yield Round(round + 1, self.turns.cases[round], new, self.leader, [])
+                    listener.round(Round(round + 1, cases[round], new, None, self.leader))
             self._lead(self.tally.values()[0])
 
-    def results(self) -> list[Result]:
+    def rows(self) -> list[dict[str, Any]]:
+        """A plain dict for each combination, best first."""
+        sign = self.tally.scale.sign
+        return [
+            {"name": self.names[each.player], "values": dict(self.combinations[each.player])}
+            | {"cases": each.cases, "failed": each.failed, "mean": sign * each.mean}
+            | each.gap.signed(sign).to_json()
+            | {"verdict": each.verdict, "dropped": each.dropped}
+            for each in self.results()
+        ]
+
+    def results(self) -> list[Standing]:
         """The winner first, and those that were dropped last."""
-        values, stake = self.tally.values()
+        values, failure_cost = self.tally.values()
         results = []
         for player, played in enumerate(self.tally.played):
-            against, cases = self._against_leader(player, values, stake), int(played.sum())
+            against, cases = self._against_leader(player, values, failure_cost), int(played.sum())
             dropped = cases < len(played)
             verdict = "worse" if dropped or against.sign < 0 else "no clear difference"
             results.append(
-                Result(
+                Standing(
                     player,
                     cases,
                     int(np.isnan(self.tally.scores[player, played]).sum()),
@@ -84,31 +99,58 @@ class Sweep:
         return sorted(results, key=lambda r: (r.player != self.leader, r.dropped, -r.gap.mean))
 
     def _drop(self) -> list[int]:
-        values, stake = self.tally.values()
+        values, failure_cost = self.tally.values()
         self._lead(values)
         if self.tally.rounds == self.test.planned:
             return []
-        behind = [p for p in self.playing if self._against_leader(p, values, stake).sign < 0]
+        behind = [p for p in self.playing if self._against_leader(p, values, failure_cost).sign < 0]
         self.playing -= set(behind)
         return sorted(behind)
 
     def _lead(self, values: Floats) -> None:
         self.leader = max(sorted(self.playing), key=lambda player: values[player].mean())
 
-    def _against_leader(self, player: int, values: Floats, stake: float) -> Decision:
+    def _against_leader(self, player: int, values: Floats, failure_cost: float) -> Decision:
         shared = (values[player] - values[self.leader])[
             self.tally.played[player, : values.shape[1]]
         ]
-        return self.test.course(shared, stake).after(len(shared))
+        return self.test.course(shared, failure_cost).after(len(shared))
 
     def _wronged(self) -> set[int]:
         """Those that were dropped before the winner failed, if that undoes half of its lead."""
-        values, stake = self.tally.values()
+        values, failure_cost = self.tally.values()
         failed = np.isnan(self.tally.scores[self.leader])
         return {
             player
             for player, played in enumerate(self.tally.played)
             if player not in self.playing
-            and 2 * stake * np.mean(failed & ~played)
+            and 2 * failure_cost * np.mean(failed & ~played)
             >= np.nanmean(values[self.leader] - values[player])
         }
+
+
+def combinations_of(choices: Mapping[str, Iterable[Value]]) -> list[Combination]:
+    """Every way to take one value of each parameter."""
+    if any(isinstance(each, str) or not isinstance(each, Iterable) for each in choices.values()):
+        raise UserError('a sweep takes a list of values for each parameter, as in {"T": [1, 2]}')
+    lists = [list(dict.fromkeys(values)) for values in choices.values()]
+    count = math.prod(map(len, lists))
+    if count < 2:
+        raise UserError("--sweep needs two values or more, as in T=1,2; for one, use --set")
+    if count > MOST_COMBINATIONS:
+        raise UserError(
+            f"--sweep plays at most {MOST_COMBINATIONS} combinations, and these values give "
+            f"{count:,}; `ahc022 tune` searches a large space in far fewer games"
+        )
+    return [rule_of(dict(zip(choices, values, strict=True))).values for values in product(*lists)]
+
+
+def add_versions(batch: Batch, combinations: Sequence[Combination]) -> list[int]:
+    """Build a version for each set of values that the build uses. Gives each combination's."""
+    built = used_by_build(batch.request.solver, combinations[0])
+    varied = combinations[0].keys() - built
+    wanted = [tuple((name, values[name]) for name in built) for values in combinations]
+    numbers = {
+        each: batch.add(batch.request.version(varied, dict(each))) for each in dict.fromkeys(wanted)
+    }
+    return [numbers[each] for each in wanted]

@@ -1,15 +1,19 @@
 """Several players on the same cases, close together in time, so that load favours none."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from ahc022.solver.table import Table
-from ahc022.tester.batch.runner import BatchRunner
-from ahc022.tester.batch.setup import Job
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import digest
 from ahc022.tester.core.game import Outcome
+from ahc022.tester.play.batch import Batch
+from ahc022.tester.play.stage import Job
+from ahc022.tester.stats import Bools, Floats
+from ahc022.tester.stats.measures import Scale
 from ahc022.tester.store.writer import RunWriter
 
 AHEAD, AHEAD_PER_WORKER = 6, 3
@@ -17,9 +21,9 @@ AHEAD, AHEAD_PER_WORKER = 6, 3
 
 
 class Player(NamedTuple):
-    """One of the runner's entrants with its values, and the run that keeps its games, if any."""
+    """One of the batch's versions with its values, and the run that keeps its games, if any."""
 
-    entrant: int
+    version: int
     table: Table
     writer: RunWriter | None = None
 
@@ -27,17 +31,23 @@ class Player(NamedTuple):
 class Turns:
     """A round is one case, played by each player. Rounds and players are numbered from 0.
 
-    The cases are shuffled, since a list may be sorted by difficulty. The order follows from who
-    plays: asking again gives no second chance, and each new version starts on other cases.
+    The cases are shuffled, since a list may be sorted by difficulty. Unless it is given, the
+    `order` follows from who plays: asking again gives no second chance, and each new version
+    starts on other cases.
     """
 
     def __init__(
-        self, runner: BatchRunner, players: Sequence[Player], plan: Sequence[Case]
+        self,
+        batch: Batch,
+        players: Sequence[Player],
+        plan: Sequence[Case],
+        order: Sequence[int] = (),
     ) -> None:
-        self.runner, self.players = runner, players
-        who = [(runner.entrants[p.entrant].snapshot.version, repr(p.table)) for p in players]
-        self.order = random.Random(digest(who)).sample(range(len(plan)), len(plan))
-        self.cases = [plan[index] for index in self.order]
+        self.batch, self.players = batch, players
+        if not order:
+            who = [(batch.versions[p.version].snapshot.version, repr(p.table)) for p in players]
+            order = random.Random(digest(who)).sample(range(len(plan)), len(plan))
+        self.order, self.cases = order, [plan[index] for index in order]
         self.outcomes: list[dict[int, Outcome]] = [{} for _ in plan]
         """For each round that is over, by player. Their logs are only in the runs."""
 
@@ -48,7 +58,7 @@ class Turns:
         another call fills in what an earlier one left out.
 
         Games finish out of order, and quick ones are no fair sample, so a round waits for those
-        before it. The runner keeps a crowded game for the end of its jobs; ending the jobs when
+        before it. The batch keeps a crowded game for the end of its jobs; ending the jobs when
         they are too far ahead gets it played.
         """
         end = len(self.cases) if count is None else count
@@ -57,14 +67,14 @@ class Turns:
 
         def jobs(sent: list[tuple[int, int]]) -> Iterator[Job]:
             nonlocal started
-            while started < min(end, over + AHEAD + AHEAD_PER_WORKER * self.runner.width):
+            while started < min(end, over + AHEAD + AHEAD_PER_WORKER * self.batch.width):
                 round, started = started, started + 1
                 due = [p for p in self._sequence(round) if p not in self.outcomes[round]]
                 waiting[round] = dict.fromkeys(p for p in due if plays(round, p))
                 for player in list(waiting[round]):
                     sent.append((round, player))
-                    entrant, table, _ = self.players[player]
-                    yield Job(self.cases[round], table, entrant)
+                    version, table, _ = self.players[player]
+                    yield Job(self.cases[round], table, version)
 
         def finished() -> Iterator[int]:
             nonlocal over
@@ -75,7 +85,7 @@ class Turns:
 
         while over < end:
             sent: list[tuple[int, int]] = []
-            for position, outcome in self.runner.play(jobs(sent)):
+            for position, outcome in self.batch.play(jobs(sent)):
                 round, player = sent[position]
                 waiting[round][player] = outcome
                 yield from finished()
@@ -92,3 +102,35 @@ class Turns:
             if writer := self.players[player].writer:
                 writer.add(self.order[round], outcome)
             self.outcomes[round][player] = outcome._replace(output=b"", stderr=b"")
+
+
+class Tally:
+    """The players' scores, and their values on a `scale` of the plan's cases."""
+
+    def __init__(self, turns: Turns, scale: Scale) -> None:
+        self.scale, self._case = scale, np.array(turns.order)
+        self.scores = np.full((len(turns.players), len(turns.cases)), np.nan)
+        """By player and round. NaN for a game that failed, or was not `played`."""
+        self.played = np.zeros(self.scores.shape, dtype=bool)
+        self.rounds = 0
+
+    def add(self, round: int, outcomes: Mapping[int, Outcome]) -> None:
+        """The next round, or more of an earlier one."""
+        for player, outcome in outcomes.items():
+            self.scores[player, round], self.played[player, round] = outcome.legal_score, True
+        self.rounds = max(self.rounds, round + 1)
+
+    def values(self) -> tuple[Floats, float]:
+        """Each game's value, NaN if it was not played; and what a failure costs on a mean case."""
+        scores, played = self.scores[:, : self.rounds], self.played[:, : self.rounds]
+        with_failure = self._values(
+            np.vstack([scores, np.full(self.rounds, np.nan)]),
+            np.vstack([played, np.ones(self.rounds, dtype=bool)]),
+        )
+        cost = np.mean(np.nanmax(with_failure, axis=0) - with_failure[-1])
+        return self._values(scores, played), float(cost)
+
+    def _values(self, scores: Floats, played: Bools) -> Floats:
+        values = np.full(scores.shape, np.nan)
+        values[played] = self.scale.values(scores[played], self._case[np.nonzero(played)[1]])
+        return values

@@ -12,6 +12,8 @@ Scores are given raw, with NaN for a failed game. All but a plain total depend o
 that are given, so values can be compared only if they come from one call.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -27,32 +29,44 @@ WORDS: dict[Measure, str] = {
 """What one game's value is called, as in "the mean rank score"."""
 
 
-def matrix_values(
-    measure: Measure, scores: ArrayLike, maximize: bool, best: ArrayLike | None = None
-) -> Floats:
-    """The values of `scores[solver, case]`. `best[case]` is what `relative` divides by.
+class Scale(NamedTuple):
+    """How scores become values, under a measure. Cases are numbered from 0.
 
-    Unless it is given, that is the best in the matrix.
+    reference: for each case, a score that never moves, by which `relative` divides.
+    others: the scores of other games that count beside the given ones, and their cases.
     """
-    matrix = np.asarray(scores, dtype=float)
-    case = np.broadcast_to(np.arange(matrix.shape[-1]), matrix.shape).ravel()
-    if measure == "relative" and best is not None:
-        return relative(matrix, best, maximize)
-    return game_values(measure, matrix.ravel(), case, maximize).reshape(matrix.shape)
 
+    measure: Measure
+    maximize: bool = True
+    reference: Floats | None = None
+    others: tuple[Floats, Ints] = (np.zeros(0), np.zeros(0, np.intp))
 
-def game_values(measure: Measure, score: Floats, case: Ints, maximize: bool) -> Floats:
-    """The values of any games, where `case` numbers the case of each from 0."""
-    sign = 1.0 if maximize else -1.0
-    if measure == "relative":
-        return relative(score, best_scores(score, case, maximize)[case], maximize)
-    if measure == "rank":
-        return _rank_scores(sign * score, case)
-    failed = np.isnan(score)
-    if measure == "total":
-        return np.where(failed, _failed_total(sign * score[~failed], maximize), sign * score)
-    logs = sign * _logarithms(score)
-    return np.where(failed, logs[~failed].min(initial=1) - 1, logs)
+    @property
+    def sign(self) -> int:
+        """Multiply a value by this to show it: -1 where people expect lower to be better."""
+        return -1 if self.measure in ("total", "log") and not self.maximize else 1
+
+    def values(self, score: Floats, case: Ints) -> Floats:
+        """The value of each game, where `case` has the case of each."""
+        if self.measure == "relative" and self.reference is not None:
+            return relative(score, self.reference[case], self.maximize)
+        if not len(self.others[0]):
+            return self._among_themselves(score, case)
+        beside = np.isin(self.others[1], case)
+        scores, cases = (each[beside] for each in self.others)
+        return self._among_themselves(np.append(score, scores), np.append(case, cases))[: len(case)]
+
+    def _among_themselves(self, score: Floats, case: Ints) -> Floats:
+        measure, maximize = self.measure, self.maximize
+        sign, failed = 1.0 if maximize else -1.0, np.isnan(score)
+        if measure == "relative":
+            return relative(score, best_scores(score, case, maximize)[case], maximize)
+        if measure == "rank":
+            return _rank_scores(sign * score, case)
+        if measure == "total":
+            return np.where(failed, _failed_total(sign * score[~failed], maximize), sign * score)
+        logs = sign * _logarithms(score)
+        return np.where(failed, logs[~failed].min(initial=1) - 1, logs)
 
 
 def best_scores(score: Floats, case: Ints, maximize: bool) -> Floats:
@@ -60,11 +74,6 @@ def best_scores(score: Floats, case: Ints, maximize: bool) -> Floats:
     best = np.full(case.max(initial=-1) + 1, np.nan)
     (np.fmax if maximize else np.fmin).at(best, case, score)
     return best
-
-
-def shown_sign(measure: Measure, maximize: bool) -> int:
-    """Multiply a value by this to show it. Only the contest's own sign makes sense to people."""
-    return -1 if measure in ("total", "log") and not maximize else 1
 
 
 def _failed_total(legal: Floats, maximize: bool) -> float:

@@ -28,6 +28,9 @@ class Interval(NamedTuple):
         """Whether the interval excludes zero."""
         return self.low > 0 or self.high < 0
 
+    def to_json(self) -> dict[str, float]:
+        return {"difference": self.mean, "low": self.low, "high": self.high}
+
     def signed(self, sign: int) -> "Interval":
         """Of the values times `sign`, which is 1 or -1."""
         if sign > 0:

@@ -92,21 +92,21 @@ class SequentialTest:
         )
 
     def decide(
-        self, differences: ArrayLike, stake: float = 1.0, rescue: ArrayLike | None = None
+        self, differences: ArrayLike, failure_cost: float = 1.0, rescue: ArrayLike | None = None
     ) -> Decision:
         """`differences` are B − A on the first cases, where more is better.
 
-        stake: what a failure costs on a typical case, in the differences' unit.
+        failure_cost: what a failure costs on a typical case, in the differences' unit.
         rescue: for each planned case, what B gains by passing it if A is known to fail it.
         """
         values = np.asarray(differences, dtype=float)
         if not values.size:
             return Decision(0, Interval(math.nan, -math.inf, math.inf, 0, 0.0), False)
-        course = self.course(values, stake, rescue)
+        course = self.course(values, failure_cost, rescue)
         return course.after(int(course.over.argmax()) + 1 if course.over.any() else len(values))
 
     def course(
-        self, differences: Floats, stake: float = 1.0, rescue: ArrayLike | None = None
+        self, differences: Floats, failure_cost: float = 1.0, rescue: ArrayLike | None = None
     ) -> Course:
         """As `decide`, after every case and for any number of races at once."""
         n = np.arange(1, differences.shape[-1] + 1)
@@ -123,13 +123,13 @@ class SequentialTest:
         cap = np.where(size > 0, OUTLIER * size, np.inf)
         low, better = self._lead(differences, cap, look)
         below, worse = self._lead(-differences, cap, look)
-        better &= total >= FAILURES_COVERED * stake * (1 - n / self.patience)
+        better &= total >= FAILURES_COVERED * failure_cost * (1 - n / self.patience)
         if rescue is not None:
             to_come = np.sum(rescue) - np.cumsum(rescue)[: len(n)]
             worse &= last | (mean * self.planned + to_come < 0)
         sign = looking * (better.astype(np.intp) - worse)
 
-        negligible = (np.abs(mean) < error) & (np.maximum(-low, -below) < NEGLIGIBLE * stake)
+        negligible = (np.abs(mean) < error) & (np.maximum(-low, -below) < NEGLIGIBLE * failure_cost)
         hopeless |= negligible & (n >= FEWEST_FOR_NEGLIGIBLE)
         tied = (squares == 0) & (n >= np.clip(self.planned // 2, FEWEST_TIES, MOST_TIES))
         small = tied | (

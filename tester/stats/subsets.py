@@ -19,7 +19,7 @@ EVEN_DRAWS = 200
 MOST_PAIRS = 5000  # of held-out runs, in one fold
 
 
-class Trial(NamedTuple):
+class Tryout(NamedTuple):
     """The share of pairs of unseen runs that a list puts in the same order as all the cases."""
 
     fitted: float
@@ -54,7 +54,7 @@ def fitted_list(table: Floats, order: Ints, size: int) -> Ints:
     return np.array([s[pick] for s, pick in zip(slices, picks, strict=True)])
 
 
-def try_lists(table: Floats, order: Ints, size: int) -> Trial:
+def try_lists(table: Floats, order: Ints, size: int) -> Tryout:
     """Cross-validation over runs: both kinds of list, judged on runs that did not choose them."""
     rng = np.random.default_rng(0)
     full = table.mean(axis=1)
@@ -71,7 +71,7 @@ def try_lists(table: Floats, order: Ints, size: int) -> Trial:
             error = np.mean((found - truth) ** 2, axis=1)
             figures.append([right[0], right[1:].mean(), error[0], error[1:].mean()])
     mean = np.mean(figures, axis=0)
-    return Trial(*mean[:2].tolist(), *np.sqrt(mean[2:]).tolist())
+    return Tryout(*mean[:2].tolist(), *np.sqrt(mean[2:]).tolist())
 
 
 def _edges(order: Ints, size: int) -> Ints:

@@ -1,6 +1,5 @@
 """Files that are cut off, overwritten or gone: naming them, and a run's spare copies."""
 
-import sys
 import zlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -12,6 +11,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.files import write_whole
+from ahc022.tester.core.notices import log
 
 SPARE = "spare.zip"
 EMPTY_ZIP_BYTES = 22
@@ -33,12 +33,12 @@ class DamagedError(UserError):
 def warn(path: Path, advice: str = "") -> None:
     """Name a file that a command does without. Each state of it is named once."""
     changed = path.stat().st_mtime_ns if path.exists() else 0
-    _print_once(str(DamagedError(path, advice)), path.absolute(), changed)
+    _say_once(str(DamagedError(path, advice)), path.absolute(), changed)
 
 
 @cache
-def _print_once(message: str, path: Path, changed: int) -> None:
-    print(f"ahc022: {message}", file=sys.stderr)
+def _say_once(message: str, path: Path, changed: int) -> None:
+    log.error(message)
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
@@ -56,8 +56,8 @@ def unzipped(path: Path) -> dict[str, bytes] | None:
     return None
 
 
-def read_whole(path: Path, parse: Callable[[bytes], T], mend: bool = False) -> T:
-    """A file, or else its spare copy. `mend` then puts the copy in its place."""
+def read_whole(path: Path, parse: Callable[[bytes], T], repair: bool = False) -> T:
+    """A file, or else its spare copy. `repair` then puts the copy in its place."""
     with suppress(*UNREADABLE):
         return parse(path.read_bytes())
     try:
@@ -66,6 +66,6 @@ def read_whole(path: Path, parse: Callable[[bytes], T], mend: bool = False) -> T
     except UNREADABLE:
         raise DamagedError(path) from None
     warn(path, ", so its spare copy is used")
-    if mend:
+    if repair:
         write_whole(path, spare)
     return parsed

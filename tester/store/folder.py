@@ -4,7 +4,6 @@ import fcntl
 import json
 import os
 import shutil
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from difflib import get_close_matches
@@ -12,13 +11,16 @@ from pathlib import Path
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.files import dated_names, write_whole
+from ahc022.tester.core.files import dated_names, digest_of, write_whole
+from ahc022.tester.core.notices import log
+from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.text import decode
 from ahc022.tester.store import layout
 from ahc022.tester.store.damage import SPARE, read_whole, zipped
-from ahc022.tester.store.layout import RunInfo
-from ahc022.tester.store.run import ProblemOf, Run
-from ahc022.tester.store.snapshot import SNAPSHOT, FileStore, Snapshot, digest_of, load_snapshot
+from ahc022.tester.store.layout import RunInfo, make_ignored
+from ahc022.tester.store.migrate import open_run
+from ahc022.tester.store.run import Run
+from ahc022.tester.store.snapshot import SNAPSHOT, FileStore, Snapshot, load_snapshot
 from ahc022.tester.store.writer import RunWriter
 
 RESERVED = ("latest", "best", "pinned", layout.DEBUG, layout.STUDIES, "reference")
@@ -42,8 +44,10 @@ def check_name(name: str) -> str:
 
 
 class Store:
-    def __init__(self, root: Path, problem_of: ProblemOf = layout.problem_from) -> None:
-        self.root, self.problem_of = root, problem_of
+    """`today` is the problem of the settings file, as `Run` takes it."""
+
+    def __init__(self, root: Path, today: Problem | None = None) -> None:
+        self.root, self.today = root, today
 
     def names(self) -> list[str]:
         """Of the runs, also of those that have lost a file."""
@@ -58,22 +62,46 @@ class Store:
         runs = []
         for name in self.names():
             try:
-                runs.append(Run(self.root / name, self.problem_of))
+                runs.append(open_run(self.root / name, self.today))
             except (UserError, OSError) as error:
-                print(f"ahc022: skipping run {name}: {error}", file=sys.stderr)
+                log.error(f"skipping run {name}: {error}")
         return sorted(runs, key=lambda run: run.info.started)
 
     def open(self, name: str) -> Run:
-        return Run(self._path(name), self.problem_of)
+        return open_run(self._path(name), self.today)
 
-    def mend(self, name: str) -> None:
+    def repair(self, name: str) -> None:
         """If it is a run's name, replace a damaged `run.json` by its spare copy."""
-        if name in self.names():
+        if name in self.names() and (self.root / name / SPARE).exists():
             with suppress(layout.LaterFormatError):
-                read_whole(self.root / name / layout.INFO, RunInfo.parse, mend=True)
+                read_whole(self.root / name / layout.INFO, RunInfo.parse, repair=True)
 
-    def check_free(self, name: str) -> None:
-        if (self.root / check_name(name)).exists():
+    def pin(self, run: Run, pinned: bool = True) -> None:
+        """A problem has at most one pinned run."""
+        same = [each for each in self.runs() if each.problem.identity == run.problem.identity]
+        for other in same if pinned else [run]:
+            (other.path / layout.PIN).unlink(missing_ok=True)
+        if pinned:
+            (run.path / layout.PIN).touch()
+
+    def aside(self) -> Path:
+        """A new place for files that would otherwise be lost. It is not made yet."""
+        folders = (self.root / layout.WRITTEN / name for name in dated_names())
+        return next(folder for folder in folders if not folder.exists())
+
+    def numbered_names(self, name: str | None, count: int) -> list[str]:
+        """NAME-1, NAME-2 and so on. With no name, they are named by the time."""
+        each = (
+            [f"{stem}-{k + 1}" for k in range(count)]
+            for stem in ([name] if name else dated_names())
+        )
+        names = next(names for names in each if name or set(self.names()).isdisjoint(names))
+        for numbered in names:
+            self.check_free(numbered)
+        return names
+
+    def check_free(self, name: str | None) -> None:
+        if name is not None and (self.root / check_name(name)).exists():
             raise UserError(
                 f"the name {name} is taken in {self.root}: choose another, or --resume {name}"
             )
@@ -93,7 +121,7 @@ class Store:
             self.check_free(name)
             inputs = [self._add_input(case.packed) if case.file else "" for case in plan]
             _write_header(scratch, info, plan, inputs, source, snapshot)
-            return RunWriter(scratch.rename(self.root / name), self.problem_of)
+            return RunWriter(scratch.rename(self.root / name), self.today)
 
     def remove(self, names: Sequence[str], studies: Sequence[str] = ()) -> None:
         """Delete runs and studies, and the inputs and programs that nothing else needs."""
@@ -112,7 +140,7 @@ class Store:
             with suppress(UserError, OSError):  # a run that cannot be read may need any of them
                 self._drop_unused_inputs()
             with suppress(UserError, OSError):
-                FileStore(self.root).drop_others(self._needed_files)
+                FileStore(self.root).drop_others(self.needed_files)
 
     def _add_input(self, packed: bytes) -> str:
         path = self.root / layout.INPUTS / digest_of(packed)[:32]
@@ -123,12 +151,15 @@ class Store:
 
     def _drop_unused_inputs(self) -> None:
         if stored := list(self.root.glob(f"{layout.INPUTS}/*")):
-            needed = {each for name in self.names() for each in Run(self.root / name).input_names}
+            needed = {
+                each for name in self.names() for each in open_run(self.root / name).input_names
+            }
             for path in stored:
                 if path.name not in needed:
                     path.unlink()
 
-    def _needed_files(self) -> set[str]:
+    def needed_files(self) -> set[str]:
+        """The digests of the files that some run or study holds."""
         runs = (self.root / name for name in self.names())
         studies = (self.root / layout.STUDIES / name for name in self.study_names())
         snapshots = filter(None, map(load_snapshot, (*runs, *studies)))
@@ -149,7 +180,7 @@ class Store:
     @contextmanager
     def _locked(self) -> Iterator[Path]:
         """Exclude other creators and removers, and lend an empty scratch folder."""
-        self.root.mkdir(parents=True, exist_ok=True)
+        make_ignored(self.root)
         scratch = self.root / ".scratch"
         with (self.root / ".lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

@@ -1,20 +1,29 @@
 """The files of a run, shared by their reader and their writer."""
 
 import json
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
+from ahc022.tester.core.game import Limits
 from ahc022.tester.core.problem import Problem
 
 FORMAT = 2
 INFO, PLAN, RECORDS, LOGS, SOURCE = "run.json", "plan.json", "cases.bin", "logs.bin", "source.zip"
+PIN = "pinned"  # an empty file in the pinned run
 AGREED = "agreed.json"  # the judgings that have scored its outputs again, and whether alike
 INPUTS = ".inputs"  # beside the runs: input files by their digests, shared between them
+IGNORE = ".gitignore"
 STUDIES, DEBUG, WRITTEN = "studies", "debug", ".written"  # also beside the runs
 
 ProblemRecord = Mapping[str, Any]
@@ -26,14 +35,14 @@ class LaterFormatError(UserError):
 
 
 class Planned(msgspec.Struct):
-    """An entry of the plan. `input` names its file in `INPUTS`; in format 1, `key` does."""
+    """An entry of the plan. `input` names its file in `INPUTS`, if it has one."""
 
     seed: int
     features: dict[str, int | float]
     fixed: tuple[int, ...]
     file: str
     key: str
-    input: str | None = None
+    input: str = ""
 
 
 def parse_plan(data: bytes) -> list[Planned]:
@@ -49,10 +58,18 @@ def record_of(problem: Problem) -> ProblemRecord:
     return _with_tuples(json.loads(json.dumps({"kind": problem.kind} | entries, default=str)))
 
 
-def problem_from(record: ProblemRecord, kind: type[Problem] = Problem) -> Problem:
-    """A plain `Problem` is enough to read a run, though not to play it."""
-    entries = {**record, "input_features": record["features"]}
+def problem_from(record: ProblemRecord) -> Problem:
+    """A problem written in Python becomes a plain one, since a run never names code to load."""
+    kind, entries = _class_of(record["kind"]), {**record, "input_features": record["features"]}
     return kind(**{f.name: entries[f.name] for f in fields(kind) if f.name in entries})
+
+
+@cache
+def _class_of(kind: str) -> type[Problem]:
+    """Each package under `problems` is a plug-in, whose `problem` module names its `CLASS`."""
+    package = f"ahc022.tester.problems.{kind}"
+    is_ours = kind.isidentifier() and find_spec(package)
+    return import_module(f"{package}.problem").CLASS if is_ours else Problem
 
 
 @dataclass(frozen=True)
@@ -61,7 +78,7 @@ class RunInfo:
 
     started: ISO 8601, in UTC. planned: how many cases the run has when it is complete.
     version: see `Snapshot`. unset: parameters that a case has only if `params` gives them.
-    judging, tool: see `batch.judging.Judging`.
+    judging, tool: see `play.judging.Judging`. typed: the command before Cargo was asked.
     The rest is the batch's limits and `Project`, from which the run can be resumed.
     """
 
@@ -84,7 +101,12 @@ class RunInfo:
     unset: tuple[str, ...] = ()
     judging: str = ""
     tool: str = ""
+    typed: tuple[str, ...] = ()
     format: int = FORMAT
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.time_limit or math.inf, self.memory_limit or math.inf)
 
     def to_json(self) -> dict[str, Any]:
         params = [{"values": dict(r.values), "ranges": dict(r.ranges)} for r in self.params]
@@ -92,12 +114,14 @@ class RunInfo:
 
     @staticmethod
     def parse(text: bytes) -> "RunInfo":
-        entries = _with_tuples(json.loads(text))
+        return RunInfo.from_json(json.loads(text))
+
+    @staticmethod
+    def from_json(stored: Mapping[str, Any]) -> "RunInfo":
+        entries = _with_tuples(stored)
         if (version := entries["format"]) > FORMAT:
             raise LaterFormatError(f"it has format {version}, and needs a later release of ahc022")
         problem = entries["problem"] = _with_tuples(entries["problem"])
-        if version == 1:
-            problem["kind"] = "external" if problem["tester"] or problem["scorer"] else "ahc022"
         entries["params"] = tuple(
             Rule(rule["values"], _with_tuples(rule["ranges"])) for rule in entries["params"]
         )
@@ -116,3 +140,10 @@ class _ProblemBasics(msgspec.Struct):
 
 def _with_tuples(entries: Mapping[str, Any]) -> dict[str, Any]:
     return {k: tuple(v) if isinstance(v, list) else v for k, v in dict(entries).items()}
+
+
+def make_ignored(folder: Path) -> None:
+    """Make a folder that git leaves out, unless the folder is there already."""
+    with suppress(FileExistsError):
+        folder.mkdir(parents=True)
+        (folder / IGNORE).write_text("*\n")

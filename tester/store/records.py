@@ -1,17 +1,18 @@
-"""The records of `cases.bin`, and telling the whole ones from the damaged."""
+"""A run's games on the disk: the records of `cases.bin`, and their pieces of `logs.bin`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from functools import cache
-from typing import get_args
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ahc022.tester.core.game import Status
-
 Records = NDArray[np.void]
 
-# A record is these fields, then a float for each of the problem's features and metrics.
+# A record is these fields, a float for each of the problem's features and metrics, and LAST_FIELDS.
 FIELDS = {
     "index": "<u4",
     "seed": "<u8",
@@ -24,13 +25,17 @@ FIELDS = {
 }
 MEMORY = "memory"  # in MiB
 LOG_CHECKS, CHECK = "log checks", "record check"  # with a space, which no feature's name has
-SINCE_FORMAT_2 = {MEMORY: "<f8", LOG_CHECKS: "(3,)<u4", CHECK: "<u8"}
+LAST_FIELDS = {MEMORY: "<f8", LOG_CHECKS: "(3,)<u4", CHECK: "<u8"}
 MULTIPLIER = 0x9E3779B97F4A7C15
+NOTES, OUTPUT, STDERR = range(3)
 
 
-def record_type(features: Sequence[str], metrics: Sequence[str], format: int) -> np.dtype[np.void]:
-    numbers = dict.fromkeys([*features, *metrics], "<f8")
-    return np.dtype(list((FIELDS | numbers | (SINCE_FORMAT_2 if format > 1 else {})).items()))
+def record_type(
+    features: Sequence[str], metrics: Sequence[str], last: Mapping[str, str] = LAST_FIELDS
+) -> np.dtype[np.void]:
+    return np.dtype(
+        [*FIELDS.items(), *((name, "<f8") for name in (*features, *metrics)), *last.items()]
+    )
 
 
 def checks_of(records: Records) -> NDArray[np.uint64]:
@@ -47,22 +52,24 @@ def _powers(count: int) -> NDArray[np.uint64]:
     return np.cumprod(np.full(count, MULTIPLIER, np.uint64), dtype=np.uint64)
 
 
-def whole_records(data: bytes, kind: np.dtype[np.void], planned: int) -> tuple[Records, bool]:
-    """Those that can be trusted, in the file's order, and whether that is all of the file."""
-    records = np.frombuffer(data, kind, len(data) // kind.itemsize)
-    if CHECK in (kind.names or ()):
-        whole = records[CHECK] == checks_of(records)
-    else:
-        # With no check to go by, damage may reach unseen into the records on either side.
-        plausible = np.isin(records["status"], get_args(Status)) & records["log_sizes"].all(axis=1)
-        padded = np.concatenate([[True], plausible, [True]])
-        whole = padded[:-2] & plausible & padded[2:]
-    whole &= records["index"] < planned
-    kept = records if whole.all() else records[whole]
-    return kept, kept.nbytes == len(data)
-
-
 def last_of_each(records: Records) -> Records:
     """In the planned order. A case that was played again has its later record."""
     backwards = records[::-1]
     return backwards.take(np.unique(backwards["index"], return_index=True)[1])
+
+
+def pieces(path: Path, records: Records, rows: Iterable[int], part: int) -> Iterator[bytes | None]:
+    """That part of each row's logs as it is stored, or None if it is cut off."""
+    offsets, sizes = records["log_offset"].tolist(), records["log_sizes"]
+    with ExitStack() as stack:
+        file: BinaryIO = BytesIO()
+        with suppress(OSError):
+            file = stack.enter_context(path.open("rb", buffering=0))
+        end = file.seek(0, 2)
+        for row in rows:
+            *before, size = sizes[row, : part + 1].tolist()
+            if (start := offsets[row] + sum(before)) + size > end:
+                yield None
+                continue
+            file.seek(start)
+            yield file.read(size)

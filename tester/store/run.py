@@ -3,55 +3,57 @@
 import bz2
 import json
 import shlex
-from collections.abc import Callable, Iterable, Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.files import write_whole
+from ahc022.tester.core.files import read_json, write_whole
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.store import format_1, layout
-from ahc022.tester.store.damage import SPARE, UNREADABLE, DamagedError, read_whole, unzipped, warn
-from ahc022.tester.store.layout import ProblemRecord, RunInfo
-from ahc022.tester.store.logs import NOTES, OUTPUT, STDERR, pieces
+from ahc022.tester.store import layout
+from ahc022.tester.store.damage import UNREADABLE, DamagedError, read_whole, unzipped, warn
+from ahc022.tester.store.layout import RunInfo, problem_from
 from ahc022.tester.store.records import (
+    CHECK,
+    LOG_CHECKS,
+    NOTES,
+    OUTPUT,
+    STDERR,
     Records,
+    checks_of,
     last_of_each,
+    pieces,
     record_type,
-    whole_records,
 )
-from ahc022.tester.store.snapshot import FileStore, load_snapshot
+from ahc022.tester.store.snapshot import FileStore, Snapshot, load_snapshot
 
-ProblemOf = Callable[[ProblemRecord], Problem]
+CUT_NOTE = "MiB of its output are kept"  # how the message ends if a failed game's output was cut
 
 
 class Run:
     """The finished cases of a run. Methods take a `row`, which is a position in `cases`.
 
-    `problem_of` makes the problem from what was stored about it.
+    today: the problem as the settings have it now. It is the run's `problem` if they are of the
+        same contest, so that features which were added later apply.
     """
 
-    def __init__(self, path: Path, problem_of: ProblemOf = layout.problem_from) -> None:
-        self.path = path
-        self.name = path.name
-        try:
-            self.info = info = RunInfo.parse((path / layout.INFO).read_bytes())
-            stored = info.problem["features"], info.problem["metrics"]
-            self.record_type = record_type(*stored, info.format)
-            self.problem = problem_of(info.problem)
-        except layout.LaterFormatError as error:
-            raise UserError(f"cannot read {path / layout.INFO}: {error}") from None
-        except UNREADABLE:
-            # Users edit this file, so its spare copy is used only when they ask.
-            advice = f"; `ahc022 run --resume {shlex.quote(self.name)}` restores it"
-            spared = layout.INFO in (unzipped(path / SPARE) or {})
-            raise DamagedError(path / layout.INFO, advice if spared else "") from None
+    def __init__(self, path: Path, info: RunInfo, today: Problem | None = None) -> None:
+        self.path, self.name, self.info = path, path.name, info
+        self.record_type = record_type(info.problem["features"], info.problem["metrics"])
+        stored = problem_from(info.problem)
+        identity = info.problem["kind"], stored.name, stored.maximize
+        self.problem = today if today and today.identity == identity else stored
+        self.played_problem = self.problem if type(stored) is Problem else stored
+        """The problem with the scorer or tester that the run had, for playing on."""
 
     @cached_property
     def records(self) -> Records:
@@ -59,12 +61,12 @@ class Run:
         path, data = self.path / layout.RECORDS, None
         with suppress(OSError):
             data = path.read_bytes()
-        records, whole = whole_records(data or b"", self.record_type, self.info.planned)
-        if self.info.format == 1 and format_1.ends_in_zeros(records, lambda: self.plan):
-            records, whole = records[:-1], False
-        if data is None or not whole:
+        kind = self.record_type
+        records = np.frombuffer(data or b"", kind, len(data or b"") // kind.itemsize)
+        whole = self._are_whole(records) & (records["index"] < self.info.planned)
+        if data is None or whole.sum() * kind.itemsize != len(data):
             warn(path, self._advice)
-        return last_of_each(records)
+        return last_of_each(records if whole.all() else records[whole])
 
     @cached_property
     def lacking(self) -> list[int]:
@@ -105,7 +107,7 @@ class Run:
         inputs, in any run.
         """
         problem, records = self.problem, self.records
-        wanted = record_type(problem.features, problem.metrics, layout.FORMAT)
+        wanted = record_type(problem.features, problem.metrics)
         if wanted == records.dtype:
             return records
         features, cases = (
@@ -116,10 +118,6 @@ class Run:
             stored = records[name] if name in (records.dtype.names or ()) else None
             if stored is not None or wanted[name].kind == "f":
                 cases[name] = features.get(name, np.nan if stored is None else stored)
-        if self.info.format == 1 and self.info.problem["kind"] == "external":
-            cases["key"] = format_1.keys_of_today(
-                records, self.path.parent.absolute() / layout.INPUTS
-            )
         return cases
 
     @cached_property
@@ -143,7 +141,17 @@ class Run:
     @cached_property
     def input_names(self) -> list[str]:
         """For each case of the plan, the file in `layout.INPUTS` that has its text, if one does."""
-        return [e.input or (e.file and e.key.zfill(16)) for e in self._plan_entries]
+        return [entry.input for entry in self._plan_entries]
+
+    @property
+    def is_pinned(self) -> bool:
+        return (self.path / layout.PIN).exists()
+
+    def set_comment(self, comment: str) -> None:
+        """The rest of the file stays as it is, in the format that it has."""
+        path = self.path / layout.INFO
+        write_whole(path, json.dumps(read_json(path) | {"comment": comment}, indent=1) + "\n")
+        self.info = replace(self.info, comment=comment)
 
     def row_of(self, seed: int) -> int:
         if seed not in (seeds := self.cases["seed"].tolist()):
@@ -175,12 +183,19 @@ class Run:
     def stderr(self, row: int) -> bytes:
         return self._log(row, STDERR)
 
+    def output_was_cut(self, row: int) -> bool:
+        return self.cases["status"][row] != "AC" and self.messages[row].endswith(CUT_NOTE)
+
+    def snapshot(self, repair: bool = False) -> Snapshot | None:
+        """Its copy of the project. None if it kept no programs."""
+        return load_snapshot(self.path, repair)
+
     def source(self) -> dict[str, bytes]:
         """The solver's source files as they were, by relative path."""
         path = self.path / layout.SOURCE
         files = unzipped(path)
         with suppress(UserError):  # the snapshot has the very names, which a zip file cannot hold
-            if self.info.format > 1 and (snapshot := load_snapshot(self.path)):
+            if snapshot := self.snapshot():
                 exact = snapshot.read_source(FileStore(self.path.parent).read)
                 if files is None:
                     warn(path, ", so the run's other copy of the source is used")
@@ -234,8 +249,17 @@ class Run:
             raise DamagedError(self.path / layout.LOGS, self._advice)
         return bz2.decompress(piece)
 
-    def _pieces(self, rows: Iterable[int], part: int) -> Iterator[bytes | None]:
-        return pieces(self.path / layout.LOGS, self.records, rows, part)
+    def _pieces(self, rows: Sequence[int], part: int) -> Iterator[bytes | None]:
+        """None stands for a piece that is damaged."""
+        found = pieces(self.path / layout.LOGS, self.records, rows, part)
+        for row, piece in zip(rows, found, strict=True):
+            yield piece if piece is not None and self._is_whole(piece, row, part) else None
+
+    def _are_whole(self, records: Records) -> NDArray[np.bool_]:
+        return records[CHECK] == checks_of(records)
+
+    def _is_whole(self, piece: bytes, row: int, part: int) -> bool:
+        return bool(zlib.crc32(piece) == self.records[LOG_CHECKS][row, part])
 
 
 @cache

@@ -1,13 +1,12 @@
 """One version of a project: which files it has, and their contents, which all runs share."""
 
 import fcntl
-import hashlib
 import json
 import os
 import weakref
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -15,12 +14,13 @@ from typing import NamedTuple
 import msgspec
 import zstandard
 
-from ahc022.tester.core.files import write_whole
+from ahc022.tester.core.files import digest_of, write_whole
 from ahc022.tester.store.damage import SPARE, DamagedError, read_whole, unzipped
+from ahc022.tester.store.layout import IGNORE, make_ignored
 
 SNAPSHOT = "files.json"
 BYTE_CODE = "__pycache__"
-FILES, IGNORE = ".files", ".gitignore"
+FILES = ".files"
 
 
 class File(NamedTuple):
@@ -40,6 +40,7 @@ class Snapshot:
     in_place: what lies in them but was not copied, and is used where it is.
     source: the files that a run shows as its source, by their names there.
     tool: the files that the contest's scorer or tester seems to be made of.
+    private: the files that git ignores or other users cannot read. They are played, never shown.
     """
 
     version: str
@@ -49,6 +50,7 @@ class Snapshot:
     in_place: Sequence[str] = ()
     source: Mapping[str, str] = field(default_factory=dict)
     tool: Sequence[str] = ()
+    private: Sequence[str] = ()
 
     def differences(self, other: "Snapshot") -> list[str]:
         """The files that only one has, or that hold something else."""
@@ -59,6 +61,12 @@ class Snapshot:
         names = {name for name, _ in ours.items() ^ theirs.items()}
         return sorted(name for name in names if BYTE_CODE not in name)
 
+    def with_tool_of(self, today: "Snapshot") -> "Snapshot":
+        """The same version, with today's scorer or tester in place of its own."""
+        files = {**self.files, **{name: today.files[name] for name in today.tool}}
+        links = {name: target for name, target in self.links.items() if name not in today.tool}
+        return replace(self, files=files, links=links, tool=today.tool)
+
     def read_source(self, read: Callable[[str], bytes]) -> dict[str, bytes]:
         return {label: read(self.files[name].digest) for label, name in self.source.items()}
 
@@ -66,12 +74,12 @@ class Snapshot:
         write_whole(folder / SNAPSHOT, json.dumps(vars(self)))
 
 
-def load_snapshot(folder: Path, mend: bool = False) -> Snapshot | None:
-    """A run's or a study's. Format 1 kept none."""
+def load_snapshot(folder: Path, repair: bool = False) -> Snapshot | None:
+    """A run's or a study's, or None if it kept none."""
     path = folder / SNAPSHOT
     if not (path.exists() or SNAPSHOT in (unzipped(folder / SPARE) or {})):
         return None
-    return read_whole(path, _parse, mend)
+    return read_whole(path, _parse, repair)
 
 
 def _parse(data: bytes) -> Snapshot:
@@ -82,10 +90,6 @@ def _parse(data: bytes) -> Snapshot:
     if not files.keys() >= set(snapshot.source.values()):
         raise ValueError
     return snapshot
-
-
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def unpacked(packed: bytes, digest: str) -> bytes | None:
@@ -136,8 +140,9 @@ class FileStore:
 
     @cached_property
     def _lock(self) -> int:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        if not (self.folder / IGNORE).exists():  # it holds files that git is told to leave out
+        make_ignored(self.folder.parent)
+        self.folder.mkdir(exist_ok=True)
+        if not (self.folder / IGNORE).exists():  # also where the user keeps their results in git
             write_whole(self.folder / IGNORE, "*\n")
         descriptor = os.open(self.folder, os.O_RDONLY)
         weakref.finalize(self, os.close, descriptor)

@@ -12,16 +12,17 @@ import numpy as np
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.game import Outcome
+from ahc022.tester.core.problem import Problem
 from ahc022.tester.store import layout
 from ahc022.tester.store.damage import read_whole
+from ahc022.tester.store.migrate import open_run
 from ahc022.tester.store.records import CHECK, checks_of
-from ahc022.tester.store.run import ProblemOf, Run
 
 
 class RunWriter:
     """The only writer of a run, for as long as it is open."""
 
-    def __init__(self, path: Path, problem_of: ProblemOf = layout.problem_from) -> None:
+    def __init__(self, path: Path, today: Problem | None = None) -> None:
         self._records = (path / layout.RECORDS).open("ab")
         try:
             fcntl.flock(self._records, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -29,8 +30,8 @@ class RunWriter:
             self._records.close()
             raise UserError(f"run {path.name} is being played by another process") from None
         try:
-            read_whole(path / layout.PLAN, layout.parse_plan, mend=True)
-            self.run = Run(path, problem_of)  # the cases that had finished when it was opened
+            read_whole(path / layout.PLAN, layout.parse_plan, repair=True)
+            self.run = open_run(path, today)  # the cases that had finished when it was opened
             self._drop_damage()
             self._logs = (path / layout.LOGS).open("ab")
         except BaseException:
@@ -56,10 +57,8 @@ class RunWriter:
             *(outcome.metrics.get(name, math.nan) for name in problem["metrics"]),
             *(outcome.memory / 2**20 or math.nan, list(map(zlib.crc32, parts)), 0),
         )
-        names = self.run.record_type.names or ()  # format 1 ends before the memory
-        stored = np.array([record[: len(names)]], self.run.record_type)
-        if CHECK in names:
-            stored[CHECK] = checks_of(stored)
+        stored = np.array([record], self.run.record_type)
+        stored[CHECK] = checks_of(stored)
         self._logs.write(b"".join(parts))
         self._logs.flush()
         self._records.write(stored.tobytes())

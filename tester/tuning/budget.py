@@ -43,7 +43,7 @@ class Spender:
         self.watcher, self.width = watcher, width
         self._began, self._games_left = time.monotonic(), budget.games
         self._begun: Counter[str] = Counter()
-        self._trials = self._games = 0  # that are over
+        self.trials = self._games = 0  # that are over
 
     def spend(self) -> None:
         """The bands take turns, so that an early end leaves them all about as far."""
@@ -104,7 +104,7 @@ class Spender:
             trial.scores[case] = score
             self._games += 1
             if len(trial.scores) == len(trial.cases):
-                self._trials += 1
+                self.trials += 1
                 search = self.searches[band]
                 self.watcher.trial(band, search.history.end(trial), search.leader, self._done())
         return more
@@ -113,5 +113,5 @@ class Spender:
         trials, games, seconds = self.budget
         elapsed = time.monotonic() - self._began
         return max(
-            self._trials / len(self.searches) / trials, self._games / games, elapsed / seconds
+            self.trials / len(self.searches) / trials, self._games / games, elapsed / seconds
         )

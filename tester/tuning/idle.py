@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ahc022.tester.batch.setup import Entrant
+from ahc022.tester.project.version import Version
 from ahc022.tester.store.snapshot import FileStore
 from ahc022.tester.tuning import Play, Values
 from ahc022.tester.tuning.search import Search
@@ -47,9 +47,9 @@ def idle_parameters(
     return {name: len(probes) for name, probes in suspects.items()}, played
 
 
-def unnamed_parameters(names: Iterable[str], entrant: Entrant, files: FileStore) -> list[str]:
+def unnamed_parameters(names: Iterable[str], version: Version, files: FileStore) -> list[str]:
     """Those that neither the command nor the code mentions. This needs no repeatable scores."""
-    snapshot, command = entrant.snapshot, entrant.solver.command
+    snapshot, command = version.snapshot, version.solver.command
     programs = {PurePath(word).name for word in command}
     code = [
         file

@@ -1,6 +1,5 @@
 """Reading a search space from `--param NAME=SPEC` and from `[params]` in the settings file."""
 
-import math
 import re
 import warnings
 from collections.abc import Mapping, Sequence
@@ -11,6 +10,7 @@ from optuna.distributions import CategoricalDistribution, FloatDistribution, Int
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table, Value, values_for
 from ahc022.tester.core.case import Case
+from ahc022.tester.core.params_file import typed
 from ahc022.tester.tuning.space import Dimension, Space
 
 FORMS = "LOW:HIGH, LOW:HIGH:STEP, LOW:HIGH:log or choices such as A,B,C"
@@ -84,17 +84,6 @@ def ordered(specs: Mapping[str, str]) -> tuple[dict[str, str], list[tuple[str, s
                 raise UserError(f"{name}: {word} needs a range with a number at that end")
         plain[name] = ":".join([*ends, *words[2:]])
     return plain, orders
-
-
-def typed(value: Value) -> Value:
-    """Text as a number, if the number prints as that very text: a solver sees what was typed."""
-    for kind in (int, float):
-        try:
-            if isinstance(value, str) and str(number := kind(value)) == value:
-                return number if math.isfinite(number) else value
-        except (ValueError, OverflowError):
-            continue
-    return value
 
 
 def external_space(specs: Mapping[str, str], start: Table, cases: Sequence[Case]) -> Space:

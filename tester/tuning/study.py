@@ -1,55 +1,211 @@
-"""A study from start to verdict: spend the budget on each band's search, then replay."""
+"""A study from start to verdict: spend the budget on each band's search, then replay the winners.
 
-from collections.abc import Mapping
+A study never mixes two versions of its solver or of the contest's scorer. It plays the copy of the
+project that it began with. A scorer outside the project has no copy, so when that may have
+changed, it has to give the baseline its old scores again.
+"""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.batch.runner import BatchRunner
-from ahc022.tester.batch.setup import current
-from ahc022.tester.store.folder import Store
-from ahc022.tester.tuning import storage, version
+from ahc022.solver.table import Rule, Table, Value, parse_table
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.files import write_whole
+from ahc022.tester.core.game import Outcome
+from ahc022.tester.core.notices import log
+from ahc022.tester.core.params_file import format_table
+from ahc022.tester.play.batch import Batch
+from ahc022.tester.play.judging import Sample, check_scorer, same_scores, tool_of
+from ahc022.tester.play.request import Request
+from ahc022.tester.play.stage import Job
+from ahc022.tester.project.version import Version, repaired
+from ahc022.tester.stats.measures import Scale
+from ahc022.tester.stats.paired import Interval
+from ahc022.tester.store.damage import UNREADABLE
+from ahc022.tester.store.folder import check_name
+from ahc022.tester.store.layout import record_of
+from ahc022.tester.store.snapshot import FileStore, load_snapshot
+from ahc022.tester.tuning import Values, storage
 from ahc022.tester.tuning.budget import Budget, Spender
-from ahc022.tester.tuning.games import Games
 from ahc022.tester.tuning.idle import unnamed_parameters
-from ahc022.tester.tuning.plan import Plan
+from ahc022.tester.tuning.plan import TRIALS, Plan, StudyOptions, make_plan
 from ahc022.tester.tuning.search import Search
+from ahc022.tester.tuning.specs import common
 from ahc022.tester.tuning.verdict import Replays, Verdict
 from ahc022.tester.tuning.watcher import Watcher
 
+JUDGING = {"tester": (), "scorer": (), "score_pattern": "", "maximize": True}
+CHECKED_CASES = 4
+
+
+class StudyResult(NamedTuple):
+    """`trials` and `games` are what this call played."""
+
+    folder: Path
+    verdict: Verdict
+    start: Table
+    trials: int
+    games: int
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def best(self) -> dict[str, Value]:
+        """The values to use: the winner's if it `improved`, or else the baseline's."""
+        return common([self.verdict.best(finding) for finding in self.verdict.findings])
+
+    @property
+    def improved(self) -> bool:
+        return self.verdict.improved
+
+    @property
+    def gain(self) -> Interval:
+        return self.verdict.gain
+
+    @property
+    def params_file(self) -> Path:
+        return self.folder / storage.PARAMS
+
+    @property
+    def risky_file(self) -> Path | None:
+        """It has the winners that were held back too, if there are any."""
+        return (
+            self.folder / storage.RISKY if any(f.held_back for f in self.verdict.findings) else None
+        )
+
+    def save(self, report: Mapping[str, Any]) -> None:
+        write_whole(self.params_file, format_table(self.verdict.table(self.start)))
+        (self.folder / storage.RISKY).unlink(missing_ok=True)
+        if self.risky_file:
+            write_whole(self.risky_file, format_table(self.verdict.table(self.start, risky=True)))
+        write_whole(self.folder / storage.VERDICT, json.dumps(report) + "\n")
+
 
 def conduct(
-    plan: Plan,
-    store: Store,
-    name: str | None,
-    budget: Budget,
-    earlier: storage.Stored | None,
-    watcher: Watcher,
-) -> tuple[Path, Verdict]:
-    """Create or resume a study, and give its folder and verdict."""
-    entrant = current(plan.solver, plan.setup, plan.start, varied=plan.varied)
-    folder = storage.folder_of(store.root, name or storage.reserve_name(store.root))
-    with storage.joined(folder, version.identity(plan, entrant, folder)) as studies:
-        entrant = version.kept_copy(entrant, plan.setup, folder, watcher)
-        try:
-            with BatchRunner(plan.setup, [entrant], keep_logs=False) as runner:
-                games, searches = Games(runner, plan, store, watcher), {}
-                for band in plan.bands:
-                    first = earlier.best_values(band.label) if earlier else []
-                    yardstick = games.yardstick(band.cases)
-                    searches[band.label] = Search(
-                        studies[band.label], band.space, band.cases, yardstick, first
-                    )
-                version.confirm(games, [*searches.values()], folder)
-                watcher.began(folder, plan, sum(len(s.history.stored) for s in searches.values()))
-                if not plan.solver.declared:
-                    for parameter in unnamed_parameters(plan.varied, entrant, plan.setup.files):
-                        watcher.unnamed(parameter)
-                Spender(searches, games.play, budget, watcher, runner.width).spend()
-                _require_a_score(searches)
-                return folder, Replays(games, folder).verdict([*searches.values()])
-        except (KeyboardInterrupt, SystemExit):  # the second is SIGTERM
-            watcher.stopped(folder)
-            raise
+    request: Request, ranges: Mapping[str, Any], options: StudyOptions, watcher: Watcher
+) -> StudyResult:
+    """Create or resume a study."""
+    results, name, source = request.store.root, options.get("name"), options.get("earlier")
+    begun = {} if name is None else storage.identity(storage.folder_of(results, check_name(name)))
+    plan, earlier = make_plan(request, ranges, options, begun), storage.load(results, source or "")
+    if source and not earlier:
+        raise UserError(f"there is no study {source!r} in {results}")
+    with Batch(plan.request, limits=plan.limits) as batch:
+        version = plan.request.version(varied=plan.varied)
+        folder = storage.folder_of(results, name or storage.reserve_name(results))
+        with storage.joined(folder, _identity(plan, version, folder)) as studies:
+            batch.add(version := _own_copy(version, plan.request.files, folder))
+            games, searches = Games(batch, plan, watcher), {}
+            for band in plan.bands:
+                first = earlier.best_values(band.label) if earlier else []
+                scale = games.scale(band.cases)
+                searches[band.label] = Search(
+                    studies[band.label], band.space, band.cases, scale, first
+                )
+            _check_scorer(batch, plan, [*searches.values()], folder)
+            watcher.began(folder, plan, sum(len(s.history.stored) for s in searches.values()))
+            if not version.solver.declared:
+                for parameter in unnamed_parameters(plan.varied, version, plan.request.files):
+                    watcher.unnamed(parameter)
+            spender = Spender(searches, games.play, _budget(options), watcher, batch.width)
+            spender.spend()
+            _require_a_score(searches)
+            verdict = Replays(batch, plan, games.scale, folder, watcher).verdict(
+                [*searches.values()]
+            )
+    return StudyResult(folder, verdict, plan.start, spender.trials, games.count)
+
+
+class Games:
+    """A study's games, as its searches ask for them. `count` is how many have been played."""
+
+    def __init__(self, batch: Batch, plan: Plan, watcher: Watcher) -> None:
+        self.batch, self.plan, self.watcher, self.count = batch, plan, watcher, 0
+        self._index = RunIndex(plan.request.store, measure=plan.request.measure)
+        batch.on_game = self._heard
+
+    def play(self, games: Iterable[tuple[Values, Case]]) -> Iterator[tuple[int, float]]:
+        jobs = (Job(case, [*self.plan.start, Rule(values)]) for values, case in games)
+        return ((position, outcome.legal_score) for position, outcome in self.batch.play(jobs))
+
+    def scale(self, cases: Sequence[Case]) -> Scale:
+        """Stored runs count only towards the best score on a case."""
+        problem, measure = self.batch.problem, self.plan.request.measure
+        if measure != "relative":
+            return Scale(measure, problem.maximize)
+        return self._index.scale(problem, self._judging, cases)
+
+    @cached_property
+    def _judging(self) -> str:
+        return check_scorer(self.batch, quiet=True).name
+
+    def _heard(self, outcome: Outcome) -> None:
+        self.count += 1
+        self.watcher.game(outcome)
+
+
+def _identity(plan: Plan, version: Version, folder: Path) -> dict[str, Any]:
+    """What must not change while trials are compared. The keys are shown to the user."""
+    problem, stored, kept = (
+        record_of(version.problem),
+        storage.identity(folder),
+        load_snapshot(folder),
+    )
+    solver, start = version.snapshot.version, format_table(plan.start)
+    if stored and not kept and stored["solver"] != solver:
+        raise storage.changed(folder, ["solver, or the release of ahc022,"])
+    if stored and kept and kept.version == solver:  # the study may know it by another name
+        solver = stored["solver"]
+    if stored and parse_table(stored["starting values"], "") == parse_table(start, ""):
+        start = stored["starting values"]
+    return {
+        "solver": solver,
+        "cases": plan.cases,
+        "starting values": start,
+        "limits": list(plan.limits),
+        "problem": [problem.get(key, unset) for key, unset in JUDGING.items()],
+        "lowest score": problem.get("lowest_score"),
+    }
+
+
+def _own_copy(today: Version, files: FileStore, folder: Path) -> Version:
+    if not (kept := load_snapshot(folder, repair=True)):
+        today.snapshot.save(folder)
+        return today
+    kept = repaired(kept, folder, today.solver.project.home, files)
+    if changed := [name for name in kept.differences(today.snapshot) if name in kept.files]:
+        log.warning(f"The study goes on with its own copy of {', '.join(changed[:5])}.")
+    return today._replace(snapshot=kept)
+
+
+def _check_scorer(batch: Batch, plan: Plan, searches: Sequence[Search], folder: Path) -> None:
+    """A study keeps no outputs, so its baseline plays the games that are scored again."""
+    before = None
+    with suppress(*UNREADABLE):
+        before = json.loads((folder / storage.TOOL).read_bytes())
+    if not (tool := tool_of(batch.versions[0])) or tool == before:
+        return
+    known = [
+        Sample(Job(search.cases[case], plan.start), "AC", score)
+        for search in searches
+        for case, score in search.history.baseline_scores().items()
+        if not np.isnan(score)
+    ]
+    same = same_scores(batch, known[:: max(1, len(known) // CHECKED_CASES)][:CHECKED_CASES], True)
+    if same is False or (same is None and known and before):
+        raise storage.changed(folder, [batch.problem.judge_name])
+    write_whole(folder / storage.TOOL, json.dumps(tool))
 
 
 def _require_a_score(searches: Mapping[str, Search]) -> None:
@@ -58,3 +214,11 @@ def _require_a_score(searches: Mapping[str, Search]) -> None:
         raise UserError("the study has no finished trials; ask for some with --trials")
     if all(score is None for trial in trials for score in trial.user_attrs["scores"].values()):
         raise UserError("every game of every trial failed; `ahc022 run` shows more about why")
+
+
+def _budget(options: StudyOptions) -> Budget:
+    minutes = options.get("minutes")
+    given = (options.get("trials"), options.get("games"), minutes and 60 * minutes)
+    if all(limit is None for limit in given):
+        return Budget(trials=TRIALS)
+    return Budget(*(math.inf if limit is None else limit for limit in given))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ahc022.tester.core.problem import Measure
 from ahc022.tester.stats import Bools, Floats, Ints
-from ahc022.tester.stats.measures import best_scores, game_values, relative
+from ahc022.tester.stats.measures import Scale, best_scores, relative
 
 ROUNDS, SWEEPS = 3, 3
 DISTRUST = 0.5
@@ -39,7 +39,7 @@ class Yardstick(NamedTuple):
         the others: for two equally good noisy scores, the mean of b / a is above 1.
         """
         if self.measure != "relative":
-            return game_values(self.measure, scores, cases, self.maximize)
+            return Scale(self.measure, self.maximize).values(scores, cases)
         best = self.best[cases]
         if not self.fixed:
             ours = best_scores(scores, cases, self.maximize)[cases]

@@ -1,22 +1,25 @@
 """From finished searches to a verdict: replay each winner, and keep what held."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ahc022.solver.table import Rule, Table
+from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import digest, write_whole
 from ahc022.tester.core.problem import Measure
+from ahc022.tester.play.batch import Batch
+from ahc022.tester.stats.measures import Scale
 from ahc022.tester.stats.paired import Interval
 from ahc022.tester.store.damage import UNREADABLE, warn
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.case_source import within
-from ahc022.tester.tuning.games import Games
-from ahc022.tester.tuning.plan import Band
+from ahc022.tester.tuning.plan import Band, Plan
 from ahc022.tester.tuning.replay import Replay, overall
 from ahc022.tester.tuning.search import Search, Winner
 from ahc022.tester.tuning.storage import REPLAYS
+from ahc022.tester.tuning.watcher import Watcher
 
 NO_GAIN = Interval(0.0, 0.0, 0.0, 0, 0.0)
 LEAST_SECOND = 60
@@ -57,6 +60,10 @@ class Verdict(NamedTuple):
     def keeps(self, finding: Finding) -> bool:
         return self.improved and finding.holds
 
+    def best(self, finding: Finding) -> Values:
+        space = finding.band.space
+        return finding.winner.values if self.keeps(finding) else space.baseline() or space.start
+
     def table(self, start: Table, risky: bool = False) -> Table:
         """`risky` also takes the winners that were held back."""
         kept = (f for f in self.findings if self.keeps(f) or (risky and f.held_back))
@@ -66,9 +73,16 @@ class Verdict(NamedTuple):
 class Replays:
     """A replay is stored, so that resuming a study never gives one winner a second test."""
 
-    def __init__(self, games: Games, folder: Path) -> None:
-        self.games, self.plan, self.folder = games, games.plan, folder / REPLAYS
-        self.turns = min(2, len(self.plan.bands) + len(self.plan.skipped))
+    def __init__(
+        self,
+        batch: Batch,
+        plan: Plan,
+        scale_of: Callable[[Sequence[Case]], Scale],
+        folder: Path,
+        watcher: Watcher,
+    ) -> None:
+        self.batch, self.plan, self.scale_of, self.watcher = batch, plan, scale_of, watcher
+        self.folder, self.turns = folder / REPLAYS, min(2, len(plan.bands) + len(plan.skipped))
 
     def verdict(self, searches: Sequence[Search]) -> Verdict:
         """With several bands, those that held are replayed once more, on yet other cases.
@@ -79,7 +93,9 @@ class Replays:
         findings = [self._finding(*pair) for pair in zip(plan.bands, searches, strict=True)]
         covers = sum(len(search.history.finished()) for search in searches)
         if self.turns == 1:
-            return Verdict(findings, findings[0].gain, findings[0].holds, plan.measure, covers)
+            return Verdict(
+                findings, findings[0].gain, findings[0].holds, plan.request.measure, covers
+            )
         shares = []
         for k, finding in enumerate(findings):
             if finding.holds and (again := self._replay(finding.band, finding.winner.values, 1)):
@@ -89,7 +105,7 @@ class Replays:
                 if findings[k].holds:
                     shares.append((inside / len(plan.source.sample), again.gains()))
         gain = overall(shares) if shares else NO_GAIN
-        return Verdict(findings, gain, gain.low > 0, plan.measure, covers)
+        return Verdict(findings, gain, gain.low > 0, plan.request.measure, covers)
 
     def _finding(self, band: Band, search: Search) -> Finding:
         winner = search.winner()
@@ -100,22 +116,23 @@ class Replays:
 
     def _replay(self, band: Band, winner: Values, turn: int) -> Replay | None:
         """None if there are no fresh cases. The second turn measures, so it does not stop early."""
-        salt = digest([band.label, winner])
-        size = band.replay if turn == 0 else max(LEAST_SECOND, band.replay // len(self.plan.bands))
-        cases = self.plan.source.fresh(band.ranges, min(size, band.replay), salt, turn, self.turns)
+        salt, plan = digest([band.label, winner]), self.plan
+        size = band.replay if turn == 0 else max(LEAST_SECOND, band.replay // len(plan.bands))
+        cases = plan.source.fresh(band.ranges, min(size, band.replay), salt, turn, self.turns)
         if not cases:
             return None
-        replay = Replay(cases, self.games.yardstick(cases), len(self.plan.bands))
+        tables = [plan.start, [*plan.start, Rule(winner)]]
+        replay = Replay(self.batch, tables, cases, self.scale_of(cases), len(plan.bands))
         path = self.folder / f"{digest([salt, [case.identity for case in cases]])}.json"
         try:
             if path.exists():
                 replay.restore(json.loads(path.read_bytes()))
         except UNREADABLE:
             warn(path, ", so that replay is played again")
-        if not (replay.played.all() or (turn == 0 and replay.decision().over)):
-            self.games.watcher.replaying(band.label, winner, len(cases))
+        if not (replay.tally.played.all() or (turn == 0 and replay.decision().over)):
+            self.watcher.replaying(band.label, winner, len(cases))
             try:
-                replay.play(winner, self.games.play, early=turn == 0)
+                replay.play(early=turn == 0)
             finally:
                 self.folder.mkdir(exist_ok=True)
                 write_whole(path, json.dumps(replay.record()))

@@ -1,6 +1,5 @@
 """What a study tells whoever is watching. This one ignores it all."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from ahc022.tester.core.game import Outcome
@@ -15,9 +14,6 @@ class Watcher:
 
     def began(self, folder: Path, plan: Plan, trials: int) -> None:
         """`trials` were stored already."""
-
-    def own_copy(self, files: Sequence[str]) -> None:
-        """These have changed since the study began, which goes on with its copies."""
 
     def unnamed(self, parameter: str) -> None:
         """Its name is nowhere in the solver's command or source."""
@@ -34,5 +30,3 @@ class Watcher:
         """Every set of values has played every case."""
 
     def replaying(self, band: str, winner: Values, cases: int) -> None: ...
-
-    def stopped(self, folder: Path) -> None: ...

@@ -1,7 +1,10 @@
-"""What was run, in words."""
+"""What was run, in words, and how the source of two runs differs."""
 
+import os
 import shlex
+from collections.abc import Iterator, Mapping
 from datetime import datetime
+from difflib import diff_bytes, unified_diff
 from itertools import groupby
 
 from ahc022.solver.table import Table
@@ -44,3 +47,21 @@ def params_text(params: Table) -> str:
         if text := " ".join(f"{name}={value}" for name, value in values.items()):
             texts.append(f"{text} where {where}" if where else text)
     return "; ".join(texts)
+
+
+def source_diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> Iterator[bytes]:
+    """The lines of a unified diff, which `patch -p1` takes."""
+    for name in sorted(old.keys() | new.keys()):
+        before, after = old.get(name, b""), new.get(name, b"")
+        if before != after and b"\0" in before + after:
+            yield os.fsencode(f"Binary files a/{name} and b/{name} differ\n")
+            continue
+        labels = [
+            f"a/{name}" if name in old else "/dev/null",
+            f"b/{name}" if name in new else "/dev/null",
+        ]
+        sides = before.splitlines(keepends=True), after.splitlines(keepends=True)
+        for line in diff_bytes(
+            unified_diff, *sides, os.fsencode(labels[0]), os.fsencode(labels[1])
+        ):
+            yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"

@@ -115,8 +115,8 @@ def conclusion(comparison: Comparison, found: Buckets, gaps: list[Gap]) -> list[
     overall = comparison.overall
     lines = prose(f"B - A = {_difference(comparison)}.")
     if comparison.same_solver:
-        return lines + prose(comparison.verdict, "bold")
-    lines += prose(comparison.verdict, f"bold {STYLES.get(overall.verdict, '')}".strip())
+        return lines + prose(comparison.sentence, "bold")
+    lines += prose(comparison.sentence, f"bold {STYLES.get(overall.verdict, '')}".strip())
     for verdict in STYLES:
         if labels := [gap.label for gap in gaps if gap.verdict == verdict != overall.verdict]:
             where = ("; " if found.grid else ", ").join(labels)

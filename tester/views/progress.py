@@ -2,26 +2,30 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from queue import SimpleQueue
-from typing import TextIO
+from typing import Self, TextIO
 
 import numpy as np
 
+from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.problem import Problem
+from ahc022.tester.play.listener import Listener, Round
 from ahc022.tester.stats import Floats
 from ahc022.tester.stats.measures import relative
+from ahc022.tester.store.folder import Store
+from ahc022.tester.store.run import Run
 from ahc022.tester.views.cases import title
-from ahc022.tester.views.text import WIDEST, amount, printable
+from ahc022.tester.views.text import WIDEST, amount, printable, width_of
 
 REDRAW = 0.1  # seconds
 Show = Callable[[str, str], None]  # takes a case's text and its style
 
 
-class Table:
+class RowFormat:
     """As many columns as fit, of fixed width. `best` is the best stored score by content key.
 
     As in the summary, a game's own score counts towards the best on its case.
@@ -64,8 +68,7 @@ class Table:
 
     def row(self, number: int, case: Case, outcome: Outcome) -> str:
         """`mean` is the running mean of `contest` where there is one, and else of `relative`."""
-        problem, passed = self.problem, outcome.status == "AC"
-        score = outcome.score if passed else math.nan
+        problem, score = self.problem, outcome.legal_score
         better = np.fmax if problem.maximize else np.fmin
         best = self.best[outcome.key] = float(better(score, self.best.get(outcome.key, math.nan)))
         ratios = {self.versus_best: float(relative(score, best, problem.maximize))}
@@ -88,26 +91,63 @@ class Table:
         return " ".join(cells.get(name, "-").rjust(width) for name, width in self.widths.items())
 
 
-def follow(
-    results: Iterable[tuple[Case, Outcome]], table: Table, done: int, total: int, out: TextIO
-) -> None:
-    print(table.header(), file=out, flush=True)
-    with live_rows(out, done, total) as show:
-        for number, (case, outcome) in enumerate(results, done + 1):
-            note = f"\n    {printable(outcome.message)}" if outcome.message else ""
-            style = "green" if table.beats_best(outcome) else ""
-            show(
-                table.row(number, case, outcome) + note, style if outcome.status == "AC" else "red"
-            )
+class LiveRows(Listener):
+    """Shows each round on `out`, until its `with` block ends. `runs` are those that were begun."""
+
+    def __init__(self, out: TextIO) -> None:
+        self.out, self._stack = out, ExitStack()
+        self.runs: Sequence[Run] = ()
+        self.show: Show = lambda text, style: print(text, file=out, flush=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stack.close()
+
+    def began(self, runs: Sequence[Run], opponent: str = "") -> None:
+        self.runs, run = runs, runs[0]
+        self.show(self.header(opponent), "")
+        if self.out.isatty():
+            bar = _terminal(self.out, len(run.plan) - len(run.lacking), len(run.plan))
+            self.show = self._stack.enter_context(bar)
+
+    def header(self, opponent: str) -> str:
+        raise NotImplementedError
 
 
-def live_rows(out: TextIO, done: int, total: int) -> AbstractContextManager[Show]:
-    return _terminal(out, done, total) if out.isatty() else _pipe(out)
+class RunRows(LiveRows):
+    def header(self, opponent: str) -> str:
+        run = self.runs[0]
+        index = RunIndex(Store(run.path.parent, run.problem))
+        runs = index.problem_runs(run)
+        best = dict(zip(runs.keys.tolist(), runs.best_scores.tolist(), strict=True))
+        self._format = RowFormat(run.problem, run.plan, best, width_of(self.out))
+        if len(run.cases):
+            self._format.count_earlier(index.table(run.name).relative)
+        return self._format.header()
+
+    def round(self, round: Round) -> None:
+        outcome = round.games[0]
+        style = "red" if outcome.status != "AC" else "green" * self._format.beats_best(outcome)
+        self.show(self._format.row(round.number, round.case, outcome) + note(outcome), style)
 
 
-@contextmanager
-def _pipe(out: TextIO) -> Iterator[Show]:
-    yield lambda text, style: print(text, file=out, flush=True)
+class ProgressBar(Listener):
+    """A bar alone, which suits a notebook too."""
+
+    def began(self, runs: Sequence[Run], opponent: str = "") -> None:
+        from tqdm.auto import tqdm
+
+        self._bar = tqdm(total=len(runs[0].plan), desc=runs[0].name, unit="case")
+
+    def round(self, round: Round) -> None:
+        self._bar.update(round.number - self._bar.n)
+
+
+def note(outcome: Outcome, who: str = "") -> str:
+    """The line under a failed game's row."""
+    return f"\n    {printable(who + outcome.message)}" if outcome.message else ""
 
 
 @contextmanager

@@ -1,18 +1,17 @@
 """A race and a sweep for people and for JSON: their live rows, and what came of them."""
 
 import math
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ahc022.solver.table import Rule
 from ahc022.tester.core.game import Outcome
-from ahc022.tester.racing.combinations import Combination
-from ahc022.tester.racing.race import Race
-from ahc022.tester.racing.sweep import Sweep
-from ahc022.tester.racing.tally import Yardstick
-from ahc022.tester.stats.measures import WORDS
+from ahc022.tester.play.listener import Round
+from ahc022.tester.racing.race import OURS, THEIRS, Race
+from ahc022.tester.racing.sweep import Combination, Sweep
+from ahc022.tester.stats.measures import WORDS, Scale
 from ahc022.tester.stats.paired import Interval
 from ahc022.tester.views.about import params_text
+from ahc022.tester.views.progress import LiveRows, note
 from ahc022.tester.views.table import Cell, Row, clipped, table
 from ahc022.tester.views.text import (
     MISSING,
@@ -26,47 +25,54 @@ from ahc022.tester.views.text import (
 )
 from ahc022.tester.views.values import decimals_for, signed_cell
 
-Rows = Iterator[tuple[str, bool]]
-"""Each round's text, and whether it tells of a failure."""
 RACE_ROW = "{:>5} {:>6} {:>13} {:>13}  {}"
 SWEEP_ROW = "{:>5} {:>6} {:>7}  {}"
-SWEEP_HEADER = SWEEP_ROW.format("case", "seed", "playing", "in the lead")
 
 
-def race_header(opponent: str) -> str:
-    name = clipped(printable(opponent), 13)
-    return RACE_ROW.format("case", "seed", "score", name, "mean difference")
+class RaceRows(LiveRows):
+    def header(self, opponent: str) -> str:
+        self._opponent, name = opponent, clipped(printable(opponent), 13)
+        return RACE_ROW.format("case", "seed", "score", name, "mean difference")
+
+    def round(self, round: Round) -> None:
+        ours, theirs = round.games[OURS], round.games[THEIRS]
+        mean, ends = _figures(round.lead) if round.lead else ("", "")
+        so_far = f"{mean} ({ends})" if ends else mean
+        row = RACE_ROW.format(round.number, round.case.seed, _score(ours), _score(theirs), so_far)
+        notes = note(ours) + note(theirs, f"{self._opponent}: ")
+        self.show(row.rstrip() + notes, "red" * (ours.status != "AC"))
 
 
-def race_rows(race: Race) -> Rows:
-    opponent, sign = race.opponent, race.tally.yardstick.sign
-    for number, (case, ours, theirs, standing) in enumerate(race.play(), 1):
-        so_far = ""
-        if standing:
-            mean, ends = _figures(standing.difference.signed(sign))
-            so_far = f"{mean} ({ends})" if ends else mean
-        row = RACE_ROW.format(number, case.seed, _score(ours), _score(theirs), so_far).rstrip()
-        yield row + _note("", ours) + _note(f"{opponent}: ", theirs), ours.status != "AC"
+class SweepRows(LiveRows):
+    def header(self, opponent: str) -> str:
+        self._labels = [_label(run.info.params[-1].values) for run in self.runs]
+        return SWEEP_ROW.format("case", "seed", "playing", "in the lead")
+
+    def round(self, round: Round) -> None:
+        labels, games = self._labels, round.games
+        row = SWEEP_ROW.format(round.number, round.case.seed, len(games), labels[round.leader])
+        row += "".join(note(game, f"{labels[player]}: ") for player, game in games.items())
+        row += "".join(f"\n    Dropped {labels[player]}" for player in round.dropped)
+        self.show(row, "red" * any(game.status != "AC" for game in games.values()))
 
 
 def race_json(race: Race) -> dict[str, Any]:
-    yardstick = race.tally.yardstick
     return {
-        "verdict": race.decision.verdict,
-        **_interval_json(race.decision.difference.signed(yardstick.sign)),
-        "cases": race.decision.difference.cases,
+        "verdict": race.verdict,
+        **race.difference.to_json(),
+        "cases": race.difference.cases,
         "planned": race.test.planned,
         "opponent": race.opponent,
-        "measure": yardstick.measure,
+        "measure": race.tally.scale.measure,
         "reused": len(race.reused),
     }
 
 
-def race_verdict(race: Race, name: str) -> list[Line]:
-    decision, yardstick, opponent = race.decision, race.tally.yardstick, race.opponent
-    gap, planned = decision.difference.signed(yardstick.sign), race.test.planned
+def race_verdict(race: Race) -> list[Line]:
+    decision, name, opponent = race.decision, race.name, race.opponent
+    gap, planned = race.difference, race.test.planned
     mean, ends = _figures(gap)
-    words, played = WORDS[yardstick.measure], f"{gap.cases:,} of {counted(planned, 'case')}"
+    words, played = WORDS[race.tally.scale.measure], f"{gap.cases:,} of {counted(planned, 'case')}"
     verdict = f"No clear difference between {name} and {opponent}"
     if decision.sign:
         verdict = f"{name} is {decision.verdict} than {opponent}"
@@ -92,36 +98,12 @@ def race_verdict(race: Race, name: str) -> list[Line]:
     return prose(f"{verdict}, after {played}.", "bold") + prose(" ".join(told))
 
 
-def sweep_rows(sweep: Sweep, combinations: Sequence[Combination]) -> Rows:
-    labels = list(map(_label, combinations))
-    for number, case, games, leader, dropped in sweep.play():
-        row = SWEEP_ROW.format(number, case.seed, len(games), labels[leader])
-        row += "".join(_note(f"{labels[player]}: ", game) for player, game in games.items())
-        row += "".join(f"\n    Dropped {labels[player]}" for player in dropped)
-        yield row, any(game.status != "AC" for game in games.values())
-
-
-def sweep_json(
-    sweep: Sweep, combinations: Sequence[Combination], names: Sequence[str]
-) -> dict[str, Any]:
-    yardstick = sweep.tally.yardstick
-    rows = [
-        {"name": names[each.player], "values": dict(combinations[each.player])}
-        | {"cases": each.cases, "failed": each.failed, "mean": yardstick.sign * each.mean}
-        | _interval_json(each.gap.signed(yardstick.sign))
-        | {"verdict": each.verdict, "dropped": each.dropped}
-        for each in sweep.results()
-    ]
-    return {"best": names[sweep.leader], "measure": yardstick.measure, "sweep": rows}
-
-
-def sweep_table(
-    sweep: Sweep, combinations: Sequence[Combination], names: Sequence[str]
-) -> list[Line]:
-    yardstick, results, rows = sweep.tally.yardstick, sweep.results(), []
+def sweep_table(sweep: Sweep) -> list[Line]:
+    combinations, names = sweep.combinations, sweep.names
+    scale, results, rows = sweep.tally.scale, sweep.results(), []
     for each in results:
         best = each.player == sweep.leader
-        gap = ("", "") if best else _figures(each.gap.signed(yardstick.sign))
+        gap = ("", "") if best else _figures(each.gap.signed(scale.sign))
         cells: list[Cell] = [
             _label(combinations[each.player]),
             names[each.player],
@@ -129,7 +111,7 @@ def sweep_table(
         ]
         cells += [
             amount(each.failed),
-            MISSING if each.dropped else _mean(each.mean, yardstick),
+            MISSING if each.dropped else _mean(each.mean, scale),
             *gap,
         ]
         verdict = (
@@ -138,7 +120,7 @@ def sweep_table(
         rows.append(Row([*cells, verdict], style="bold" if best else ""))
     header = ["values", "run", "cases", "fail", "mean", "difference", "95% interval", ""]
     legend = (
-        f"mean: {WORDS[yardstick.measure]}. difference: from the best, on the cases that both "
+        f"mean: {WORDS[scale.measure]}. difference: from the best, on the cases that both "
         "played. close: no clear difference."
     )
     lines = table(header, rows, left=(0, 1, 7)) + prose(legend, "dim")
@@ -159,13 +141,9 @@ def _score(outcome: Outcome) -> str:
     return outcome.status if outcome.status != "AC" else full if len(full) <= 13 else short
 
 
-def _note(who: str, outcome: Outcome) -> str:
-    return f"\n    {printable(who + outcome.message)}" if outcome.message else ""
-
-
-def _mean(value: float, yardstick: Yardstick) -> Cell:
-    shown = yardstick.sign * value
-    return amount(shown) if yardstick.measure == "total" else fixed(shown, 4)
+def _mean(value: float, scale: Scale) -> Cell:
+    shown = scale.sign * value
+    return amount(shown) if scale.measure == "total" else fixed(shown, 4)
 
 
 def _figures(gap: Interval) -> tuple[str, str]:
@@ -176,7 +154,3 @@ def _figures(gap: Interval) -> tuple[str, str]:
 
 def _number(value: float, gap: Interval) -> str:
     return signed_cell(value, decimals_for(gap)).full
-
-
-def _interval_json(gap: Interval) -> dict[str, float]:
-    return {"difference": gap.mean, "low": gap.low, "high": gap.high}

@@ -1,19 +1,19 @@
 """One run in tables: the summary that ends `ahc022 run`, and the views of `ahc022 show`."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ahc022.tester.analysis.case_table import CaseTable, costs, mean, mean_score, totals
 from ahc022.tester.analysis.groups import BAND, Group, buckets, groups
-from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.core.problem import Cost, Costs
 from ahc022.tester.stats.paired import mean_interval
 from ahc022.tester.views.cases import case_table
 from ahc022.tester.views.comparison import against_baseline
 from ahc022.tester.views.table import Cell, Row, grid_table, table
-from ahc022.tester.views.text import Line, amount, counted, fixed, percent, prose, show
+from ahc022.tester.views.text import Line, amount, counted, fixed, percent, prose
 from ahc022.tester.views.values import (
     HEADINGS,
     failure_legend,
@@ -27,17 +27,12 @@ from ahc022.tester.views.values import (
 WORST = 5
 
 
-def print_summary(run_index: RunIndex, name: str, verdict: list[Line] | None = None) -> None:
+def run_summary(games: CaseTable, verdict: Sequence[Line] = ()) -> list[list[Line]]:
     """What a user wants to know when a run ends. A race's `verdict` replaces the comparison."""
-    games = run_index.table(name)
     if not len(games):
-        show(headline(games))
-        return
-    show(
-        summary_table(games),
-        worst_cases(games),
-        headline(games) + (verdict or against_baseline(run_index.problem_runs(games.run), games)),
-    )
+        return [headline(games)]
+    ending = [*headline(games), *(verdict or against_baseline(games.pool, games))]
+    return [summary_table(games), worst_cases(games), ending]
 
 
 def summary_json(games: CaseTable, by: str = BAND) -> dict[str, Any]:

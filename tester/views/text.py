@@ -95,10 +95,11 @@ def show(*blocks: Iterable[Line]) -> None:
 
 def show_json(document: Mapping[str, Any]) -> None:
     """Strict JSON: a figure that is missing or unbounded is null."""
-    print(json.dumps(_plain_tree(document), allow_nan=False))
+    print(json.dumps(plain_tree(document), allow_nan=False))
 
 
-def _plain_tree(value: Any) -> Any:
+def plain_tree(value: Any) -> Any:
+    """Dicts, lists and numbers as JSON has them."""
     if isinstance(value, dict):
-        return {key: _plain_tree(item) for key, item in value.items()}
-    return list(map(_plain_tree, value)) if isinstance(value, list | tuple) else json_number(value)
+        return {key: plain_tree(item) for key, item in value.items()}
+    return list(map(plain_tree, value)) if isinstance(value, list | tuple) else json_number(value)

@@ -77,10 +77,6 @@ def failure_legend(games: CaseTable) -> str:
     return ""
 
 
-def half_width(interval: Interval) -> str:
-    return fixed((interval.high - interval.low) / 2)
-
-
 def decimals_for(difference: Interval) -> int:
     """Four; more where runs differ only in later digits, and fewer for large raw scores."""
     size = max((abs(x) for x in difference[:3] if 0 < abs(x) < np.inf), default=0.1)

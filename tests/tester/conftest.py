@@ -8,17 +8,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from ahc022 import Workbench
 from ahc022.cli import main
-from ahc022.tester.batch.command_solver import CommandSolver
-from ahc022.tester.batch.runner import BatchRunner
-from ahc022.tester.batch.setup import Setup, current
-from ahc022.tester.core.game import Limits
-from ahc022.tester.core.solver import Project
-from ahc022.tester.problems.ahc022.problem import AHC022
-from ahc022.tester.store.snapshot import FileStore
 
 ROGUE = Path(__file__).parent / "fixtures" / "rogue.py"
-PATIENT = Limits(seconds=100)
 
 
 class Desk:
@@ -93,15 +86,9 @@ def here(desk, monkeypatch, capfd):
 
 
 @pytest.fixture
-def runner_of(desk):
-    """A `BatchRunner` for AHC022, with a command in the desk's folder or else a given solver."""
-
-    def make(*command, solver=None, limits=PATIENT, jobs=1, unset=()):
-        setup = Setup(AHC022(), limits, FileStore(desk.folder / "results"), jobs)
-        solver = solver or CommandSolver(command, Project(desk.folder, desk.folder))
-        return BatchRunner(setup, [current(solver, setup, known=unset)])
-
-    return make
+def bench(desk):
+    """The library, in the desk's folder, which is AHC022's."""
+    return Workbench(desk.folder)
 
 
 @pytest.fixture

@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import parse_table, values_for
-from ahc022.tester.commands.setting_up.draft import Draft
-from ahc022.tester.settings import Keys, ProblemKeys, load
+from ahc022.tester.init.draft import Draft
+from ahc022.tester.settings import Keys, ProblemKeys, find_settings
 
 PROBLEM = '[problem]\nscorer = "vis {in} {out}"\nobjective = "min"\n'
 
 
 def loaded(folder, text):
     (folder / "ahc022.toml").write_bytes(text.encode())
-    return load(folder / "ahc022.toml")
+    return find_settings(folder / "ahc022.toml")
 
 
 def test_a_file_as_windows_saves_it(tmp_path):

@@ -15,7 +15,7 @@ def wait():
 def main(args):
 {}
 
-sys.modules["ahc022.stub"] = types.SimpleNamespace(configure=id, main=main, __doc__="")
+sys.modules["ahc022.cli.stub"] = types.SimpleNamespace(configure=id, main=main, __doc__="")
 cli.COMMANDS["stub"] = "stub", ""
 signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.exit(cli.main())

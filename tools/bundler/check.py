@@ -1,20 +1,21 @@
 """Playing a submission on a few of a run's cases, beside the version that the run stored."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ahc022.bundler.project import StoredProject
+from ahc022.bundler.submission import Submission
 from ahc022.bundler.variants import Variant
-from ahc022.solver.table import Table
-from ahc022.tester.batch.command_solver import CommandSolver
-from ahc022.tester.batch.runner import BatchRunner
-from ahc022.tester.batch.setup import Entrant, Job, Setup
 from ahc022.tester.core.conditions import inside
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.solver import Project
+from ahc022.tester.play.batch import Batch
+from ahc022.tester.play.request import Request
+from ahc022.tester.play.stage import Job
+from ahc022.tester.project.version import CommandSolver, Version
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.snapshot import File, Snapshot
 
@@ -37,7 +38,7 @@ class Check(NamedTuple):
 
     @property
     def scores(self) -> list[float]:
-        return list(map(_score, self.outcomes))
+        return [outcome.legal_score for outcome in self.outcomes]
 
     @property
     def agreement(self) -> Agreement:
@@ -52,45 +53,34 @@ class Check(NamedTuple):
         return "within noise" if distance <= NOISE_FACTOR * noise else "different"
 
 
-def check(
-    run: Run,
-    stored: Entrant,
-    table: Table,
-    variants: Sequence[Variant],
-    submission: Entrant,
-    setup: Setup,
-) -> Check:
-    """With other values than the run's, the stored version is played to learn what to expect."""
-    rows = _rows(run, variants)
-    cases = [run.case(row) for row in rows]
-    cases = [case._replace(features=setup.problem.with_formulas(case.features)) for case in cases]
-    stored.solver.project = stored.solver.project._replace(writes_back=False)
-    with BatchRunner(setup, [stored, submission], keep_logs=False) as runner:
+def check(request: Request, project: StoredProject, submission: Submission, folder: Path) -> Check:
+    """Build the submission alone in a new `folder`, and play it with an empty environment.
 
-        def play(*entrants: int) -> list[Outcome]:
-            jobs = [Job(case, () if k else table, k) for k in entrants for case in cases]
-            return [outcome for _, outcome in sorted(runner.play(jobs), key=lambda pair: pair[0])]
-
-        outcomes = play(1)
-        if tuple(table) == run.info.params:
-            played = run.cases[rows]
-            expected = np.where(played["status"] == "AC", played["score"], np.nan).tolist()
-        else:
-            expected = list(map(_score, play(0)))
-        result = Check([case.seed for case in cases], expected, expected, outcomes)
-        return (
-            result
-            if result.agreement == "same"
-            else result._replace(again=list(map(_score, play(0))))
-        )
-
-
-def alone(program: Path, words: Sequence[str], setup: Setup) -> Entrant:
-    """A built submission, with no other file beside it and an empty environment."""
-    content, home = program.read_bytes(), program.parent
-    file = File(setup.files.add(content), len(content), 0o755, 0)
+    With other values than the run's, the stored version is played to learn what to expect.
+    """
+    folder.mkdir()
+    (file := folder / submission.name).write_text(submission.text, "utf-8")
+    program, words = submission.build_alone(file)
+    content, home, run = program.read_bytes(), program.parent, project.run
+    files = {program.name: File(request.files.add(content), len(content), 0o755, 0)}
     solver = CommandSolver(("env", "-i", *words), Project(home, home, writes_back=False))
-    return Entrant(solver, Snapshot("", {program.name: file}, folders=(".",)))
+    rows = _rows(run, submission.variants)
+    cases = [
+        c._replace(features=run.problem.with_formulas(c.features)) for c in map(run.case, rows)
+    ]
+    with Batch(request, len(cases), run.info.limits) as batch:
+        stored = batch.add(project.version)
+        alone = batch.add(Version(solver, Snapshot("", files, folders=(".",)), batch.problem))
+
+        def stored_scores() -> list[float]:
+            outcomes = batch.play_all(Job(case, project.table, stored) for case in cases)
+            return [outcome.legal_score for outcome in outcomes]
+
+        outcomes, played = batch.play_all(Job(case, (), alone) for case in cases), run.cases[rows]
+        expected = np.where(played["status"] == "AC", played["score"], np.nan).tolist()
+        expected = expected if tuple(project.table) == run.info.params else stored_scores()
+        result = Check([case.seed for case in cases], expected, expected, outcomes)
+        return result if result.agreement == "same" else result._replace(again=stored_scores())
 
 
 def _rows(run: Run, variants: Sequence[Variant]) -> list[int]:
@@ -102,7 +92,3 @@ def _rows(run: Run, variants: Sequence[Variant]) -> list[int]:
         first.setdefault(next(k for k, v in enumerate(variants) if inside(features, v.ranges)), row)
     chosen = list(dict.fromkeys([*first.values(), *rows]))
     return chosen[: min(max(FEWEST_CASES, len(first)), MOST_CASES)]
-
-
-def _score(outcome: Outcome) -> float:
-    return outcome.score if outcome.status == "AC" else math.nan

@@ -8,46 +8,76 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.batch.project_files import absolute
-from ahc022.tester.batch.setup import Entrant
 from ahc022.tester.core.command import filled_script, plain_words
 from ahc022.tester.core.output import is_bundle
 from ahc022.tester.core.solver import in_copy
-from ahc022.tester.core.text import read_text
+from ahc022.tester.core.text import decode, read_bytes, read_text
+from ahc022.tester.play.request import Request
+from ahc022.tester.project.build import used_by_build
+from ahc022.tester.project.files import absolute
+from ahc022.tester.project.sandbox import Sandbox
+from ahc022.tester.project.version import CommandSolver, banded_names, fixed_values, stored_version
+from ahc022.tester.store.run import Run
 
-OPERATORS = ("&&", "||", ";", "|", ">", ">>", ">&")
+OPERATOR = re.compile(r"[0-9]?[|&;<>()\n]+")
 VARIABLE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 
 
 class StoredProject:
-    """A copy below `root`. `build` and `command` are the words of those two commands.
+    """A run's `version` in a sandbox. `build` and `command` are the words of its two commands.
 
+    table: the run's parameters, and then those of the request.
     build_folder, folder: where each does its work.
     from_outside: the files that were read although the run does not keep them.
     """
 
-    def __init__(self, entrant: Entrant, root: Path, build: str, values: Mapping[str, str]) -> None:
-        project, self.root = entrant.solver.project, root
+    def __init__(self, request: Request, run: Run, root: Path) -> None:
+        version, self.run, self.root = stored_version(run, request.settings), run, root
+        solver, project = version.solver, version.solver.project
+        self.table = solver.checked([*run.info.params, *request.named_rules])
+        self.version = version._replace(unset=tuple({*version.unset, *banded_names(self.table)}))
+        Sandbox(project, version.snapshot, root, request.files.read)
         self.home, self.start = in_copy(root, project.home), in_copy(root, project.folder)
-        self.kept = [absolute(self.home, name) for name in entrant.snapshot.files]
-        self.command = plain_words(entrant.solver.command)
+        self.kept = [absolute(self.home, name) for name in version.snapshot.files]
+        self._private = {absolute(self.home, name).resolve() for name in version.snapshot.private}
+        before, values = fixed_values(run.info.params), fixed_values(self.table)
+        changed = {k for rule in self.table for k in rule.values if before.get(k) != values.get(k)}
+        copied = CommandSolver(solver.command, project._replace(home=self.home))
+        if used := used_by_build(copied, changed):
+            raise UserError(
+                f"the build of run {run.name} uses {used[0]}, so another value makes another "
+                "program. Play that value with `ahc022 run`, and bundle the new run"
+            )
+        self.command = plain_words(solver.command)
         self.folder = self.place(self.start, entered(self.command))
-        words = build_words(build, values)
+        words = build_words(run.info.build, values)
         folder = self.place(self.home, entered(words))
         programs = [self.place(self.folder, word) for word in self.command]
-        made = made_by_make(words, folder, programs, values)
-        self.build, self.build_folder = made or (words, folder)
+        self.build, self.build_folder = made_by_make(words, folder, programs, values) or (
+            words,
+            folder,
+        )
         self.from_outside: list[Path] = []
+
+    def read(self, path: Path) -> str:
+        """The text of a file that goes into the submission."""
+        return decode(self.read_bytes(path))
+
+    def read_bytes(self, path: Path) -> bytes:
+        real = path.resolve()
+        if real in self._private:
+            raise UserError(
+                f"{path.name} is not bundled, as git ignores it or other users cannot read it. "
+                "If it belongs in the submission, name it under `sources`, and run again"
+            )
+        if not real.is_relative_to(self.root.resolve()):
+            self.from_outside.append(real)
+        return read_bytes(path)
 
     def place(self, folder: Path, name: str) -> Path:
         """Where a path that a command or a source file names lies in the copy."""
         path = Path(os.path.expanduser(name))  # noqa: PTH111 (any word may start with ~)
         return in_copy(self.root, path) if path.is_absolute() else absolute(folder, name)
-
-    def read(self, path: Path) -> str:
-        if not (real := path.resolve()).is_relative_to(self.root.resolve()):
-            self.from_outside.append(real)
-        return read_text(path)
 
     def named(self, words: Sequence[str], folder: Path, suffixes: Sequence[str]) -> list[Path]:
         """The source files that a command names, as they are or by a pattern such as `*.cpp`."""
@@ -86,7 +116,7 @@ def made_by_make(
     """The words of the steps by which Make builds one of these programs, and where they run."""
     if "make" not in words:
         return None
-    make = list(takewhile(lambda word: word not in OPERATORS, words[words.index("make") :]))
+    make = list(takewhile(lambda word: not OPERATOR.fullmatch(word), words[words.index("make") :]))
     try:
         done = subprocess.run(
             [*make, "--dry-run", "--always-make"],

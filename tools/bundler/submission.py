@@ -6,13 +6,10 @@ import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from ahc022.bundler.languages import Built, Language, cpp, python, rust
+from ahc022.bundler.languages import Language, Runnable, cpp, python, rust
 from ahc022.bundler.project import StoredProject
 from ahc022.bundler.variants import Variant, variants
 from ahc022.solver.errors import UserError
-from ahc022.solver.table import Table
-from ahc022.tester.batch.setup import Entrant
-from ahc022.tester.core.problem import Problem
 from ahc022.tester.problems.ahc022.own_solver import USE_COPY, with_files_renamed
 from ahc022.tester.store.run import Run
 
@@ -32,14 +29,15 @@ class Submission(ABC):
     variants: list[Variant]
 
     @abstractmethod
-    def build_alone(self, file: Path) -> Built:
+    def build_alone(self, file: Path) -> Runnable:
         """Build it in the file's folder, as the judge does."""
 
 
 class OwnSubmission(Submission):
     """The built-in solver, bundled by a process that imports the run's copy of it."""
 
-    def __init__(self, project: StoredProject, table: Table) -> None:
+    def __init__(self, project: StoredProject) -> None:
+        table = project.table
         stored = with_files_renamed(table, lambda name: project.place(project.home, name))
         words = [
             sys.executable,
@@ -55,30 +53,25 @@ class OwnSubmission(Submission):
         self.name, self.text = "Main.py", done.stdout
         self.variants = variants(table, (), (), bool)
 
-    def build_alone(self, file: Path) -> Built:
+    def build_alone(self, file: Path) -> Runnable:
         subprocess.run([sys.executable, file, "ONLINE_JUDGE"], check=False)
         return file, [sys.executable, file.name]
 
 
 class UserSubmission(Submission):
-    def __init__(
-        self,
-        project: StoredProject,
-        table: Table,
-        run: Run,
-        entrant: Entrant,
-        problem: Problem,
-        main: Path | None,
-    ) -> None:
-        self.project = project
+    def __init__(self, project: StoredProject, main: Path | None) -> None:
+        self.project, run, version = project, project.run, project.version
         self.language, self.sources = _start(project, main, run)
-        self.variants = variants(table, entrant.solver.command, entrant.unset, self._is_program)
-        self.name = f"submission{self.language.SUFFIXES[0]}"
-        name = ascii(run.name)[1:-1]
+        self.variants = variants(
+            project.table, version.solver.command, version.unset, self._is_program
+        )
+        self.name, name = f"submission{self.language.SUFFIXES[0]}", ascii(run.name)[1:-1]
         heading = f"{self.language.COMMENT} Written by `ahc022 bundle` from run {name}.\n"
-        self.text = heading + self.language.bundle(project, self.sources, self.variants, problem)
+        self.text = heading + self.language.bundle(
+            project, self.sources, self.variants, run.problem
+        )
 
-    def build_alone(self, file: Path) -> Built:
+    def build_alone(self, file: Path) -> Runnable:
         return self.language.build_alone(self.project, self.sources, file)
 
     def _is_program(self, word: str) -> bool:
@@ -86,6 +79,11 @@ class UserSubmission(Submission):
         command = self.project.command
         path = self.project.place(self.project.folder, word)
         return path in self.project.kept or (f"-m {word}" in " ".join(command) and word in command)
+
+
+def submission_of(project: StoredProject, main: Path | None = None) -> Submission:
+    """`main` is the file in which the solver starts, where the run's commands do not say."""
+    return UserSubmission(project, main) if project.run.info.command else OwnSubmission(project)
 
 
 def _start(project: StoredProject, main: Path | None, run: Run) -> tuple[Language, list[Path]]:

@@ -3,8 +3,10 @@
 import ast
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
+from ahc022.bundler.project import OPERATOR
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table, Value
 from ahc022.tester.core.command import as_text, filled, plain_words, without
@@ -13,7 +15,6 @@ from ahc022.tester.core.problem import Problem
 
 MOST_VARIANTS = 2000
 LARGEST = 1e300
-SHELL_OPERATOR = re.compile(r"[|&;<>()]+")
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 
 
@@ -111,11 +112,9 @@ def _variant(
             re.sub(r"\$(\w+)", r"{\1}", word)
             for word in words[: -1 if command[-1] == "sh" else None]
         ]
-    arguments = words[start + 1 :]
-    ends = [k for k, word in enumerate(arguments) if in_shell and SHELL_OPERATOR.fullmatch(word)]
-    if ends:
-        redirects = ends[0] > 0 and arguments[ends[0] - 1] == "2" and ">" in arguments[ends[0]]
-        arguments = arguments[: ends[0] - redirects]
+    arguments = list(
+        takewhile(lambda w: not (in_shell and OPERATOR.fullmatch(w)), words[start + 1 :])
+    )
     if any("{SEED" in word for word in arguments):
         raise UserError("the solver's command has {SEED}, which the judge does not give")
     missing = [name for name in unset if name not in values]

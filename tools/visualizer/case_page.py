@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.numbers import json_number
-from ahc022.tester.core.picture import Drawing, Played, Scene
+from ahc022.tester.core.picture import Drawing, Painter, Played, Scene
 from ahc022.tester.core.problem import Problem
+from ahc022.tester.workbench import Workbench
+from ahc022.visualizer.ahc022.painter import GamePainter
 from ahc022.visualizer.pages import fragment, render
 
 LONGEST_LOG = 100_000
@@ -15,8 +16,17 @@ NO_PICTURE = (
 )
 
 
-def drawn(contest: Contest, problem: Problem, scene: Scene) -> Drawing:
-    return contest.painter_of(problem, scene.input).draw(scene._replace(home=contest.home))
+def painter_of(bench: Workbench, problem: Problem, input: bytes) -> Painter:
+    """Ours for an input of AHC022, whatever judged it. A run never names a command to start."""
+    named, built_in = bench.named_problem, GamePainter()
+    own = named.painter if problem.identity == named.identity else None
+    if (problem.judge_command or not own) and built_in.recognises(input):
+        return built_in
+    return own or Painter()
+
+
+def drawn(bench: Workbench, problem: Problem, scene: Scene) -> Drawing:
+    return painter_of(bench, problem, scene.input).draw(scene._replace(home=bench.settings.home))
 
 
 def case_page(scene: Scene, drawing: Drawing) -> str:

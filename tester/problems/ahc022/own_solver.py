@@ -15,6 +15,7 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, Table, Value
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Game, Outcome, Program
+from ahc022.tester.core.notices import log
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Declared, Project, Solver, in_copy
 from ahc022.tester.problems.ahc022.cases import input_of
@@ -124,7 +125,7 @@ def with_files_renamed(table: Table, rename: Callable[[str], object]) -> list[Ru
 @contextmanager
 def compile_notice() -> Iterator[None]:
     """To go round whatever loads the solver's kernels. Nothing is said if that is quick."""
-    timer = threading.Timer(PATIENCE, print, [NOTE], {"file": sys.stderr})
+    timer = threading.Timer(PATIENCE, log.info, [NOTE])
     if sys.stderr.isatty():
         timer.start()
     try:

@@ -15,7 +15,6 @@ from ahc022.solver.rules import LIMITS, MEMORY_LIMIT, TIME_LIMIT
 from ahc022.tester.core.case import Case, words_key
 from ahc022.tester.core.game import Game, Limits, Outcome, Program
 from ahc022.tester.core.generator import Generator
-from ahc022.tester.core.picture import Painter
 from ahc022.tester.core.problem import Bands, Columns, Costs, Measure, Problem, Reference
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.core.text import decode
@@ -24,7 +23,7 @@ from ahc022.tester.problems.ahc022.estimate import BANDS, COSTS, contest_best
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.inputs import format_input, format_layout, parse_input
 from ahc022.tester.problems.ahc022.own_solver import OwnSolver, compile_notice
-from ahc022.tester.problems.ahc022.protocol import Dialogue
+from ahc022.tester.problems.ahc022.protocol import LineJudge
 from ahc022.tester.problems.ahc022.referee import METRICS, scored
 from ahc022.tester.process.playing import play_dialogue
 
@@ -49,7 +48,7 @@ class AHC022(Problem):
     costs: ClassVar[Costs | None] = COSTS
 
     def play(self, game: Game, program: Program) -> Outcome:
-        dialogue = Dialogue(input_of(game.case))
+        dialogue = LineJudge(input_of(game.case))
         try:
             outcome = play_dialogue(game, program, dialogue)
         finally:
@@ -95,10 +94,12 @@ class AHC022(Problem):
                     subprocess.run(words, cwd=program.cwd, input=opening, capture_output=True)
 
     @property
-    def painter(self) -> Painter:
-        from ahc022.visualizer.ahc022.painter import GamePainter
+    def has_pictures(self) -> bool:
+        """The visualizer knows its inputs, and has a page for them."""
+        return True
 
-        return GamePainter()
+
+CLASS = AHC022
 
 
 def _is_our_bundle(path: Path) -> bool:

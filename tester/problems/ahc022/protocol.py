@@ -24,7 +24,7 @@ class Comment(NamedTuple):
     text: str
 
 
-class Dialogue:
+class LineJudge:
     """Feeds a solver's output to a referee, and gives the judge's replies.
 
     `fault` names the first illegal line, or an output that ends early. Nothing after a fault or
@@ -150,9 +150,9 @@ class Dialogue:
         return b""
 
 
-def replay(case: Input, output: bytes) -> Dialogue:
+def replay(case: Input, output: bytes) -> LineJudge:
     """Judge a saved output, up to its first fault."""
-    dialogue = Dialogue(case, keep_comments=True)
+    dialogue = LineJudge(case, keep_comments=True)
     dialogue.feed(output)
     dialogue.close()
     return dialogue

@@ -15,7 +15,7 @@ class IllegalOutput(Exception):
     """The solver broke a rule."""
 
 
-class Result(NamedTuple):
+class GameResult(NamedTuple):
     score: int
     wrong: int
     placement: int
@@ -89,13 +89,13 @@ class Referee:
     def finished(self) -> bool:
         return len(self.answers) == len(self._exit_of)
 
-    def result(self) -> Result:
+    def result(self) -> GameResult:
         """The result of a finished game."""
         wrong = sum(a != b for a, b in zip(self.answers, self.case.truth, strict=True))
         placement = rules.placement_cost(self.field)
         measurement = sum([rules.reading_cost(y, x) for _, y, x, _ in self._readings])
         score = rules.score(wrong, placement, measurement)
-        return Result(score, wrong, placement, measurement, self.count)
+        return GameResult(score, wrong, placement, measurement, self.count)
 
 
 def _check(name: str, value: int, low: int, high: int) -> None:
@@ -103,7 +103,7 @@ def _check(name: str, value: int, low: int, high: int) -> None:
         raise IllegalOutput(f"{name} must be from {low} to {high}, got {value}")
 
 
-def scored(outcome: Outcome, result: Result) -> Outcome:
+def scored(outcome: Outcome, result: GameResult) -> Outcome:
     """The outcome with a game's score and costs."""
     score, *metrics = result
     return outcome._replace(score=score, metrics=dict(zip(METRICS, metrics, strict=True)))

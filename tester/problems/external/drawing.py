@@ -5,27 +5,20 @@ import os
 import re
 import subprocess
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.batch.build import build_programs
-from ahc022.tester.batch.command_solver import moved, places
-from ahc022.tester.batch.copies import unpack
-from ahc022.tester.batch.project_files import ProjectFiles, absolute, is_code, named_code
-from ahc022.tester.batch.scratch import scratch_folder
 from ahc022.tester.core.command import filled, seed_marks
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.picture import Drawing, Painter, Played, Scene
-from ahc022.tester.core.solver import Project, in_copy
+from ahc022.tester.core.solver import Project
 from ahc022.tester.core.text import decode
 from ahc022.tester.problems.external.scoring import Scoring, scored_by_tool
-from ahc022.tester.store.snapshot import File, Snapshot
+from ahc022.tester.project.cargo import without_cargo
+from ahc022.tester.project.sandbox import PICTURES, Sandbox, program_in, scratch_folder
 
-SUFFIXES = (".html", ".svg", ".png")  # in order of preference
 SECONDS = 60
 MAX_PICTURE_BYTES = 32 * 2**20
-LARGE_DATA = 2**20  # a larger file that is no program or picture is read in place
 TESTER = re.compile(r"(?<![\w.-])tester(?![\w/-])")
 
 
@@ -41,21 +34,16 @@ class ToolPainter(Painter):
     """Runs `command` in a private copy of the project, once for each game.
 
     A game that has no score yet gets the one that `scorer` prints, or else `command`, if it does.
-    builds: the commands that make those programs.
     """
 
-    def __init__(
-        self, command: Sequence[str], scorer: Sequence[str], scoring: Scoring, builds: Sequence[str]
-    ) -> None:
+    def __init__(self, command: Sequence[str], scorer: Sequence[str], scoring: Scoring) -> None:
         self.command, self.scorer, self.scoring = command, scorer, scoring
-        self.builds = builds
 
     def draw(self, scene: Scene) -> Drawing:
         try:
-            build_programs(self.builds)
-        except UserError as error:  # Stored games are still worth showing.
+            return Drawing([self._drawn(scene, game) for game in scene.games])
+        except UserError as error:  # It does not build. Stored games are still worth showing.
             return Drawing([game._replace(remark=f"No picture: {error}") for game in scene.games])
-        return Drawing([self._drawn(scene, game) for game in scene.games])
 
     def _drawn(self, scene: Scene, game: Played) -> Played:
         code, said, picture = _run(self.command, scene, game.output)
@@ -74,20 +62,21 @@ class ToolPainter(Painter):
 
 def _run(command: Sequence[str], scene: Scene, output: bytes) -> tuple[int, bytes, str]:
     """The exit code, what it printed, and the picture that it wrote."""
-    project = Project(scene.home, scene.home)
+    project, command = Project(scene.home, scene.home), without_cargo(command, scene.home)
     with scratch_folder() as scratch:
         root, given, written = scratch / "copy", scratch / "in.txt", scratch / "out.txt"
-        _copy(project, command, root)
+        Sandbox.for_tool(command, project, root)
         given.write_bytes(scene.input)
         written.write_bytes(output)
         marks = {"in": str(given), "out": str(written)} | seed_marks(scene.seed)
-        words = filled(moved(command, places(command, project), root), marks)
+        words, cwd, env = program_in(root, command, project, scene.home)
         before = _pictures(scratch)
         with written.open("rb") as stdin, (scratch / "said").open("wb") as log:
             try:
                 code = subprocess.run(
-                    words,
-                    cwd=in_copy(root, scene.home),
+                    filled(words, marks),
+                    cwd=cwd,
+                    env=env,
                     stdin=stdin,
                     stdout=log,
                     stderr=log,
@@ -101,32 +90,14 @@ def _run(command: Sequence[str], scene: Scene, output: bytes) -> tuple[int, byte
         new = [path for path, _ in _pictures(scratch) - before]
         if not new:
             return code, said, ""
-        path = min(new, key=lambda path: (SUFFIXES.index(path.suffix), path))
+        path = min(new, key=lambda path: (PICTURES.index(path.suffix), path))
         return code, said, _markup(path)
-
-
-def _copy(project: Project, command: Sequence[str], root: Path) -> None:
-    """The copy that a batch would make, straight from the real files."""
-    home = project.home
-    found = ProjectFiles(project, home / "results")
-    found.add(named_code(command, home))
-    files, in_place = {}, list(found.in_place)
-    for path in found.files:
-        with suppress(FileNotFoundError):
-            status = path.stat()
-            if status.st_size > LARGE_DATA and not (is_code(path) or path.suffix in SUFFIXES):
-                in_place.append(path)
-            else:
-                files[str(path)] = File(str(path), 0, status.st_mode & 0o777, status.st_mtime_ns)
-    links = {str(link): str(target) for link, target in found.links.items()}
-    snapshot = Snapshot("", files, [*map(str, found.folders)], links, [*map(str, in_place)])
-    unpack(snapshot, home, root, lambda name: absolute(home, name).read_bytes(), ())
 
 
 def _pictures(folder: Path) -> set[tuple[Path, int]]:
     """With the time of each, and without following links out of the copy."""
     paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return {(path, path.lstat().st_mtime_ns) for path in paths if path.suffix in SUFFIXES}
+    return {(path, path.lstat().st_mtime_ns) for path in paths if path.suffix in PICTURES}
 
 
 def _markup(path: Path) -> str:

@@ -13,36 +13,33 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from dataclasses import replace
 from functools import cached_property
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.batch import copies, snapshot
-from ahc022.tester.batch.build import build_programs
-from ahc022.tester.batch.cargo import Built
-from ahc022.tester.batch.command_solver import CommandSolver, check_startable, moved, places
-from ahc022.tester.batch.project_files import absolute, named_code
-from ahc022.tester.batch.scratch import scratch_folder
-from ahc022.tester.batch.selection import numbered_files
 from ahc022.tester.core.case import Case, content_key
 from ahc022.tester.core.command import filled, plain_words, seed_marks
-from ahc022.tester.core.files import digest, write_whole
+from ahc022.tester.core.files import digest, digest_of, write_whole
 from ahc022.tester.core.game import Program
 from ahc022.tester.core.generator import Generator, Seed, parse_list
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.core.solver import Project, in_copy
+from ahc022.tester.core.solver import Project
 from ahc022.tester.core.text import as_judge_gives, decode, read_bytes, read_text
+from ahc022.tester.play.selection import numbered_files
 from ahc022.tester.process.stderr import last_lines
-from ahc022.tester.store.snapshot import FileStore, digest_of
+from ahc022.tester.project.cargo import find_cargo_run, without_cargo
+from ahc022.tester.project.files import ProjectFiles, absolute, named_code
+from ahc022.tester.project.sandbox import Sandbox, check_startable, program_in, scratch_folder
+from ahc022.tester.store.layout import make_ignored
 
 OPTION = re.compile(r"(?<![\w-])--?([A-Za-z][\w-]*)")
 CHUNK = 1000  # inputs on the disk at a time
 NOT_FEATURES = {"dir", "d", "verbose", "v", "version", "V"}
 
 
-class Copy(NamedTuple):
+class ReadyGenerator(NamedTuple):
     """outputs: the folders that it may write to. version: "" if it cannot be told for sure."""
 
     program: Program
@@ -58,12 +55,13 @@ class GeneratorProgram:
     """
 
     def __init__(
-        self, command: Built, home: Path, inputs: Path | None, cache: Path | None = None
+        self, command: Sequence[str], home: Path, inputs: Path | None, cache: Path | None = None
     ) -> None:
         self.command, self.home, self.inputs, self.cache = command, home, inputs, cache
-        words = plain_words(command.words)
+        words = plain_words(command)
+        own = list(dropwhile("--".__ne__, words))[1:] if find_cargo_run(words) else words
         self.prints = any("{SEED" in word for word in words)
-        self.has_options = not self.prints and any(word.startswith("--") for word in words)
+        self.has_options = not self.prints and any(word.startswith("--") for word in own)
         self._folder = absolute(home, words[words.index("cd") + 1] if "cd" in words[:-1] else "")
 
     def __reduce__(self) -> Any:
@@ -84,6 +82,7 @@ class GeneratorProgram:
             found.update(zip(some, map(as_judge_gives, made), strict=True))
         if kept and missing:
             with suppress(OSError):  # they are then made again
+                make_ignored(kept.parents[1])
                 kept.mkdir(parents=True, exist_ok=True)
                 for seed in missing:
                     write_whole(kept / str(seed), zlib.compress(found[seed], 1))
@@ -125,43 +124,41 @@ class GeneratorProgram:
     def _run(
         self, arguments: Sequence[str], seed: int = 0, check: bool = True
     ) -> subprocess.CompletedProcess[bytes]:
-        words, cwd, _ = self._copy.program
+        words, cwd, env = self._copy.program
         words = [*filled(words, seed_marks(seed)), *arguments]
-        done = subprocess.run(words, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
+        done = subprocess.run(
+            words, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True
+        )
         if check and done.returncode:
             said = last_lines(done.stderr or done.stdout, 4)
             raise UserError(f"the generator failed with exit code {done.returncode}{said}")
         return done
 
     @cached_property
-    def _copy(self) -> Copy:
+    def _copy(self) -> ReadyGenerator:
         if not self._folder.is_dir():
             raise UserError(f"the generator runs in {self._folder}, which is not a folder")
-        build_programs(self.command.builds)
-        stack = ExitStack()
-        weakref.finalize(self, stack.close)
-        scratch, words = stack.enter_context(scratch_folder()), self.command.words
-        project = Project(self.home, self._folder, inputs=self.inputs)
-        store, root = FileStore(scratch / "store"), scratch / "copy"
-        taken, _ = snapshot.take(CommandSolver(words, project), Problem(""), store)
-        shared = [absolute(self.home, name) for name in (*taken.in_place, *taken.links)]
-        folders = [self._folder / "in", self.inputs or self.home, *shared]
+        words = without_cargo(self.command, self.home)
+        weakref.finalize(self, (stack := ExitStack()).close)
+        scratch, project = (
+            stack.enter_context(scratch_folder()),
+            Project(self.home, self._folder, inputs=self.inputs),
+        )
+        found = ProjectFiles(project, self.home / "results")
+        folders = [self._folder / "in", self.inputs or self.home, *found.in_place, *found.links]
         outputs = [*{path.parent.resolve() / "in": 0 for path in folders if path.name == "in"}]
-        links = {k: v for k, v in taken.links.items() if absolute(self.home, k) not in outputs}
-        copies.unpack(replace(taken, links=links), self.home, root, store.read, outputs)
-        program = Program(moved(words, places(words, project), root), str(in_copy(root, self.home)))
-        check_startable(program, words[0])
-        outputs = [in_copy(root, folder) for folder in outputs]
-        return Copy(program, scratch / "seeds.txt", outputs, self._version(root))
+        sandbox = Sandbox.for_tool(words, project, scratch / "copy", outputs)
+        check_startable(program := program_in(sandbox.root, words, project, self.home), words[0])
+        outputs = list(map(sandbox.path, outputs))
+        return ReadyGenerator(
+            program, scratch / "seeds.txt", outputs, self._version(words, sandbox)
+        )
 
-    def _version(self, root: Path) -> str:
+    def _version(self, command: Sequence[str], sandbox: Sandbox) -> str:
         """A script may import anything, so only a compiled program that names no file has one."""
-        words, folder = plain_words(self.command.words), in_copy(root, self._folder)
-        named = [word for word in words if os.path.isfile(folder / word)]  # noqa: PTH113
-        code = named_code(self.command.words, self._folder)
-        if len(code) != 1 or len(named) != 1:
-            return ""
-        content = in_copy(root, code[0]).read_bytes()
+        words, code = plain_words(command), named_code(command, self._folder)
+        named = [word for word in words if os.path.isfile(self._folder / word)]  # noqa: PTH113
+        content = sandbox.path(code[0]).read_bytes() if len(code) == len(named) == 1 else b""
         return digest([words, digest_of(content)]) if b"\0" in content[:100] else ""
 
 

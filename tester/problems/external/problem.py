@@ -1,7 +1,7 @@
 """Another contest as a problem: its tester hosts the solver, or its scorer reads the output."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from ahc022.tester.core.command import filled, seed_marks
@@ -43,7 +43,6 @@ class External(Problem):
     vis: tuple[str, ...] = ()
     # These are today's settings, which no run stores.
     generator_program: GeneratorProgram | None = field(default=None, compare=False)
-    builds: tuple[str, ...] = field(default=(), compare=False)
     has_time_limit: bool = field(default=True, compare=False)
 
     kind: ClassVar[str] = "external"
@@ -56,13 +55,17 @@ class External(Problem):
     def judge_name(self) -> str:
         return "tester" if self.tester else "scorer"
 
-    @property
-    def interactive(self) -> bool:
-        return bool(self.tester)
+    def with_judge(self, words: tuple[str, ...]) -> "External":
+        return replace(self, tester=words) if self.tester else replace(self, scorer=words)
 
     @property
-    def cargo_builds(self) -> tuple[str, ...]:
-        return self.builds
+    def scores_output_alone(self) -> bool:
+        return not (self.tester or self.reads_solver_files)
+
+    @property
+    def reads_solver_files(self) -> bool:
+        """As a scorer does that is given `out/{SEED04}.txt` in place of `{out}`."""
+        return "{SEED" in "".join(self.scorer) and "{out}" not in "".join(self.scorer)
 
     @property
     def generator(self) -> Generator | None:
@@ -74,7 +77,7 @@ class External(Problem):
         from ahc022.tester.problems.external.drawing import ToolPainter, vis_beside
 
         command = self.vis or self.scorer or vis_beside(self.tester)
-        return ToolPainter(command, self.scorer, self.scoring, self.builds) if command else None
+        return ToolPainter(command, self.scorer, self.scoring) if command else None
 
     @property
     def scoring(self) -> Scoring:
@@ -155,4 +158,8 @@ def play_hosted(game: Game, program: Program, text: bytes, scoring: Scoring) -> 
 
 def _tool(game: Game) -> Program:
     files = {name: f"{game.scratch}/{name}.txt" for name in ("in", "out")}
-    return game.judge._replace(words=filled(game.judge.words, files | seed_marks(game.case.seed)))
+    judge = game.judge()
+    return judge._replace(words=filled(judge.words, files | seed_marks(game.case.seed)))
+
+
+CLASS = External

@@ -30,7 +30,7 @@ class Scoring(NamedTuple):
     maximize: bool
 
 
-class Line(NamedTuple):
+class ToolLine(NamedTuple):
     """A line that the tool printed. `match` is the last score in it, if any, with what is `before`
     and `after` that.
     """
@@ -96,29 +96,29 @@ def _is_legal(score: float, scoring: Scoring) -> bool:
     return score >= 0 if scoring.maximize else score > 0  # where 0 would be the best of all
 
 
-def _lines(said: bytes, pattern: str) -> list[Line]:
-    """A match of several lines is one `Line`."""
+def _lines(said: bytes, pattern: str) -> list[ToolLine]:
+    """A match of several lines is one `ToolLine`."""
     if len(said) > 2 * SEARCHED:
         said = said[:SEARCHED] + b"\n" + said[-SEARCHED:]
     text, done = said.decode(errors="replace").replace("\r\n", "\n") + "\n", 0
-    lines: list[Line] = []
+    lines: list[ToolLine] = []
     for match in re.finditer(pattern, text, re.MULTILINE):
         first = match.end() - len(match[0].lstrip())
         start, end = text.rfind("\n", 0, first) + 1, text.find("\n", max(match.end() - 1, first))
         if start < done:  # the same line as the match before
             lines.pop()
-        lines += map(Line, text[done:start].splitlines())
+        lines += map(ToolLine, text[done:start].splitlines())
         lines.append(
-            Line(text[start:end], match, text[start:first].strip(), text[match.end() : end])
+            ToolLine(text[start:end], match, text[start:first].strip(), text[match.end() : end])
         )
         done = max(end, first)
-    lines += map(Line, text[done:].splitlines())
+    lines += map(ToolLine, text[done:].splitlines())
     return [
         line for line in lines if line.match or (line.text.strip() and not CARGO.match(line.text))
     ]
 
 
-def _after_the_copy(lines: list[Line]) -> list[Line]:
+def _after_the_copy(lines: list[ToolLine]) -> list[ToolLine]:
     """Only its last lines are surely the tester's: a score, and then at most figures."""
     for position in reversed(range(len(lines))):
         if lines[position].match:
@@ -130,7 +130,7 @@ def _after_the_copy(lines: list[Line]) -> list[Line]:
     return []
 
 
-def _score(lines: list[Line], output: bytes, tool: str) -> float | None:
+def _score(lines: list[ToolLine], output: bytes, tool: str) -> float | None:
     """The last that is the tool's own. A 0 beside a complaint stands, whatever follows it."""
     scores = [line for line in lines if line.match]
     if tool != "solver" and (len(lines) > 1 or any(line.before for line in scores)):
@@ -144,7 +144,7 @@ def _score(lines: list[Line], output: bytes, tool: str) -> float | None:
     return _value(scores[-1]) if scores else None
 
 
-def _is_quoted(line: Line, output: bytes) -> bool:
+def _is_quoted(line: ToolLine, output: bytes) -> bool:
     """As in `Parse error: Score = 999`, though not `Error: too long. Score = 0`."""
     if not (line.match and line.before) or _value(line) == 0:
         return False
@@ -152,7 +152,7 @@ def _is_quoted(line: Line, output: bytes) -> bool:
     return (line.names_fault and any(map(str.isalpha, words))) or _has_words(output, words)
 
 
-def _is_copied(line: Line, output: bytes) -> bool:
+def _is_copied(line: ToolLine, output: bytes) -> bool:
     return _value(line) != 0 and _has_words(output, line.text.strip())
 
 
@@ -163,7 +163,7 @@ def _has_words(output: bytes, words: str) -> bool:
     return any(words.encode() in row and not row.startswith(b"#") for row in output.splitlines())
 
 
-def _value(line: Line) -> float | None:
+def _value(line: ToolLine) -> float | None:
     """That of the group named `score`, or else of the first that matched."""
     groups = [line.match.groupdict().get("score"), *line.match.groups()] if line.match else []
     value = number_or_text(next(filter(None, groups), "").replace(",", ""))

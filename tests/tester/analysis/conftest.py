@@ -5,9 +5,8 @@ from itertools import count
 import numpy as np
 import pytest
 
+from ahc022 import Workbench
 from ahc022.cli import main
-from ahc022.tester.analysis.run_index import RunIndex
-from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.problems.ahc022.estimate import contest_best
@@ -15,7 +14,8 @@ from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.problems.external.problem import External
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import RunInfo, record_of
-from ahc022.tester.views.summary import print_summary
+from ahc022.tester.views.summary import run_summary
+from ahc022.tester.views.text import show
 
 TOURS = External("tours", ("M", "N"), maximize=False, scorer=("score",))
 
@@ -55,7 +55,7 @@ class Results:
         return " ".join(self.text(*words).split())
 
     def summary(self, name):
-        print_summary(RunIndex(Contest(results=self.root).store), name)
+        show(*run_summary(Workbench(results=self.root).index().table(name)))
         return " ".join(self.capsys.readouterr().out.split())
 
     def ladder(self, runs, cases, noise=0.05):

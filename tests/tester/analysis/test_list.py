@@ -1,8 +1,7 @@
 import pytest
 
+from ahc022 import Workbench
 from ahc022.solver.table import Rule
-from ahc022.tester.analysis.run_index import RunIndex
-from ahc022.tester.commands.options.contest import Contest
 
 
 def test_runs_are_ranked_with_their_bands_and_failures(results):
@@ -49,11 +48,11 @@ def test_problems_in_one_folder_are_kept_apart(results):
 def test_best_is_neither_one_lucky_case_nor_a_run_without_rivals(results):
     results.add("good", [1.0] * 40)
     results.add("lucky", [1.5])
-    assert RunIndex(Contest(results=results.root).store).find("best").name == "good"
+    assert Workbench(results=results.root).index().find("best").name == "good"
     results.add_tours("a", [10] * 39 + [30])
     results.add_tours("b", [20] * 40)
     results.add_tours("elsewhere", [99] * 40, cases=range(100, 140))
-    assert RunIndex(Contest(results=results.root).store).find("best").name == "a"
+    assert Workbench(results=results.root).index().find("best").name == "a"
 
 
 def test_a_damaged_run_does_not_hide_the_others(results):

@@ -4,13 +4,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ahc022.tester.analysis.run_index import RunIndex
-from ahc022.tester.commands.options.contest import Contest
+from ahc022 import Workbench
 from ahc022.tester.core.generator import parse_spec
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.inputs import format_input
 from ahc022.tester.problems.ahc022.problem import AHC022
-from ahc022.tester.views.summary import print_summary
+from ahc022.tester.views.summary import run_summary
+from ahc022.tester.views.text import show
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_csv_is_exact_and_holds_no_formula(results):
 
 def test_the_summary_of_a_run(run, capsys):
     run.add("[bold]b", [1.0] * 59 + [None], planned=90)
-    print_summary(RunIndex(Contest(results=run.root).store), "[bold]b")
+    show(*run_summary(Workbench(results=run.root).index().table("[bold]b")))
     text = capsys.readouterr().out
     total = next(line for line in text.splitlines() if line.startswith("all")).split()
     assert total[1:3] + total[4:] == [

@@ -4,9 +4,8 @@ import zlib
 import numpy as np
 import pytest
 
+from ahc022 import Workbench
 from ahc022.tester.analysis.groups import by_value
-from ahc022.tester.analysis.run_index import RunIndex
-from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.store.layout import RunInfo, record_of
@@ -68,7 +67,7 @@ def test_formulas_sort_and_filter_with_or_without_a_name(results):
 
 def test_a_feature_added_later_reads_each_input_once(results, monkeypatch):
     results.configure_tours("")
-    contest = Contest()
+    contest = Workbench()
     plan = [contest.problem.case_of(b"5 %d %d\n" % (k, 7 * k), k) for k in range(4)]
     info = RunInfo(record_of(contest.problem), "2030-01-01T00:00:00+00:00", len(plan))
     for name in "abc":
@@ -95,7 +94,7 @@ def test_data_values_keep_their_digits_and_sort_as_numbers_beside_nan(results):
 
 def test_one_seed_at_several_fixed_values_can_be_addressed(results):
     results.add("a", [1] * 4, [0, 1, 2, 0], [7, 7, 8, 7], lambda k: {"output": b"%d" % k})
-    games = RunIndex(Contest(results=results.root).store).table("a")
+    games = Workbench(results=results.root).index().table("a")
     addresses = [games.address(row) for row in range(4)]
     assert [results.text("show", *words, "--output") for words in addresses] == list("0120")
     assert (addresses[1], addresses[2]) == (["--seed", "7", "--where", "L=11"], ["--seed", "8"])

@@ -48,5 +48,5 @@ def test_judge_names_bad_input_and_a_missing_solver(desk):
 
 
 def test_judge_imports_nothing_heavy():
-    code = "import sys, ahc022.tester.commands.judge; print({'numpy', 'numba'} & set(sys.modules))"
+    code = "import sys, ahc022.cli.judge; print({'numpy', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "set()\n"

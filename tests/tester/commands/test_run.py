@@ -112,7 +112,8 @@ def test_two_runs_share_a_folder_and_a_terminal_gets_a_bar(desk):
     assert max(map(len, lines)) <= 100
 
 
-def test_a_case_that_just_ran_over_is_played_again_alone(desk):
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_case_that_just_ran_over_is_played_again_alone(desk, jobs):
     """Seed 0 is late once, at part load, so it counts as crowded whether it ends or is stopped."""
     (desk.folder / "late.py").write_text(
         "import os, time\n"
@@ -124,13 +125,13 @@ def test_a_case_that_just_ran_over_is_played_again_alone(desk):
         "import rogue\n"
     )
     (desk.folder / "p.toml").write_text("[[rule]]\nS = [36, 36]\nLATE = 1\n")
-    words = ["--seeds", "0-2", "--params", "p.toml", "--time-limit", 2, "-j", 2]
+    words = ["--seeds", "0-2", "--params", "p.toml", "--time-limit", 2, "-j", jobs]
     done = desk.call("run", *words, "--", sys.executable, "-S", "late.py")
-    header, *_, last = (line.split() for line in done.stdout.splitlines()[:4])
+    rows = [line for line in done.stdout.splitlines() if " s" not in line[-60:] or "seed" in line]
+    header, *_, last = (line.split() for line in rows[:4])
     assert (header[-1], int(last[-1]) > 3) == ("MiB", True)
-    assert (done.returncode, last[header.index("seed")]) == (0, "0") and (
-        desk.folder / "was-late"
-    ).exists()
+    assert (done.returncode, last[header.index("seed")]) == {1: (1, "2"), 2: (0, "0")}[jobs]
+    assert (desk.folder / "was-late").exists()
 
 
 def test_a_failure_ends_with_commands_that_work(desk, here):

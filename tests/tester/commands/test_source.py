@@ -2,7 +2,9 @@
 
 import json
 import os
+import resource
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -110,3 +112,40 @@ def test_a_restored_folder_is_no_part_of_later_runs(here):
     shutil.rmtree("old")
     here("source", "b", "--restore", "new")
     assert not Path("new/old").exists()
+
+
+def test_every_replaced_file_is_named_and_copied_unless_a_run_holds_it(here, toy):
+    toy({"idea.py": "# draft"})
+    scores(here, "--name", "a", "--set", "K=4")
+    toy({"s": "#!/bin/sh\necho 1"})
+    scores(here, "--name", "b")
+    toy({"idea.py": "# a day of work", "params.toml": "K = 37"})
+    refusal = here("source", "a", "--restore", ".")[2]
+    out = here("source", "a", "--restore", ".", "--force")[1]
+    for name in ("s", "idea.py", "params.toml"):
+        assert f"{name} exists and differs" in refusal and f"Replaced {name}\n" in out
+    [copies] = Path("results/.written").iterdir()
+    kept = {path.name: path.read_text() for path in copies.iterdir()}
+    assert kept == {"idea.py": "# a day of work", "params.toml": "K = 37"} and str(copies) in out
+
+
+def test_a_full_disk_restores_nothing(desk, here, toy):
+    toy({"a.py": "old", "z.py": "#" * 9000})
+    scores(here, "--name", "a")
+    toy({"a.py": "new", "z.py": "new"})
+    desk.folder = Path.cwd()
+    small = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (8000, 8000))
+    done = desk.call("source", "a", "--restore", ".", "--force", preexec_fn=small)
+    assert (done.returncode, Path("a.py").read_text(), Path("z.py").read_text()) == (
+        2,
+        "new",
+        "new",
+    )
+
+
+def test_a_parameter_that_was_set_since_is_left_out(here, toy):
+    toy({"s": "#!/bin/sh\necho ${T:-1}"})
+    scores(here, "--name", "a")
+    toy({"ahc022.toml": SETTINGS.replace("K = 1", "K = 1\nT = 5")})
+    out = here("source", "a", "--restore", ".")[1]
+    assert (scores(here), scores(here, *out.split("ahc022 run")[1].split())) == ([5] * 3, [1] * 3)

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ahc022.tester.core.command import filled, plain_words, seed_marks, without
-from ahc022.tester.core.shell import simple_commands
+from ahc022.tester.core.command import filled, plain_words, seed_marks, simple_commands, without
 
 QUICK = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 VALUES = st.text("a1 '\"$\\{}T;*#\né", max_size=6)
@@ -27,15 +26,7 @@ def test_words_are_split_as_the_shell_splits_them(pieces):
     script = "printf '%s|' start " + "".join(pieces)
     [command] = simple_commands(script)
     printed = subprocess.check_output(["sh", "-c", script]).decode()
-    assert [word.plain for word in command.words[2:]] == printed.split("|")[:-1]
-
-
-def test_the_parts_of_a_script():
-    first, second, third = simple_commands("A=1 cc a=b 2>log && cd 'x y' # no; more\nls")
-    assert [[word.plain for word in words] for words in first[:2]] == [["A=1"], ["cc", "a=b"]]
-    assert [(sign, word.plain) for sign, word in first.redirects] == [("2>", "log")]
-    assert (first.ends, second.words[1].plain, third.words[0].plain) == ("&&", "x y", "ls")
-    assert plain_words(["bash", "-ec", "a 'b c'|d"]) == ["bash", "-ec", "a", "b c", "|", "d"]
+    assert [word.plain for word in command[2:]] == printed.split("|")[:-1]
 
 
 @pytest.mark.parametrize(
@@ -44,6 +35,13 @@ def test_the_parts_of_a_script():
 )
 def test_a_parameter_with_no_value_takes_its_option_with_it(typed, left):
     assert without(typed.split(), ["T"]) == left.split()
+
+
+def test_the_parts_of_a_script():
+    commands = simple_commands("A=1 cc a=b 2>log && cd 'x y' # no; more\nls &> all")
+    words = [[word.plain for word in command] for command in commands]
+    assert words == [["A=1", "cc", "a=b"], ["cd", "x y"], ["ls"]]
+    assert plain_words(["bash", "-ec", "a 'b c'|d"]) == ["bash", "-ec", "a", "b c", "|", "d"]
 
 
 def test_seed_marks():

@@ -11,7 +11,7 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Game, Limits, Program
 from ahc022.tester.problems.ahc022.generator import generate
-from ahc022.tester.problems.ahc022.protocol import Dialogue, replay
+from ahc022.tester.problems.ahc022.protocol import LineJudge, replay
 from ahc022.tester.process import tree
 from ahc022.tester.process.playing import crowded, play_dialogue, play_input, verdict
 from ahc022.tester.process.supervisor import ProcessResult
@@ -27,7 +27,7 @@ int main(int argc, char **argv) { return dive(1024 * atoi(argv[1])); }
 
 @pytest.fixture
 def game(tmp_path):
-    return Game(Case(0, {}), Limits(100, 100 * MIB), tmp_path, Program([]))
+    return Game(Case(0, {}), Limits(100, 100 * MIB), tmp_path, lambda: Program([]))
 
 
 @LINUX
@@ -64,7 +64,7 @@ def test_a_broken_game_keeps_only_what_the_judge_answered(game, end, status):
     case = generate(0, 10, 60, 1)
     script = f"yes 0 0 0 0 0 0 0 0 0 0 | head -10; echo 1 2 3; printf '4 5 6'; {end}"
     game = game._replace(limits=Limits(1))
-    outcome = play_dialogue(game, Program(["sh", "-c", script]), Dialogue(case))
+    outcome = play_dialogue(game, Program(["sh", "-c", script]), LineJudge(case))
     assert (outcome.status, replay(case, outcome.output).referee.count) == (status, 1)
     assert outcome.output.endswith(b"\n1 2 3\n")
     assert outcome.message.endswith("was line 11: '1 2 3'; it did not end the line '4 5 6'")

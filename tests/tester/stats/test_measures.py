@@ -5,9 +5,16 @@ import pytest
 from scipy.stats import rankdata
 
 from ahc022.tester.core.problem import MEASURES
-from ahc022.tester.stats.measures import matrix_values, shown_sign
+from ahc022.tester.stats.measures import Scale
 
 NAN = math.nan
+
+
+def matrix_values(measure, scores, maximize, best=None):
+    """The values of scores[solver, case]."""
+    scores = np.array(scores, float)
+    scale, case = Scale(measure, maximize, best and np.array(best)), np.indices(scores.shape)[1]
+    return scale.values(scores.ravel(), case.ravel()).reshape(scores.shape)
 
 
 @pytest.mark.parametrize(
@@ -53,4 +60,4 @@ def test_order_is_kept_and_a_failure_is_lowest(measure, maximize, span, unit):
 
 
 def test_people_see_the_contests_sign():
-    assert [shown_sign(measure, False) for measure in MEASURES] == [-1, 1, 1, -1]
+    assert [Scale(measure, False).sign for measure in MEASURES] == [-1, 1, 1, -1]

@@ -62,7 +62,7 @@ def test_damage_at_any_byte(sample, data):
         (store.root / file.relative_to(original)).write_bytes(damaged)
         assert "stopped" in [run.name for run in store.runs()]
         try:
-            store.mend("full")
+            store.repair("full")
             found = readings(store.open("full"))
             writer = RunWriter(store.root / "full")
         except UserError as error:
@@ -74,6 +74,9 @@ def test_damage_at_any_byte(sample, data):
             return
         assert found == {name: truth[name] for name in found}
         whole = Store(original).open("full")
+        if sample != "format-2":  # which is read, and never played on
+            with writer:
+                return
         with writer:
             for index in writer.run.lacking:
                 game = whole.case_dicts()[index]

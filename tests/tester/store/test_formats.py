@@ -52,27 +52,39 @@ def test_it_is_kept_apart_from_another_scorer_until_it_is_scored_again(project, 
     assert "judged differently" in here("compare", "full", "new")[2]
     here("run", "--rescore", "full", "stopped")
     here("run", "--resume", "stopped-rescored")
-    for name in ("full-rescored", "stopped-rescored"):
+    for name in ("full-rescored", "stopped-rescored")[: project.open("full").info.format]:
         assert games(project.open(name)) == games(project.open("new"))
         assert json.loads(here("compare", name, "new", "--json")[1])["difference"] == 0
 
 
-@each_format
-def test_it_resumes_with_the_limit_that_it_had(project, here):
-    Path("solver.sh").touch()
+@pytest.mark.parametrize("project", ["format-2"], indirect=True)
+def test_format_2_resumes_races_and_keeps_its_limit(project, here):
+    Path("solver.sh").write_text("echo 1")
     here("run", "--resume", "stopped")
     run = project.open("stopped")
-    assert (games(run), run.info.time_limit) == (GAMES, {1: 4, 2: 100}[run.info.format])
+    assert (games(run), run.info.time_limit) == (GAMES, 100)
     assert "cannot change" in here("run", "--resume", "stopped", "--time-limit", 2)[2]
+    race = json.loads(here("run", "--vs", "full", "--measure", "total", "--json")[1])["race"]
+    assert race["difference"] == (4 - 30 - 33 - 39) / 4
 
 
 @format_1
-@pytest.mark.parametrize("name", ["solver.sh", "weight", "score.sh"])
-def test_format_1_never_mixes_two_versions(project, here, name):
-    Path(name).write_text("echo Score = 2")
-    here("run", "--resume", "stopped")
-    # The run's source has the two scripts, but not the weight.
-    assert games(project.open("stopped")) == (GAMES[:2] if name == "weight" else GAMES)
+@pytest.mark.parametrize("words", ["run --resume stopped", "run --vs full", "bundle --run full"])
+def test_format_1_is_not_played_again_but_can_be_restored(project, here, monkeypatch, words):
+    before = {path: path.read_bytes() for path in Path("stored").glob("[!.]*/*")}
+    code, _, err = here(*words.split())
+    assert (code, "Run it again" in err) == (2, True)
+    assert before == {path: path.read_bytes() for path in Path("stored").glob("[!.]*/*")}
+    here("source", "full", "--restore", "../old")
+    shutil.copy("weight", "../old")
+    monkeypatch.chdir("../old")
+    cases = json.loads(here("run", "--json")[1])["cases"]
+    assert [(case["status"], case["score"]) for case in cases] == GAMES
+
+
+def test_a_generated_case_is_read_without_the_settings(desk, bench):
+    bench.run(name="a", seeds=1, command="true")
+    assert Store(desk.folder / "results").open("a").input(0) == bench["a"].input(seed=1) != b""
 
 
 def test_the_manual_s_example(here):

@@ -10,11 +10,11 @@ from ahc022.solver.table import Rule, parse_table, values_for
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.conditions import inside
 from ahc022.tester.core.generator import Seed
+from ahc022.tester.core.params_file import format_table, tidy
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.tuning.bands import bands, label
 from ahc022.tester.tuning.case_source import Files, Generated
-from ahc022.tester.tuning.params_file import format_table, tidy
 
 SAMPLE = [Case(0, {"L": 10, "N": 60, "S": 1})]
 

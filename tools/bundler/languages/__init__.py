@@ -10,7 +10,7 @@ from ahc022.bundler.variants import Variant
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.problem import Problem
 
-Built = tuple[Path, list[str]]
+Runnable = tuple[Path, list[str]]
 """The one file that a game needs, and the command that plays it from that file's folder."""
 
 
@@ -35,7 +35,7 @@ class Language(Protocol):
     ) -> str:
         """The one file, with the first variant that holds applied before anything else runs."""
 
-    def build_alone(self, project: StoredProject, sources: list[Path], file: Path) -> Built:
+    def build_alone(self, project: StoredProject, sources: list[Path], file: Path) -> Runnable:
         """Build a submission in its folder, as the judge does."""
 
 

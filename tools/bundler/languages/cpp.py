@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 from pathlib import Path
 
-from ahc022.bundler.languages import Built, compile_with
+from ahc022.bundler.languages import Runnable, compile_with
 from ahc022.bundler.project import StoredProject
 from ahc022.bundler.variants import Variant, condition
 from ahc022.solver.errors import UserError
@@ -71,7 +71,7 @@ def bundle(
     return _parameters(variants, problem) + defines + text
 
 
-def build_alone(project: StoredProject, sources: list[Path], file: Path) -> Built:
+def build_alone(project: StoredProject, sources: list[Path], file: Path) -> Runnable:
     compilers = [word for word in project.build if re.search(r"(g|clang|c)\+\+[-\d.]*$", word)]
     flags = [word for word in project.build if re.match("-(std=|O|m|f|l|pthread|isystem.)", word)]
     shared = [f for f in _folders(project) if any((f / name).is_dir() for name in JUDGE_HAS)]

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ahc022.bundler.languages import Built
+from ahc022.bundler.languages import Runnable
 from ahc022.bundler.project import StoredProject
 from ahc022.bundler.variants import Variant, condition
 from ahc022.solver.errors import UserError
@@ -91,7 +91,7 @@ def bundle(
     return re.sub(r"\A(.*\n)?([ \t]*#.*)coding[:=]", r"\1\2was ", whole)  # it is UTF-8 now
 
 
-def build_alone(project: StoredProject, sources: list[Path], file: Path) -> Built:
+def build_alone(project: StoredProject, sources: list[Path], file: Path) -> Runnable:
     named = [
         word for word in project.command if re.fullmatch(r"(python|pypy)[\d.]*", Path(word).name)
     ]

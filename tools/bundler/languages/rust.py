@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import tomli_w
+import tomlkit
 
-from ahc022.bundler.languages import Built, compile_with
+from ahc022.bundler.languages import Runnable, compile_with
 from ahc022.bundler.languages.rust_source import (
     as_module,
     gather_crates,
@@ -85,7 +85,7 @@ def bundle(
     return text + _parameters(variants, problem)
 
 
-def build_alone(project: StoredProject, sources: list[Path], file: Path) -> Built:
+def build_alone(project: StoredProject, sources: list[Path], file: Path) -> Runnable:
     """With the crates from a registry that the project uses. The judge must have them too."""
     manifest = manifest_of(project, sources[0])
     editions = re.findall(r"--edition[= ](\d+)", " ".join(project.build))
@@ -102,7 +102,7 @@ def build_alone(project: StoredProject, sources: list[Path], file: Path) -> Buil
         "dependencies": needed,
         "workspace": {},
     }
-    file.with_name("Cargo.toml").write_text(tomli_w.dumps(alone), "utf-8")
+    file.with_name("Cargo.toml").write_text(tomlkit.dumps(alone), "utf-8")
     for name in ("Cargo.lock", "rust-toolchain", "rust-toolchain.toml"):
         if manifest.with_name(name).exists():
             shutil.copy(manifest.with_name(name), file.parent)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ahc022.bundler.project import StoredProject
+from ahc022.tester.core.text import read_text
 
 NOT_CODE = (
     r"""//.*|/\*[\s\S]*?\*/|\bb?r(?P<hashes>\#*)"[\s\S]*?"(?P=hashes)"""
@@ -51,9 +52,9 @@ def _included(project: StoredProject, file: Path, found: re.Match[str]) -> str:
     if not file.is_file():
         return found[0]
     if found["kind"] == "_bytes":
-        return 'b"' + "".join(f"\\x{byte:02x}" for byte in file.read_bytes()) + '"'
+        return 'b"' + "".join(f"\\x{byte:02x}" for byte in project.read_bytes(file)) + '"'
     return (
-        literal(file.read_text("utf-8"))
+        literal(project.read_bytes(file).decode())
         if found["kind"]
         else inlined(project, file, file.parent) + "\n"
     )
@@ -64,7 +65,7 @@ def literal(text: str) -> str:
 
 
 def read_manifest(project: StoredProject, manifest: Path) -> dict[str, Any]:
-    return tomllib.loads(project.read(manifest))
+    return tomllib.loads(read_text(manifest))
 
 
 def manifest_of(project: StoredProject, source: Path) -> Path | None:

@@ -88,7 +88,7 @@ class Dashboard:
     def case(self, request: Request) -> Response:
         run, scene = self._scene(request.query_params)
         self._case_asked.set()
-        drawing = self._drawing.submit(drawn, self.results.contest, run.problem, scene).result()
+        drawing = self._drawing.submit(drawn, self.results.bench, run.problem, scene).result()
         return _answer(case_page(scene, drawing), "text/html")
 
     def input(self, request: Request) -> Response:
@@ -125,7 +125,7 @@ class Dashboard:
 
     def _load_painter(self, run: Run) -> None:
         if not self._case_asked.wait(FIRST_VIEW_SECONDS):
-            drawn(self.results.contest, run.problem, stored_scene(run, 0))
+            drawn(self.results.bench, run.problem, stored_scene(run, 0))
 
     def _view(self, keys: Mapping[str, str]) -> Response:
         view, status, views = keys.get("view") or "board", 200, None
@@ -156,7 +156,7 @@ class Dashboard:
 
     def _scene(self, keys: Mapping[str, str]) -> tuple[Run, Scene]:
         """Where the run beside has not played the case, it is shown alone."""
-        store = self.results.contest.store
+        store = self.results.bench.store
         run = store.open(keys.get("of", ""))
         row = row_of_case(run, keys.get("case", ""))
         other = store.open(keys["with"]) if keys.get("with") else None

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.files import digest
 from ahc022.tester.store import layout
 from ahc022.tester.store.folder import Store
+from ahc022.tester.store.migrate import open_run
 from ahc022.tester.store.run import Run
+from ahc022.tester.workbench import Workbench
 
 ACTIVE_SECONDS = 30  # what was written to this lately counts as being at work
 
@@ -34,7 +35,7 @@ class ReadStore(Store):
     """The runs as they were at one moment. `problems` says why any is missing."""
 
     def __init__(self, store: Store, runs: list[Run], problems: list[str]) -> None:
-        super().__init__(store.root, store.problem_of)
+        super().__init__(store.root, store.today)
         self._runs, self.problems = runs, problems
 
     def runs(self) -> list[Run]:
@@ -44,21 +45,21 @@ class ReadStore(Store):
 class Results:
     """It reads a run again only when its files have changed. Call `store` from one thread."""
 
-    def __init__(self, load: Callable[[], Contest]) -> None:
-        self._load, self._contest = load, load()
+    def __init__(self, load: Callable[[], Workbench]) -> None:
+        self._load, self._bench = load, load()
         self._settings = self._settings_stamp()
         self._runs: dict[str, tuple[Stamp, Run]] = {}
 
     @property
-    def contest(self) -> Contest:
+    def bench(self) -> Workbench:
         """As the settings file has it now."""
         if (stamp := self._settings_stamp()) != self._settings:
-            self._contest, self._settings, self._runs = self._load(), stamp, {}
-        return self._contest
+            self._bench, self._settings, self._runs = self._load(), stamp, {}
+        return self._bench
 
     def folders(self) -> Folders:
-        root = self._contest.store.root
-        runs = {name: _stamp(root / name) for name in self._contest.store.names()}
+        root = self._bench.store.root
+        runs = {name: _stamp(root / name) for name in self._bench.store.names()}
         studies = {path.name: _stamp(path) for path in (root / layout.STUDIES).glob("[!.]*/")}
         return Folders(runs, studies, _active(runs), _active(studies))
 
@@ -68,13 +69,13 @@ class Results:
 
     def store(self, folders: Folders) -> ReadStore:
         """Its runs are copies, so that what a view reads of their logs is not kept after it."""
-        store, runs, problems = self.contest.store, {}, []
+        store, runs, problems = self.bench.store, {}, []
         for name, stamp in folders.runs.items():
             if name in self._runs and self._runs[name][0] == stamp:
                 runs[name] = self._runs[name]
                 continue
             try:
-                run = Run(store.root / name, store.problem_of)
+                run = open_run(store.root / name, store.today)
                 run.records = run.cases  # With new features, it would hold every game twice.
                 runs[name] = stamp, run
             except (UserError, OSError) as error:
@@ -85,7 +86,7 @@ class Results:
 
     def _settings_stamp(self) -> int:
         with suppress(OSError):
-            return path.stat().st_mtime_ns if (path := self._contest.settings.path) else 0
+            return path.stat().st_mtime_ns if (path := self._bench.settings.path) else 0
         return 0
 
 

@@ -94,7 +94,7 @@ def difference(
         *(line.text for line in caveats(paired)),
     ]
     chart = figure([trace], categories(feature, [gap.label for gap in gaps]), y_title, 0)
-    summary = Card(title, " ".join(notes), chart, paired.verdict)
+    summary = Card(title, " ".join(notes), chart, paired.sentence)
 
     along, gain = Axis(other, feature or "seed"), paired.after - paired.before
     decimals = decimals_for(paired.overall.difference)

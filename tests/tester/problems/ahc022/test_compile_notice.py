@@ -2,7 +2,7 @@ import io
 import sys
 import time
 
-from ahc022.tester.problems.ahc022.own_solver import own_solver as waiting
+from ahc022.tester.problems.ahc022 import own_solver as waiting
 
 
 class Terminal(io.StringIO):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ahc022.tester.problems.ahc022.generator import generate
-from ahc022.tester.problems.ahc022.protocol import Dialogue, replay, transcript
+from ahc022.tester.problems.ahc022.protocol import LineJudge, replay, transcript
 
 CASE = generate(3, 10, 60, 400)
 FIELD = np.random.default_rng(0).integers(0, 1001, (10, 10))
@@ -71,7 +71,7 @@ def outputs(draw):
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(outputs(), st.lists(st.integers(1, 40), min_size=1, max_size=5))
 def test_the_game_does_not_depend_on_how_the_output_is_cut(output, sizes):
-    whole, game = replay(CASE, output), Dialogue(CASE, keep_comments=True)
+    whole, game = replay(CASE, output), LineJudge(CASE, keep_comments=True)
     replies, done, sizes = b"", 0, itertools.cycle(sizes)
     while done < len(output):
         replies += game.feed(output[done : (done := done + next(sizes))])
@@ -86,7 +86,7 @@ def test_the_game_does_not_depend_on_how_the_output_is_cut(output, sizes):
 @given(outputs())
 def test_the_echo_is_the_same_game_with_the_same_line_numbers(output):
     copy = []
-    game = Dialogue(CASE, echo=copy.append)
+    game = LineJudge(CASE, echo=copy.append)
     game.feed(output)
     game.close()
     again = replay(CASE, b"".join(copy))

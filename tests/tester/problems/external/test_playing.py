@@ -33,7 +33,7 @@ WAYS = pytest.mark.parametrize("way", ["leaves", "waits", "detaches"])
 def play(tmp_path):
     def play(way, script, seconds=100, env=None, shell=("sh", "-c")):
         tester = Program([sys.executable, "-S", "-c", TESTER, way])
-        game = Game(Case(0, {}), Limits(seconds, 100 * 2**20), tmp_path, tester)
+        game = Game(Case(0, {}), Limits(seconds, 100 * 2**20), tmp_path, lambda: tester)
         scoring = Scoring("tester", r"Score = (\d+)", None, True)
         return play_hosted(game, Program([*shell, script], str(tmp_path), env), b"", scoring)
 

@@ -1,1 +1,0 @@
-"""Playing many cases with one version of a solver, on this machine or a cluster."""

@@ -1,1 +1,0 @@
-"""One module for each of the tester's commands."""

@@ -1,0 +1,42 @@
+"""What the library has to say beside its results. It goes to a logger, and nothing is printed.
+
+The command line prints that logger's messages on stderr.
+"""
+
+import logging
+import os
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ahc022.solver.errors import UserError
+
+log = logging.getLogger("ahc022")
+log.addHandler(logging.NullHandler())
+
+
+def run_build_step(words: Sequence[str], folder: Path, env: Mapping[str, str], name: str) -> None:
+    """Run a build, and log what it prints. If it fails, the error has that as a note."""
+    # A compiler colours its messages only for a terminal.
+    ours, theirs = os.openpty() if os.isatty(2) else os.pipe()
+    lines = []
+
+    def listen() -> None:
+        with suppress(OSError), os.fdopen(ours, errors="replace") as output:
+            for line in output:
+                lines.append(line)
+                log.info(line.rstrip("\n"))
+
+    listener = threading.Thread(target=listen, daemon=True)
+    listener.start()
+    try:
+        code = subprocess.call(words, cwd=folder, env=env, stdout=theirs, stderr=theirs)
+    finally:
+        os.close(theirs)
+        listener.join(1)  # a compiler's server may keep the output open
+    if code:
+        error = UserError(f"{name} failed with exit code {code}, so nothing was run")
+        error.add_note("".join(lines))
+        raise error

@@ -1,0 +1,132 @@
+"""A batch: workers that play jobs in parallel, each with a fixed version of a solver.
+
+with Batch(request) as batch:
+    batch.add(request.version())
+    for position, outcome in batch.play([Job(case, table), ...]):
+        ...
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, nullcontext
+from queue import Empty, SimpleQueue
+from typing import Self
+
+from ahc022.tester.core import interrupts
+from ahc022.tester.core.game import Limits, Outcome
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.play.request import MAX_JOBS, Request
+from ahc022.tester.play.stage import Job
+from ahc022.tester.project.sandbox import scratch_folder
+from ahc022.tester.project.version import Version
+from ahc022.tester.project.write_back import write_back
+
+
+class Batch:
+    """Entering it starts the workers. Leaving it gives back the files that solvers wrote.
+
+    games: how many there will be, if that is known. limits: in place of the request's.
+    """
+
+    def __init__(
+        self, request: Request, games: int = MAX_JOBS, limits: Limits | None = None
+    ) -> None:
+        self.request, self.games, self.limits = request, games, limits or request.limits
+        self.versions: list[Version] = []
+        self.on_game: Callable[[Outcome], None] = lambda outcome: None
+        """It hears of each game that a solver has played."""
+        self._running: dict[Future[Outcome], tuple[int, Job]] = {}
+        self._finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
+
+    def __enter__(self) -> Self:
+        from ahc022.tester.play import cluster, workers  # joblib is slow to load
+
+        self._workers: cluster.ClusterWorkers | workers.LocalWorkers
+        with ExitStack() as stack:
+            if address := self.request.given.get("cluster"):
+                self._workers = cluster.ClusterWorkers(address, self.limits)
+            else:
+                folder = stack.enter_context(scratch_folder())
+                self._workers = workers.LocalWorkers(
+                    self.request.jobs, self.games, self.limits, folder
+                )
+            stack.callback(self._close)
+            self._cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._cleanup.close()
+
+    @property
+    def width(self) -> int:
+        """How many jobs are under way at once."""
+        return self._workers.width
+
+    @property
+    def problem(self) -> Problem:
+        """That of the first version, whose scorer or tester judges every game."""
+        return self.versions[0].problem
+
+    def add(self, version: Version) -> int:
+        """Make a version ready to play. Gives its number, by which a job names it."""
+        self._workers.add(version, self.request.files.read)
+        self.versions.append(version)
+        return len(self.versions) - 1
+
+    def play(self, jobs: Iterable[Job]) -> Iterator[tuple[int, Outcome]]:
+        """Each job's position and outcome, as they finish. Jobs are drawn only as needed.
+
+        A job whose worker died, or that may have been crowded out of its time, gets a second
+        chance alone at the end.
+        """
+        while self._running:  # what an earlier call left under way
+            self._workers.end_games()
+            self._next_finished(0.05)
+        again: list[tuple[int, Job]] = []
+        for alone, due in ((False, enumerate(jobs)), (True, iter(again))):
+            for position, job, outcome in self._stream(due, alone):
+                if not alone and (outcome is None or (outcome.crowded and self.width > 1)):
+                    again.append((position, job))
+                    continue
+                if outcome is None:
+                    died = "the worker that played it was killed, twice"
+                    outcome = Outcome("RE", message=died, key=self.problem.key_of_case(job.case))
+                if not job.stored:
+                    self.on_game(outcome)
+                yield position, outcome
+
+    def play_all(self, jobs: Iterable[Job]) -> list[Outcome]:
+        """The outcomes, in the order of the jobs."""
+        return [outcome for _, outcome in sorted(self.play(jobs), key=lambda pair: pair[0])]
+
+    def _stream(
+        self, jobs: Iterator[tuple[int, Job]], alone: bool
+    ) -> Iterator[tuple[int, Job, Outcome | None]]:
+        def fill() -> None:
+            while len(self._running) < (1 if alone else self.width) and (due := next(jobs, None)):
+                future = self._workers.submit(due[1])
+                self._running[future] = due
+                future.add_done_callback(self._finished.put)
+
+        fill()
+        while self._running:
+            if done := self._next_finished(1):
+                fill()  # before the caller takes its time over the result
+                yield done
+
+    def _next_finished(self, seconds: float) -> tuple[int, Job, Outcome | None] | None:
+        try:
+            future = self._finished.get(timeout=seconds)
+        except Empty:
+            self._workers.check()
+            return None
+        return *self._running.pop(future), self._workers.outcome(future)
+
+    def _close(self) -> None:
+        with interrupts.held() if self._workers.stages else nullcontext():
+            if self._running:
+                self._workers.end_games()
+            self._workers.close()
+            for stage in self._workers.stages:
+                if stage.sandbox.project.writes_back:
+                    write_back(stage.sandbox, self.request.store.aside())

@@ -1,0 +1,34 @@
+"""What a run, a race or a sweep tells whoever is watching."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.game import Outcome
+from ahc022.tester.stats.paired import Interval
+from ahc022.tester.store.run import Run
+
+
+class Round(NamedTuple):
+    """One case, with each player's game on it. A plain run has one player.
+
+    lead: in a race, the mean difference so far, where the test looks at it.
+    leader, dropped: in a sweep, the player that leads, and those that this round has put out.
+    """
+
+    number: int
+    case: Case
+    games: Mapping[int, Outcome]
+    lead: Interval | None = None
+    leader: int = 0
+    dropped: Sequence[int] = ()
+
+
+class Listener:
+    """This one ignores it all."""
+
+    def began(self, runs: Sequence[Run], opponent: str = "") -> None:
+        """The runs that will keep the games, as they are now."""
+
+    def round(self, round: Round) -> None:
+        """Its games are saved."""

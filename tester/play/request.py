@@ -1,0 +1,199 @@
+"""What a batch is asked to do: the options of one call, laid over the settings file."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+
+from ahc022.solver.errors import UserError
+from ahc022.solver.table import Rule, Value, parse_table, values_for
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.command import words_of
+from ahc022.tester.core.game import Limits
+from ahc022.tester.core.problem import DEFAULT_MEASURE, Measure, Problem, checked_measure
+from ahc022.tester.core.solver import Project, Solver
+from ahc022.tester.core.text import read_text
+from ahc022.tester.play.selection import select
+from ahc022.tester.project.version import CommandSolver, Version, built_version
+from ahc022.tester.settings import Settings
+from ahc022.tester.store.folder import Store
+from ahc022.tester.store.snapshot import FileStore
+
+MAX_JOBS = 512
+
+
+class Options(TypedDict, total=False):
+    """The options of every call that plays. Each is like the command line's of the same name.
+
+    params: as `--set`. params_file: as `--params`. inputs: as `--in`. memory_limit: in MiB.
+    folder: where `command` runs, if that is not the folder of the settings file.
+    """
+
+    seeds: str | int | Iterable[int] | None
+    inputs: str | Path | None
+    only: str | Sequence[str]
+    fix: str | Sequence[str]
+    params: Mapping[str, Value]
+    params_file: str | Path | None
+    command: str | Sequence[str]
+    folder: Path
+    build: bool
+    ours: bool
+    warm: bool
+    jobs: int | None
+    time_limit: float | None
+    memory_limit: float | None
+    cluster: str
+    measure: Measure | None
+
+
+@dataclass(frozen=True)
+class Request:
+    """`given` holds the options that were named. The properties add the settings' defaults."""
+
+    settings: Settings
+    problem: Problem
+    store: Store
+    given: Options
+
+    def __post_init__(self) -> None:
+        if unknown := self.given.keys() - Options.__optional_keys__:
+            known = ", ".join(Options.__annotations__)
+            raise UserError(f"there is no option {min(unknown)!r}; the options are {known}")
+
+    @property
+    def seeds(self) -> str | None:
+        seeds = self.given.get("seeds")
+        if seeds is None or isinstance(seeds, str):
+            return seeds
+        return ",".join(map(str, seeds)) if isinstance(seeds, Iterable) else str(seeds)
+
+    @property
+    def inputs(self) -> Path | None:
+        return Path(folder) if (folder := self.given.get("inputs")) else None
+
+    @property
+    def only(self) -> list[str]:
+        return as_list(self.given.get("only", ()))
+
+    @property
+    def fix(self) -> list[str]:
+        return as_list(self.given.get("fix", ()))
+
+    @property
+    def names_cases(self) -> bool:
+        return self.seeds is not None or bool(self.inputs or self.fix)
+
+    @property
+    def usual_inputs(self) -> Path | None:
+        """The settings' folder of inputs, unless their generator has it, to add to its own."""
+        keys = self.settings.problem
+        return None if keys and keys.generator else self.settings.inputs
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        """Seeds go to the problem's generator if it has one, and otherwise pick input files."""
+        spec, folder = self.seeds, self.inputs
+        if spec is None and folder is None:
+            spec, folder = self.settings.seeds, self.usual_inputs
+        elif not self.problem.generator:
+            folder = folder or self.settings.inputs
+        cases = select(self.problem, spec, folder, self.only, self.fix)
+        values_for(self.table, cases[0].features)  # refuses a rule for a feature that cases lack
+        return cases
+
+    @cached_property
+    def project(self) -> Project:
+        settings, inputs = self.settings, self.inputs or self.settings.inputs
+        folder = self.given.get("folder") if self.given.get("command") else None
+        build = settings.build if self.given.get("build", True) else ""
+        sources, data = settings.keys.sources, settings.keys.data
+        home = settings.home
+        return Project(home, folder or home, build, sources, data, inputs and inputs.resolve())
+
+    @cached_property
+    def solver(self) -> Solver:
+        try:
+            command = words_of(self.given.get("command", ()))
+        except ValueError as error:
+            raise UserError(f"command: {error}") from None
+        warm = self.given.get("warm", False)
+        ours = warm or self.given.get("ours")
+        if ours and command:
+            raise UserError("--ours and --warm play our solver, so they take no command")
+        if not ours and (command := command or self.settings.command):
+            return CommandSolver(command, self.project)
+        if solver := self.problem.own_solver(warm):
+            return solver
+        raise UserError(
+            f"{self.problem.name} has no built-in solver: give a command, or set `command`"
+        )
+
+    @cached_property
+    def named_rules(self) -> list[Rule]:
+        """Those of `params_file`, and then `params`."""
+        path = self.given.get("params_file")
+        rules = parse_table(read_text(path), str(path)) if path else []
+        return [rule for rule in (*rules, rule_of(self.given.get("params", {}))) if rule.values]
+
+    @cached_property
+    def table(self) -> list[Rule]:
+        """The settings' [set] and `params_file`, and then the named rules."""
+        usual = self.settings.table() if self.settings.describes(self.solver.command) else []
+        return self.solver.checked([*(rule for rule in usual if rule.values), *self.named_rules])
+
+    @property
+    def limits(self) -> Limits:
+        return self.limits_over(self.problem.limits)
+
+    def limits_over(self, usual: Limits) -> Limits:
+        """The limits that the call or the settings name, and otherwise the `usual` ones."""
+        given, keys = (
+            (self.given.get("time_limit"), self.given.get("memory_limit")),
+            self.settings.keys,
+        )
+        for option, limit in zip(("--time-limit", "--memory-limit"), given, strict=True):
+            if limit is not None and not 0 < limit < math.inf:
+                raise UserError(f"{option} must be a positive number, got {limit:g}")
+        seconds, memory = given[0] or keys.time_limit, given[1] or keys.memory_limit
+        return Limits(seconds or usual.seconds, memory * 2**20 if memory else usual.memory)
+
+    @property
+    def jobs(self) -> int | None:
+        """None stands for one on each core."""
+        jobs = self.given.get("jobs")
+        if (
+            jobs := self.settings.keys.jobs if jobs is None else jobs
+        ) is not None and not 1 <= jobs <= MAX_JOBS:
+            raise UserError(f"the number of jobs must be from 1 to {MAX_JOBS}, got {jobs}")
+        return jobs
+
+    @property
+    def measure(self) -> Measure:
+        return checked_measure(self.given.get("measure")) or self.problem.measure or DEFAULT_MEASURE
+
+    @cached_property
+    def files(self) -> FileStore:
+        return FileStore(self.store.root)
+
+    def version(self, varied: Collection[str] = (), values: Mapping[str, Value] = {}) -> Version:
+        """Build the solver, with these `values` too. `varied` parameters change between games."""
+        table, known = [*self.table, Rule(values)], self.settings.keys.params
+        return built_version(self.solver, self.problem, self.files, table, known, varied)
+
+
+def rule_of(values: Mapping[str, Any]) -> Rule:
+    """Parameters from a caller, whose numbers may be numpy's."""
+    plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in values.items()}
+    for name, value in plain.items():
+        if not isinstance(value, str | int | float):
+            raise UserError(f"the parameter {name} must be a number or text, got {value!r}")
+    return Rule(plain)
+
+
+def as_list(words: str | Sequence[str]) -> list[str]:
+    return [words] if isinstance(words, str) else list(words)

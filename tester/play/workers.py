@@ -1,0 +1,124 @@
+"""Worker processes on this machine, from joblib's loky. None outlives the tester."""
+
+import gc
+import os
+import pickle
+import signal
+import threading
+import time
+from collections.abc import Mapping
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import psutil
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky.backend.reduction import dumps
+
+from ahc022.tester.core.game import Limits, Outcome
+from ahc022.tester.play.stage import WORKER, Job, Stage
+from ahc022.tester.process import strays
+from ahc022.tester.project.sandbox import Read
+from ahc022.tester.project.version import Version
+
+STOPS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+# For loky's own processes: a `random.py` in the user's folder must not be imported, and after
+# kill -9 there is nobody to warn.
+QUIET_AND_SAFE = {"PYTHONSAFEPATH": "1", "PYTHONWARNINGS": "ignore", "OPENBLAS_NUM_THREADS": "1"}
+
+
+class LocalWorkers:
+    """They start at once, so that they load while the solver is built and copied."""
+
+    def __init__(self, jobs: int | None, most: int, limits: Limits, folder: Path) -> None:
+        self.width, self.limits, self.folder = min(jobs or cpu_count(), most), limits, folder
+        self.stages: list[Stage] = []
+        self._start()
+
+    def add(self, version: Version, read: Read) -> None:
+        root = self.folder / f"version-{len(self.stages)}"
+        self.stages.append(Stage(version, self.limits, root, read, next(iter(self.stages), None)))
+        root.with_suffix(".pickle").write_bytes(dumps(self.stages[-1]))
+
+    def submit(self, job: Job) -> "Future[Outcome]":
+        stage = f"{self.stages[job.version].sandbox.root}.pickle"
+        try:
+            return self._pool.submit(_play, stage, job)
+        except BrokenExecutor:
+            self._start()
+            return self._pool.submit(_play, stage, job)
+
+    def outcome(self, future: "Future[Outcome]") -> Outcome | None:
+        """None if a worker died. Loky then ends the others too."""
+        return None if isinstance(future.exception(), BrokenExecutor) else future.result()
+
+    def check(self) -> None:
+        """Loky itself notices a worker that has gone."""
+
+    def end_games(self) -> None:
+        for pid in self._pids():
+            with suppress(psutil.Error, ProcessLookupError):
+                strays.kill_below(pid)
+
+    def close(self) -> None:
+        self._pool.shutdown(kill_workers=True)
+
+    def _pids(self) -> set[int]:
+        """Of the workers that have played, and are still ours."""
+        named = {int(path.name.removeprefix(WORKER)) for path in self.folder.glob(f"{WORKER}*")}
+        return named & {child.pid for child in psutil.Process().children()}
+
+    def _start(self) -> None:
+        """Signals are blocked until the workers have left our process group."""
+        environment, mask = dict(os.environ), signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)
+        try:
+            os.environ.update(QUIET_AND_SAFE)
+            self._pool = ProcessPoolExecutor(
+                self.width, initializer=_begin, initargs=(os.getpid(), environment)
+            )
+            signal.pthread_sigmask(
+                signal.SIG_BLOCK, STOPS
+            )  # Python's resource tracker unblocks them
+            self._pool.submit(int)
+        finally:
+            for name in QUIET_AND_SAFE:
+                del os.environ[name]
+            os.environ.update({k: environment[k] for k in QUIET_AND_SAFE if k in environment})
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+# What follows runs in a worker.
+
+
+def _begin(tester: int, environment: Mapping[str, str]) -> None:
+    os.setpgid(0, 0)  # so that a signal to the tester's whole group leaves us to clean up
+    for number in STOPS:
+        signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOPS)
+    for name in os.listdir("/dev/fd"):  # noqa: PTH208
+        with suppress(OSError):  # the listing's own
+            os.set_inheritable(int(name), int(name) <= 2)  # no solver may hold loky's pipes
+    os.environ.clear()
+    os.environ.update(environment)
+    gc.freeze()  # loky collects garbage after the first game, which is then quick
+    threading.Thread(target=_outlive_nothing, args=(tester,), daemon=True).start()
+
+
+def _play(stage: str, job: Job) -> Outcome:
+    return _load(stage).play(job)
+
+
+@cache
+def _load(stage: str) -> Stage:
+    return pickle.loads(Path(stage).read_bytes())
+
+
+def _outlive_nothing(tester: int) -> None:
+    while os.getppid() == tester:
+        time.sleep(0.1)
+    try:
+        strays.kill_below(os.getpid())
+    finally:
+        os._exit(1)

@@ -1,0 +1,82 @@
+"""Which problem a settings file names: AHC022, another contest, or one written in Python."""
+
+import re
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.text import as_judge_gives, read_bytes
+from ahc022.tester.problems.ahc022.problem import AHC022
+from ahc022.tester.problems.external.generator import GeneratorProgram
+from ahc022.tester.problems.external.kit import PROGRAMS, Kit, find_kit
+from ahc022.tester.problems.external.problem import External
+from ahc022.tester.settings import ProblemKeys, Settings
+
+GENERATED = ".generated"  # in the results folder: a cache of inputs, which may be deleted
+
+
+def named_problem(settings: Settings, results: Path) -> Problem:
+    """AHC022 if the settings name none."""
+    if (keys := settings.problem) is None:
+        problem: Problem = AHC022()
+    else:
+        problem = (
+            _custom(settings, keys.python) if keys.python else _external(settings, keys, results)
+        )
+    formulas = {**problem.formulas, **settings.formulas(problem.features, problem.metrics)}
+    return replace(problem, formulas=formulas, measure=settings.measure or problem.measure)
+
+
+def refuse_unnamed_contest(settings: Settings) -> None:
+    """Beside another contest's kit, nothing falls back to AHC022."""
+    is_named = settings.problem or settings.names_built_in
+    if not is_named and (kit := find_kit(settings.folder)) and is_of_another_contest(kit):
+        fix = "add [problem] to it" if settings.path else "run `ahc022 init` first"
+        start = f"{settings.path} names no contest, and " if settings.path else ""
+        where = "this folder" if kit.folder == Path() else kit.folder
+        raise UserError(f"{start}{where} holds another contest than AHC022: {fix}")
+
+
+def is_of_another_contest(kit: Kit) -> bool:
+    """By its first input, or else by its source."""
+    if kit.inputs:
+        first = min(kit.inputs.glob("*.txt"))
+        try:
+            AHC022().read_features(as_judge_gives(read_bytes(first)), str(first))
+        except UserError:
+            return True
+        return False
+    library = kit.library()
+    in_use = library.strip() or (kit.folder / "seeds.txt").exists() or any(map(kit.ready, PROGRAMS))
+    return bool(in_use) and not re.search(r"(?i)measurement[ _]cost", library)
+
+
+def _external(settings: Settings, keys: ProblemKeys, results: Path) -> Problem:
+    generator, inputs = settings.words("generator", keys.generator), settings.inputs
+    program = GeneratorProgram(
+        generator, settings.home, inputs and inputs.resolve(), results / GENERATED
+    )
+    return External(
+        name=keys.name or settings.home.name,
+        input_features=keys.features,
+        maximize="max" in keys.objective.lower(),
+        tester=settings.words("tester", keys.tester),
+        scorer=settings.words("scorer", keys.scorer),
+        vis=settings.words("vis", keys.vis),
+        generator_program=program if generator else None,
+        has_time_limit=settings.keys.time_limit is not None,
+        score_pattern=keys.score_pattern,
+        lowest_score=keys.lowest_score,
+    )
+
+
+def _custom(settings: Settings, file: str) -> Problem:
+    try:
+        problem = runpy.run_path(str(settings.home / file)).get("PROBLEM")
+    except Exception as error:
+        raise UserError(f"cannot load {file}: {error!r}") from None
+    if not isinstance(problem, Problem):
+        settings.fail("python", f"{file} must set PROBLEM to a Problem")
+    return problem

@@ -1,0 +1,233 @@
+"""A version of a project as real files in a private folder. Every private copy is made here.
+
+No edit, rebuild or deletion in the real project can reach it. What is not in the version's
+snapshot, such as `../lib`, is a link to the real thing.
+"""
+
+import fcntl
+import os
+import re
+import shutil
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.core.command import startable
+from ahc022.tester.core.game import Program
+from ahc022.tester.core.solver import Project, in_copy
+from ahc022.tester.core.text import read_text
+from ahc022.tester.project.files import (
+    NUMBERED,
+    ProjectFiles,
+    absolute,
+    is_code,
+    is_foreign,
+    named_code,
+)
+from ahc022.tester.store.snapshot import File, Snapshot
+
+SEARCH_PATHS = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "CLASSPATH")
+SMALL = 2**20  # bytes of a file that is copied for a tool, and not read in place
+SMALL_FOLDER = 200  # entries of a hidden folder that is copied for an old version
+PICTURES = (".html", ".svg", ".png")  # in order of preference
+VIEW = ".ahc022-worker-"  # and a process id: the name of a `WorkerView`
+PREFIX = "ahc022-"
+LOCK = ".ahc022-scratch"
+
+Read = Callable[[str], bytes]
+"""Gives a file's content by its digest."""
+
+
+class Sandbox:
+    """Making one writes the files below `root`, each with its whole path.
+
+    own: folders that start empty, as our side fills them.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        snapshot: Snapshot,
+        root: Path,
+        read: Read,
+        own: Collection[Path] = (),
+    ) -> None:
+        self.project, self.root, self.own = project, root, own
+        home = project.home
+        self.files = {absolute(home, name): file for name, file in snapshot.files.items()}
+        self._copied = {*own, *(absolute(home, name) for name in snapshot.folders)}
+        links = {absolute(home, k): absolute(home, v) for k, v in snapshot.links.items()}
+        for folder in self._copied | {path.parent for path in (*self.files, *links)}:
+            self.path(folder).mkdir(parents=True, exist_ok=True)
+        for path, file in self.files.items():
+            (copy := self.path(path)).write_bytes(read(file.digest))
+            copy.chmod(file.mode)
+            os.utime(copy, ns=(file.modified, file.modified))
+        for link, target in links.items():
+            with suppress(FileExistsError):
+                self.path(link).symlink_to(os.path.relpath(target, link.parent))
+        in_place = [absolute(home, name) for name in snapshot.in_place]
+        for path in () if project.writes_back else in_place:
+            with suppress(OSError):  # it is gone, or is not on this machine
+                self._shield(path)
+        for path in (Path("/"), *in_place):
+            self._link_to(path)
+
+    @staticmethod
+    def for_tool(
+        words: Sequence[str], project: Project, root: Path, own: Collection[Path] = ()
+    ) -> "Sandbox":
+        """A quick copy of the project as it is now, for a generator or for drawing."""
+        found = ProjectFiles(project, project.home / "results")
+        found.add(named_code(words, project.folder))
+        files, in_place = {}, list(found.in_place)
+        for path in found.files:
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                if status.st_size > SMALL and not (is_code(path) or path.suffix in PICTURES):
+                    in_place.append(path)
+                else:  # its path stands for its digest
+                    files[str(path)] = File(
+                        str(path), 0, status.st_mode & 0o777, status.st_mtime_ns
+                    )
+        links = {str(link): str(to) for link, to in found.links.items() if link not in own}
+        snapshot = Snapshot("", files, [*map(str, found.folders)], links, [*map(str, in_place)])
+        return Sandbox(project, snapshot, root, lambda name: Path(name).read_bytes(), own)
+
+    def path(self, real: Path) -> Path:
+        return in_copy(self.root, real)
+
+    def _shield(self, real: Path) -> None:
+        """Keep a version that must not write to the user's folder from doing so through a link.
+
+        It gets copies of hidden files, and empty folders in place of `out/` and its like.
+        Environments, inputs and whatever is large are there to be read, and stay links.
+        """
+        if real.is_file() and real.stat().st_size <= SMALL:
+            shutil.copy2(real, self.path(real))
+        elif is_foreign(real, names := [path.name for path in real.iterdir()]):
+            return
+        elif real.name.startswith("."):
+            if real.name != ".git" and not next(islice(real.rglob("*"), SMALL_FOLDER, None), None):
+                shutil.copytree(real, self.path(real), symlinks=True)
+        elif (
+            real != self.project.inputs
+            and not real.name.startswith("in")
+            and all(map(NUMBERED.fullmatch, names))
+        ):
+            self.path(real).mkdir()
+            self._copied.add(real)
+
+    def _link_to(self, real: Path) -> None:
+        try:
+            self.path(real).symlink_to(real)
+        except FileExistsError:
+            if real not in self._copied and not self.path(real).is_symlink():
+                with suppress(OSError):  # it is a file, or is not on this machine
+                    for path in list(real.iterdir()):
+                        self._link_to(path)
+        except FileNotFoundError:  # it lies in a folder that is itself read in place
+            pass
+
+
+class WorkerView:
+    """The folder in which one worker's scorer or tester starts. It shows the sandbox's home.
+
+    The scorer finds there what the solver has written. What it writes there itself, such as
+    `vis.html` or a scratch file, reaches neither another worker nor the user.
+    """
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox, self._home = sandbox, sandbox.path(sandbox.project.home)
+        self.folder = self._home.with_name(f"{VIEW}{os.getpid()}")
+        self.folder.mkdir(exist_ok=True)
+        self._linked: set[str] = set()
+
+    def refresh(self) -> None:
+        """Link each new entry. A small file is a copy instead, until the solver writes to it."""
+        for name in set(os.listdir(self._home)) - self._linked:  # noqa: PTH208
+            shared, own = self._home / name, self.folder / name
+            file = self._sandbox.files.get(self._sandbox.project.home / name)
+            with suppress(OSError):  # the solver has just removed it
+                if not (file and file.size <= SMALL and file.modified == shared.stat().st_mtime_ns):
+                    own.unlink(missing_ok=True)
+                    own.symlink_to(shared)
+                    self._linked.add(name)
+                elif not own.exists():
+                    shutil.copy2(shared, own)
+                    self._linked.update([name] if is_code(shared) else ())
+
+
+def program_in(root: Path, words: Sequence[str], project: Project, folder: Path) -> Program:
+    """A command that runs in `folder`, with every path into the project led into its copy."""
+    paths = {project.home, project.folder, *named_code(words, project.folder)} - {Path("/")}
+    either = "|".join(re.escape(str(path)) for path in paths) or "(?!)"
+    before_path = re.compile(rf"(?<![\w./-])(?=(?:{either})(?![\w.-]))")
+
+    def moved(text: str) -> str:
+        return before_path.sub(lambda _: str(root).rstrip("/"), text)
+
+    # Games run side by side, so each gets one core.
+    env = {"OPENBLAS_NUM_THREADS": "1", **os.environ, **_for_python(project.home)}
+    env |= {name: moved(env[name]) for name in SEARCH_PATHS if name in env}
+    cwd = str(in_copy(root, folder))
+    return Program(startable(list(map(moved, words))), cwd, env | {"PWD": cwd})
+
+
+def _for_python(home: Path) -> dict[str, str]:
+    """Variables that leave a Python environment as it is, and lead its imports into the copy.
+
+    `uv run` would otherwise install the copy into it, and `pip install -e` name the real source.
+    """
+    active = [
+        Path(os.environ[k]) for k in ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT") if k in os.environ
+    ]
+    own = [path.parent for path in home.glob("*/pyvenv.cfg")]
+    folders = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    for packages in (path for each in own + active for path in each.glob("lib/*/site-packages")):
+        named = [line for path in packages.glob("*.pth") for line in read_text(path).splitlines()]
+        for finder in packages.glob("__editable__*_finder.py"):  # setuptools names each package
+            named += [
+                str(Path(path).parent) for path in re.findall(": '(/.*?)'", read_text(finder))
+            ]
+        folders += [name for name in named if Path(name).is_relative_to(home)]
+    env = {"PYTHONPATH": os.pathsep.join(filter(None, folders))} if any(folders) else {}
+    return env | ({"UV_NO_SYNC": "1"} if own or "UV_PROJECT_ENVIRONMENT" in os.environ else {})
+
+
+def check_startable(program: Program, typed: str) -> None:
+    word, folder = program.words[0], Path(program.cwd or ".")
+    if "{" in word or shutil.which(str(absolute(folder, word)) if "/" in word else word):
+        return
+    reason = "there is no such program"
+    if os.access(folder / word, os.X_OK) and (folder / word).is_file():
+        reason = f"write ./{word}"
+    elif (folder / word).is_file():
+        reason = "it is not executable; build it, or put its interpreter first"
+    elif " " in typed:
+        reason += "; leave out the quotes round the command"
+    raise UserError(f"cannot run {typed}: {reason}")
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A private folder, which is locked while in use. Making one removes the abandoned ones."""
+    _sweep()
+    with TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True) as name:
+        draft = Path(name, "lock")
+        with draft.open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            draft.rename(draft.with_name(LOCK))  # so that no sweep finds it before it is locked
+            yield Path(name)
+
+
+def _sweep() -> None:
+    for folder in Path(gettempdir()).glob(f"{PREFIX}*"):
+        with suppress(OSError):  # it is in use, or is not one of these
+            if folder.lstat().st_uid == os.getuid():
+                with (folder / LOCK).open("r+") as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    shutil.rmtree(folder)

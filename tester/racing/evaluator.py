@@ -1,0 +1,46 @@
+"""One number for a set of parameters, for a search that the user drives."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from ahc022.solver.table import Value
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.play.batch import Batch
+from ahc022.tester.play.judging import check_scorer
+from ahc022.tester.play.request import rule_of
+from ahc022.tester.play.stage import Job
+from ahc022.tester.project.version import refuse_varied
+from ahc022.tester.stats.measures import best_scores
+
+
+class Evaluator:
+    """A relative score divides by a score that never moves, so that all calls are comparable.
+
+    That is the best stored one, or else the first legal one that a call gets on the case.
+    """
+
+    def __init__(self, batch: Batch, index: RunIndex) -> None:
+        self.batch, self.cases = batch, batch.request.cases
+        self._varied: set[str] = set()
+        batch.add(batch.request.version())
+        self._scale = index.scale(batch.problem, check_scorer(batch).name, self.cases)
+        self._best = np.full(len(self.cases), np.nan)
+        best = best_scores(*self._scale.others, batch.problem.maximize)
+        self._best[: len(best)] = best
+
+    def __call__(self, params: Mapping[str, Value]) -> float:
+        """The mean value on the cases. If every game fails, it is −∞."""
+        request = self.batch.request
+        table = request.solver.checked([*request.table, rule_of(params)])
+        if not self._varied.issuperset(params):
+            self._varied.update(params)
+            refuse_varied(request.solver, self.batch.versions[0].solver, self._varied)
+        outcomes = self.batch.play_all(Job(case, table) for case in self.cases)
+        scores, scale = np.array([each.legal_score for each in outcomes]), self._scale
+        self._best = np.where(np.isnan(self._best), scores, self._best)
+        if scale.reference is None:
+            scale = scale._replace(reference=self._best)
+        values = scale.values(scores, np.arange(len(scores)))
+        return -math.inf if np.isnan(scores).all() else float(values.mean())

@@ -1,0 +1,306 @@
+"""The library: a contest's folder, in which solvers are run, raced, swept, tuned and compared.
+
+It returns results, tells a listener what happens, and never prints or exits. Bad input raises
+`UserError`. `docs/library.md` is its manual, and `play.request.Options` lists the options.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from ahc022.solver.errors import UserError
+from ahc022.solver.table import Rule, Value
+from ahc022.tester.analysis.case_table import Against, CaseTable, filtered
+from ahc022.tester.analysis.comparison import Comparison, compare, require_same_judging
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.core.notices import log
+from ahc022.tester.core.problem import Measure, Problem
+from ahc022.tester.play.batch import Batch
+from ahc022.tester.play.judging import check_resume, check_scorer, may_be_of
+from ahc022.tester.play.listener import Listener, Round
+from ahc022.tester.play.recording import check_same_request, play_into, repair_inputs, start_run
+from ahc022.tester.play.request import Options, Request, as_list
+from ahc022.tester.play.rescoring import Rescored, rescore
+from ahc022.tester.problems.choice import named_problem, refuse_unnamed_contest
+from ahc022.tester.project.version import CommandSolver, built_version, project_of, stored_version
+from ahc022.tester.racing.evaluator import Evaluator
+from ahc022.tester.racing.race import Race, race_cases
+from ahc022.tester.racing.sweep import Sweep, add_versions, combinations_of
+from ahc022.tester.racing.turns import Player, Turns
+from ahc022.tester.settings import Settings, find_settings
+from ahc022.tester.store.folder import Store
+from ahc022.tester.store.run import Run
+from ahc022.tester.store.writer import RunWriter
+from ahc022.tester.views.cases import case_rows
+from ahc022.tester.views.progress import ProgressBar
+from ahc022.tester.views.summary import summary_json
+from ahc022.tester.views.text import plain_tree
+
+if TYPE_CHECKING:
+    from ahc022.tester.tuning.plan import StudyOptions
+    from ahc022.tester.tuning.study import StudyResult
+    from ahc022.tester.tuning.watcher import Watcher
+
+
+class RunResult:
+    """A stored run, measured among the runs that there were when it was opened."""
+
+    def __init__(self, games: CaseTable) -> None:
+        self.games, self.name = games, games.run.name
+
+    def __repr__(self) -> str:
+        return f"<run {self.name}: {len(self.games):,} cases, {self.games.failed:,} failed>"
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A plain dict for each case, as `cases` in `show --json`."""
+        return plain_tree(case_rows(self.games))
+
+    def summary(self) -> dict[str, Any]:
+        """The means, as `summary` in `show --json`."""
+        return plain_tree(summary_json(self.games)["summary"])
+
+    def input(self, seed: int) -> bytes:
+        return self.games.run.input(self.games.run.row_of(seed))
+
+    def output(self, seed: int) -> bytes:
+        return self.games.run.output(self.games.run.row_of(seed))
+
+    def stderr(self, seed: int) -> bytes:
+        return self.games.run.stderr(self.games.run.row_of(seed))
+
+
+class Workbench:
+    """The contest of a folder or of a settings file; by default, that of the current folder.
+
+    results: the folder of stored runs, in place of the settings'. progress: show a bar.
+    """
+
+    def __init__(
+        self,
+        path: str | Path | Settings = ".",
+        results: str | Path | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.settings = (
+            path
+            if isinstance(path, Settings)
+            else find_settings(Path(path).expanduser().absolute())
+        )
+        root = Path(results) if results else self.settings.results
+        self.named_problem = named_problem(self.settings, root)
+        self.store, self.progress = Store(root, self.named_problem), progress
+
+    @cached_property
+    def problem(self) -> Problem:
+        """The problem to play. Stored runs can be read even where there is none."""
+        refuse_unnamed_contest(self.settings)
+        return self.named_problem
+
+    def __getitem__(self, name: str) -> RunResult:
+        """A run by its name, or `best`, `latest` or `pinned`."""
+        return RunResult(self.index().table(name))
+
+    def __iter__(self) -> Iterator[RunResult]:
+        """Every stored run, oldest first."""
+        index = self.index()
+        return (RunResult(index.table(run.name)) for run in index.runs)
+
+    def index(self, measure: Measure | None = None, against: Against | None = None) -> RunIndex:
+        """The stored runs as they are now."""
+        return RunIndex(self.store, against, measure)
+
+    def request(self, **options: Unpack[Options]) -> Request:
+        return Request(self.settings, self.problem, self.store, options)
+
+    def compare(
+        self,
+        a: str | RunResult | None = None,
+        b: str | RunResult = "latest",
+        where: str | Sequence[str] = (),
+        measure: Measure | None = None,
+        against: Against | None = None,
+    ) -> Comparison:
+        """Is run `b` better than run `a`? Unless it is named, `a` is the run before `b`."""
+        index = self.index(measure, against)
+        second = index.table(_name(b))
+        if not (first := index.before(second.run) if a is None else index.find(_name(a))):
+            for other in reversed(index.runs):
+                if other.problem.identity == second.run.problem.identity:
+                    require_same_judging(other, second.run)
+            raise UserError(f"there is no earlier run to compare {second.run.name} with")
+        return compare(index.table(first.name), filtered(second, as_list(where), not_outcome=True))
+
+    def run(
+        self,
+        *,
+        name: str | None = None,
+        comment: str = "",
+        listener: Listener | None = None,
+        **options: Unpack[Options],
+    ) -> RunResult:
+        """Build the solver, play it on the cases, and store the run."""
+        request = self.request(**options)
+        self.store.check_free(name)
+        with Batch(request, len(request.cases)) as batch:
+            batch.add(request.version())
+            with start_run(batch, check_scorer(batch), name, request.cases, comment) as writer:
+                self._play_rest(batch, writer, listener)
+        return RunResult(self.index(request.given.get("measure")).table(writer.run.name))
+
+    def resume(
+        self, run: str | RunResult, *, listener: Listener | None = None, **options: Unpack[Options]
+    ) -> RunResult:
+        """Play the cases that a stopped run lacks, with the version and limits that it had."""
+        self.store.repair(_name(run))
+        found = self.index().find(_name(run))
+        request = Request(self.settings, self.named_problem, self.store, options)
+        check_same_request(request, found)
+        with RunWriter(found.path, found.played_problem) as writer:
+            repair_inputs(
+                writer.run, project_of(found, self.settings).inputs or self.settings.inputs
+            )
+            if lacking := writer.run.lacking:
+                version = stored_version(found, self.settings, writes_back=True)
+                with Batch(request, len(lacking), found.info.limits) as batch:
+                    batch.add(version)
+                    check_resume(batch, writer.run)
+                    self._play_rest(batch, writer, listener)
+        return RunResult(self.index(request.given.get("measure")).table(found.name))
+
+    def race(
+        self,
+        opponent: str | RunResult = "best",
+        *,
+        name: str | None = None,
+        comment: str = "",
+        listener: Listener | None = None,
+        **options: Unpack[Options],
+    ) -> Race:
+        """Take turns with a stored run's solver, on its cases, until the answer is known."""
+        request = self.request(**options)
+        self.store.check_free(name)
+        run = self.index(request.measure).find(_name(opponent))
+        plan, same_limits = race_cases(request, run), run.info.limits == request.limits
+        theirs = stored_version(run, self.settings)
+        if not same_limits:
+            log.warning(f"{run.name} had other limits. Both play under today's.")
+        with Batch(request, 2 * len(plan)) as batch:
+            ours, players = (
+                batch.add(request.version()),
+                [Player(batch.add(theirs), run.info.params)],
+            )
+            judging = check_scorer(batch)
+            scale = self.index(request.measure).scale(
+                batch.problem, judging.name, plan, without=run
+            )
+            comparable = same_limits and self.store.open(run.name).judging == judging.name
+            with start_run(batch, judging, name, plan, comment) as writer:
+                turns = Turns(batch, [Player(ours, request.table, writer), *players], plan)
+                race = Race(writer.run.name, turns, scale, run, comparable)
+                race.play(self._begin(listener, [writer.run], run.name))
+        return race
+
+    def sweep(
+        self,
+        choices: Mapping[str, Iterable[Value]],
+        *,
+        name: str | None = None,
+        comment: str = "",
+        listener: Listener | None = None,
+        **options: Unpack[Options],
+    ) -> Sweep:
+        """Play each combination of these values as a run, and drop the clear losers early."""
+        request, combinations = self.request(**options), combinations_of(choices)
+        if both := choices.keys() & options.get("params", {}).keys():
+            raise UserError(f"{min(both)} is in both --set and --sweep; leave it out of one")
+        names, plan = self.store.numbered_names(name, len(combinations)), request.cases
+        tables = [request.solver.checked([*request.table, Rule(each)]) for each in combinations]
+        with Batch(request, len(names) * len(plan)) as batch, ExitStack() as stack:
+            versions, judging, players = add_versions(batch, combinations), check_scorer(batch), []
+            scale = self.index(request.measure).scale(batch.problem, judging.name, plan)
+            for each, table, version in zip(names, tables, versions, strict=True):
+                writer = start_run(batch, judging, each, plan, comment, table, version)
+                players.append(Player(version, table, stack.enter_context(writer)))
+            sweep = Sweep(Turns(batch, players, plan), scale, combinations)
+            sweep.play(self._begin(listener, [p.writer.run for p in players if p.writer]))
+        return sweep
+
+    def tune(
+        self,
+        ranges: Mapping[str, Any] = {},
+        *,
+        watcher: "Watcher | None" = None,
+        **options: "Unpack[StudyOptions]",
+    ) -> "StudyResult":
+        """Search these ranges, or the settings' [params], and check the winner on fresh cases."""
+        from ahc022.tester.tuning.plan import StudyOptions  # Optuna is slow to load
+        from ahc022.tester.tuning.study import conduct
+        from ahc022.tester.tuning.watcher import Watcher
+        from ahc022.tester.views.study import StudyBar, study_json
+
+        own = StudyOptions.__optional_keys__ - Options.__optional_keys__
+        playing: Any = {key: value for key, value in options.items() if key not in own}
+        watcher = watcher or (StudyBar() if self.progress else Watcher())
+        result = conduct(self.request(**playing), ranges, options, watcher)
+        result.save(study_json(result))
+        return result
+
+    @contextmanager
+    def evaluator(
+        self, **options: Unpack[Options]
+    ) -> Iterator[Callable[[Mapping[str, Value]], float]]:
+        """A function from parameters to their mean value on the cases, for a search of your own.
+
+        Higher is better. No run is stored, and the workers stay until the block ends.
+        """
+        request = self.request(**options)
+        with Batch(request) as batch:
+            yield Evaluator(
+                batch, self.index("relative" if request.measure == "rank" else request.measure)
+            )
+
+    def rescore(
+        self,
+        runs: Sequence[str | RunResult],
+        *,
+        name: str | None = None,
+        **options: Unpack[Options],
+    ) -> list[Rescored]:
+        """Score stored outputs with today's scorer or tester. A run that changes gets a copy."""
+        request, index = self.request(**options), self.index()
+        found = list(dict.fromkeys(index.find(_name(run)) for run in runs))
+        if request.names_cases or request.only or request.named_rules or options.get("command"):
+            raise UserError(
+                "--rescore scores stored outputs, so it takes no solver, values or cases"
+            )
+        if name is not None and len(found) > 1:
+            raise UserError("--name names one run; rescore the others apart, or leave it out")
+        self.store.check_free(name)
+        for run in (run for run in found if not may_be_of(run, self.problem)):
+            raise UserError(
+                f"run {run.name} is of {run.problem.name}, not of this {self.problem.name}"
+            )
+        no_solver = CommandSolver((), request.project._replace(writes_back=False))
+        with Batch(request) as batch:
+            batch.add(built_version(no_solver, self.problem, request.files))
+            judging = check_scorer(batch, quiet=True)
+            return [rescore(batch, judging, run, name) for run in found]
+
+    def _play_rest(self, batch: Batch, writer: RunWriter, listener: Listener | None) -> None:
+        run, listener = writer.run, self._begin(listener, [writer.run])
+        games = play_into(writer, batch, run.lacking)
+        for number, (case, outcome) in enumerate(games, len(run.plan) - len(run.lacking) + 1):
+            listener.round(Round(number, case, {0: outcome}))
+
+    def _begin(
+        self, listener: Listener | None, runs: Sequence[Run], opponent: str = ""
+    ) -> Listener:
+        listener = listener or (ProgressBar() if self.progress else Listener())
+        listener.began(runs, opponent)
+        return listener
+
+
+def _name(run: str | RunResult) -> str:
+    return run if isinstance(run, str) else run.name

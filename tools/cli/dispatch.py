@@ -1,0 +1,66 @@
+"""From the words of a command line to the command that they name, and its exit code."""
+
+import argparse
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import Any
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.core import interrupts
+
+Commands = Mapping[str, tuple[str, str]]
+"""Each one's module and summary."""
+
+
+class ShowVersion(argparse.Action):
+    """argparse's own action would look the version up at every start."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        print("ahc022", import_module("importlib.metadata").version("ahc022"))
+        parser.exit()
+
+
+def dispatch(commands: Commands, words: Sequence[str]) -> int:
+    words = words or ["--help"]
+    # Our matrices are small, and parallel work is by process. Set before numpy loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        args, unknown = build_parser(commands, words[0]).parse_known_args(words)
+        if unknown:
+            args.usage_error(f"unrecognized arguments: {' '.join(unknown)}")
+        status: int = args.main(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (UserError, OSError) as error:
+        if interrupts.came():
+            raise
+        named = (
+            isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
+        )
+        print(f"ahc022: {named or error}", file=sys.stderr)
+        return 2
+    return status
+
+
+def build_parser(commands: Commands, chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ahc022",
+        description="Test, tune and visualize a solver for any heuristic contest.",
+        epilog="`ahc022 COMMAND --help` describes a command.",
+    )
+    parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
+    parsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, (module_name, summary) in commands.items():
+        command = parsers.add_parser(
+            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        if name == chosen:
+            module = import_module(f"ahc022.cli.{module_name}")
+            command.description = module.__doc__
+            command.set_defaults(main=module.main, usage_error=command.error)
+            module.configure(command)
+    return parser

@@ -1,0 +1,199 @@
+"""The options of the commands that use the workbench, and what they are turned into."""
+
+import argparse
+import logging
+import shlex
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+from ahc022.cli.common import positive_number
+from ahc022.solver.table import parse_assignments
+from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.core.notices import log
+from ahc022.tester.core.output import Output
+from ahc022.tester.core.problem import MEASURES
+from ahc022.tester.play.request import Options
+from ahc022.tester.settings import find_settings
+from ahc022.tester.workbench import Workbench
+
+# Every page of ours has had this line, and a contest's own vis.html has not.
+PAGE_MARK = b"""<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-"""
+
+
+def add_index_options(parser: argparse.ArgumentParser, measure: bool = True) -> None:
+    add_results_options(parser)
+    if measure:
+        add_measure_option(parser)
+    add_against_option(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
+
+
+def add_measure_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--measure",
+        choices=MEASURES,
+        type=str.lower,
+        help="how the contest adds up its cases (default: `measure` in the settings, or relative)",
+    )
+
+
+def add_against_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--against",
+        choices=("contest", "best"),
+        type=str.lower,
+        help="what a relative score divides by: the contest's estimated best (the default, for a "
+        "problem that has one), or the best stored score on each case",
+    )
+
+
+def add_where_option(parser: argparse.ArgumentParser, when: str = "") -> None:
+    parser.add_argument(
+        "--where",
+        "--only",
+        action="append",
+        default=[],
+        metavar="CONDITION",
+        help=f"{when}keep only some cases, as in seed=0-9, 'seconds>1.5' or 'status!=AC'; takes "
+        "features and formulas too, and may be repeated",
+    )
+
+
+def add_threshold_option(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--threshold",
+        type=positive_number,
+        metavar="X",
+        help=f"the relative score that solves a case (default: {default})",
+    )
+
+
+def add_output_option(parser: argparse.ArgumentParser, default: str, *suffixes: str) -> None:
+    """Other suffixes are refused, so that a slip cannot overwrite an input or a solver's output."""
+    wanted = " or ".join(suffixes)
+
+    def path(text: str) -> Path:
+        if Path(text).suffix.lower() not in suffixes:
+            raise argparse.ArgumentTypeError(f"the name must end in {wanted}, got {text!r}")
+        return Path(text)
+
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=path,
+        default=default,
+        metavar="FILE",
+        help=f"the {wanted} file to write (default: {default})",
+    )
+    add_force_option(parser)
+
+
+def checked_output(command: str, args: argparse.Namespace) -> Output:
+    output = Output(command, args.force, lambda start: PAGE_MARK in start[:1000])
+    output.check(args.output)
+    return output
+
+
+def add_results_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--results", type=Path, metavar="DIR", help="the folder of stored runs (default: results)"
+    )
+    add_config_option(parser)
+
+
+def add_config_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--config",
+        type=Path,
+        metavar="FILE",
+        help="the settings file (default: ahc022.toml, in this folder or one above it)",
+    )
+
+
+def add_force_option(parser: argparse.ArgumentParser) -> None:
+    """For every command that writes a file; see `core.output`."""
+    parser.add_argument(
+        "--force", action="store_true", help="also replace a file that this command did not write"
+    )
+
+
+def results_words(args: argparse.Namespace) -> list[str]:
+    """What a suggested command needs in order to find the same runs."""
+    given = {"--results": args.results, "--config": args.config}
+    return [word for option, path in given.items() if path for word in (option, str(path))]
+
+
+def resume_command(name: str, args: argparse.Namespace) -> str:
+    return shlex.join(["ahc022", "run", "--resume", name, *results_words(args)])
+
+
+def add_batch_options(parser: argparse.ArgumentParser) -> None:
+    cases = parser.add_argument_group("cases").add_argument
+    cases(
+        "--seeds",
+        metavar="SPEC",
+        help="0-99, or 1,5,8, or a file; AHC022 also has quick, tuning, validation and system",
+    )
+    cases("--in", dest="inputs", type=Path, metavar="DIR", help="input files; --seeds picks some")
+    cases(
+        "--only",
+        action="append",
+        default=[],
+        metavar="NAME=1-9",
+        help="keep the cases with these values",
+    )
+    cases(
+        "--fix",
+        action="append",
+        default=[],
+        metavar="NAME=25",
+        help="generate the cases with this value of a feature",
+    )
+    how = parser.add_argument_group("playing").add_argument
+    how("-j", "--jobs", type=int, metavar="N", help="cases at a time (default: one for each core)")
+    how("--time-limit", type=float, metavar="SECONDS", help="for each case (default: time_limit)")
+    how("--memory-limit", type=float, metavar="MIB", help="for each case (default: 1024)")
+    how("--cluster", default="", metavar="ADDRESS", help="play on this Dask scheduler's workers")
+    how(
+        "--no-build",
+        dest="build",
+        action="store_false",
+        help="skip the settings file's build command",
+    )
+    how("--ours", action="store_true", help="play our AHC022 solver, not the command")
+    how("--warm", action="store_true", help="play that solver inside the workers, without pipes")
+    add_results_options(parser)
+    parser.add_argument("command", nargs="*", metavar="-- CMD", help="any solver's command")
+
+
+class PrintNotice(logging.Handler):
+    """It looks stderr up each time, as a progress bar puts its own in place."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        start = "ahc022: " if record.levelno >= logging.ERROR else ""
+        print(start + record.getMessage(), file=sys.stderr, flush=True)
+
+
+log.setLevel(logging.INFO)
+log.addHandler(PrintNotice())
+
+
+def bench_from(args: argparse.Namespace) -> Workbench:
+    return Workbench(find_settings(args.config), getattr(args, "results", None))
+
+
+def index_from(args: argparse.Namespace) -> RunIndex:
+    return bench_from(args).index(getattr(args, "measure", None), args.against)
+
+
+def options_from(args: argparse.Namespace) -> Options:
+    """For a command that plays. From now on, SIGTERM and SIGHUP let its batch tidy up."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    options: Any = {
+        key: value for key, value in vars(args).items() if key in Options.__optional_keys__
+    }
+    return options | {"params": parse_assignments(args.set).values, "folder": Path.cwd()}

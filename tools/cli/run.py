@@ -1,0 +1,198 @@
+"""Score a solver on many cases, and store the run.
+
+    ahc022 run                                   the solver that ahc022.toml names
+    ahc022 run --seeds 0-99 --name v2 -- ./a.out any solver
+    ahc022 run --seeds 0-999 --only M=1-9        those with these values of a feature
+    ahc022 run --seeds 7 --debug -- ./a.out      one case, ready for a debugger
+    ahc022 run --vs best                         race a stored run, until it is clear who wins
+    ahc022 run --sweep T=1,2,4 K=3,5             each combination, dropping the clear losers
+    ahc022 run --resume v2                       the cases that a stopped run lacks
+    ahc022 run --rescore v1 v2                   stored outputs, under today's scorer
+
+A command gets each parameter as an environment variable, and in place of {NAME} in its arguments.
+The exit code is 1 if any case failed.
+"""
+
+import argparse
+import re
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from ahc022.cli.common import add_table_options
+from ahc022.cli.options import (
+    add_batch_options,
+    add_measure_option,
+    bench_from,
+    options_from,
+    results_words,
+    resume_command,
+)
+from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.play.debug import DebugGame
+from ahc022.tester.play.request import Request
+from ahc022.tester.play.rescoring import Rescored
+from ahc022.tester.racing.race import Race
+from ahc022.tester.racing.sweep import MOST_COMBINATIONS, Sweep
+from ahc022.tester.store.migrate import open_run
+from ahc022.tester.views.cases import case_rows
+from ahc022.tester.views.progress import LiveRows, RowFormat, RunRows, note
+from ahc022.tester.views.racing import RaceRows, SweepRows, race_json, race_verdict, sweep_table
+from ahc022.tester.views.summary import run_summary, summary_json
+from ahc022.tester.views.text import WIDTH, Line, counted, show, show_json
+
+TOLD = ("started", "command", "params", "comment", "commit", "version")  # of a run, in JSON
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--name", help="the run's name (default: the date and time)")
+    parser.add_argument("-c", "--comment", default="", help="a note to keep with the run")
+    parser.add_argument("--json", action="store_true", help="print only JSON on stdout")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--resume", metavar="NAME", help="play the rest of a stopped run")
+    mode.add_argument(
+        "--vs",
+        metavar="RUN",
+        help="take turns with that run's solver, on its cases, and stop once the answer is known",
+    )
+    mode.add_argument(
+        "--sweep",
+        nargs="+",
+        action="extend",
+        metavar="NAME=A,B",
+        help=f"play each combination of these values, up to {MOST_COMBINATIONS}, as a run",
+    )
+    mode.add_argument(
+        "--rescore",
+        nargs="+",
+        metavar="RUN",
+        help="score stored runs with today's scorer",
+    )
+    mode.add_argument(
+        "--debug",
+        action="store_true",
+        help="play one case with live stderr and no limits, and save the solver's stdin",
+    )
+    add_measure_option(parser)
+    add_table_options(parser)
+    add_batch_options(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    bench, options = bench_from(args), options_from(args)
+    if args.rescore:
+        return _show_rescored(bench.rescore(args.rescore, name=args.name, **options), args)
+    if args.debug:
+        return _debug(bench.request(**options), args)
+    if args.resume and args.name is not None and args.name != bench.index().find(args.resume).name:
+        raise UserError(f"--resume cannot change the name of run {args.resume}")
+    kind = SweepRows if args.sweep else RunRows if args.vs is None else RaceRows
+    rows, race = kind(sys.stderr if args.json else sys.stdout), None
+    new: Any = {"name": args.name, "comment": args.comment, "listener": rows, **options}
+    with _saying_how_to_go_on(rows, args), rows:
+        if args.sweep:
+            sweep = bench.sweep(_choices(args.sweep), **new)
+        elif args.vs is not None:
+            race = bench.race(args.vs, **new)
+            games = bench.index(args.measure).table(race.name)
+        elif args.resume:
+            games = bench.resume(args.resume, listener=rows, **options).games
+        else:
+            games = bench.run(**new).games
+    return _show_sweep(sweep, args) if args.sweep else _show_run(games, race, args)
+
+
+def _choices(words: Sequence[str]) -> dict[str, list[str]]:
+    """The values in `T=1,2 K=3,5`. Spaces may stand around `=` and the commas."""
+    choices: dict[str, list[str]] = {}
+    for word in re.sub(r"\s*([=,])\s*", r"\1", " ".join(words).replace("，", ",")).split():
+        name, _, listed = word.partition("=")
+        values = list(dict.fromkeys(filter(None, listed.split(","))))
+        if not (name and values):
+            raise UserError(
+                f"--sweep takes NAME=VALUE,VALUE,..., got {word!r}; a command goes after --"
+            )
+        if "=" in listed:
+            raise UserError(f"--sweep takes a space, and no comma, between parameters: {word!r}")
+        if name in choices:
+            raise UserError(f"--sweep names {name} twice; list its values once, with commas")
+        choices[name] = values
+    return choices
+
+
+@contextmanager
+def _saying_how_to_go_on(rows: LiveRows, args: argparse.Namespace) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        if rows.runs:
+            first, last = rows.runs[0], rows.runs[-1]
+            saved = first.name if first is last else f"{first.name} to {last.name}"
+            said = f"no verdict. The games so far are in {saved}. To play the rest of a run"
+            if isinstance(rows, RunRows):
+                said = (
+                    f"{len(open_run(first.path).cases)} of {len(first.plan)} cases saved. To go on"
+                )
+            print(f"Stopped with {said}: {resume_command(first.name, args)}", file=sys.stderr)
+        raise
+
+
+def _show_run(games: CaseTable, race: Race | None, args: argparse.Namespace) -> int:
+    run = games.run
+    if args.json:
+        told = {key: value for key, value in run.info.to_json().items() if key in TOLD}
+        told |= summary_json(games) | ({"race": race_json(race)} if race else {})
+        show_json({"name": run.name, "cases": case_rows(games)} | told)
+        return int(games.failed > 0)
+    verdict = race_verdict(race) if race else []
+    if race and race.tally.rounds < race.test.planned:
+        verdict.append(Line(f"To play the rest: {resume_command(run.name, args)}", "dim"))
+    print()
+    show(*run_summary(games, verdict))
+    if games.failed:
+        case = shlex.join(
+            [run.name, "--seed", str(games["seed"][~games.ok][0]), *results_words(args)]
+        )
+        print(f"\nTo read a failed case's output and stderr: ahc022 show {case}")
+        if run.problem.has_pictures:
+            print(f"To draw it up to the fault: ahc022 vis --run {case}")
+    return int(games.failed > 0)
+
+
+def _show_sweep(sweep: Sweep, args: argparse.Namespace) -> int:
+    if args.json:
+        show_json({"best": sweep.best, "measure": sweep.tally.scale.measure, "sweep": sweep.rows()})
+    else:
+        print()
+        show(sweep_table(sweep))
+    return int(any(result.failed for result in sweep.results()))
+
+
+def _show_rescored(results: Sequence[Rescored], args: argparse.Namespace) -> int:
+    if args.json:
+        show_json({"rescored": [each._asdict() for each in results]})
+    for run, name, changed in () if args.json else results:
+        if name == run:
+            print(f"Run {run} gets the same scores today, and compares with new runs.")
+        else:
+            print(f"Stored {name}, where {counted(changed, 'case')} of {run} changed.")
+    return 0
+
+
+def _debug(request: Request, args: argparse.Namespace) -> int:
+    if args.json:
+        raise UserError("--debug stores no run, so it has no --json")
+    game = DebugGame(request)
+    try:
+        outcome = game.play()
+    finally:
+        print(f"Replay it, alone or under a debugger: {game.replay_command}", file=sys.stderr)
+    if request.problem.has_pictures:
+        files = shlex.join(map(str, [game.given, game.written]))
+        print(f"Draw it: ahc022 vis {files}", file=sys.stderr)
+    rows = RowFormat(request.problem, request.cases, {}, WIDTH)
+    print(rows.header(), rows.row(1, game.case, outcome) + note(outcome), sep="\n")
+    return int(outcome.status != "AC")

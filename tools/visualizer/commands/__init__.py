@@ -1,1 +1,0 @@
-"""The `vis` and `report` commands."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from optuna.trial import TrialState
+from scipy import stats
 
 from ahc022.cli import main
 from ahc022.solver.table import parse_table, values_for
@@ -54,6 +55,16 @@ def test_bands_get_rules_only_where_they_gain(tune):
     assert [band["improved"] for band in report["bands"]] == [True, False]
     assert report["gain"] == pytest.approx((1 - 1 / 4.6) / 2, abs=1e-4)
     assert [values_for(written(report), {"size": n})["X"] for n in (0, 29, 30, 99)] == [2, 2, 8, 8]
+
+
+def test_each_bands_interval_is_widened_for_the_number_of_bands(tune):
+    Path("solver.awk").write_text('{ print "Score = " 100 + ENVIRON["X"] * (10 + ($1 % 3 == 0)) }')
+    report = tune("--param X=0,1 --set X=0 --by size=20,40 --cases 4 --replay 8 --measure total")
+    assert [band["cases"] for band in report["bands"]] == [8, 8, 8]
+    for band in report["bands"]:
+        share = band["gain"] - 10  # of the fresh cases that gained 11
+        error = (share * (1 - share) / 7) ** 0.5
+        assert band["high"] - band["gain"] >= stats.t.isf(0.025 / 3, 7) * error > 0
 
 
 def test_values_reach_the_arguments_and_a_crash_is_a_bad_score(tune):

@@ -43,6 +43,33 @@ def test_numbers_learn_from_games_that_are_each_too_noisy_to_tell(searched):
     assert {effect.name for effect in search.winner().effects if effect.mattered} == set(peak)
 
 
+def test_trials_go_where_they_show_the_peak_best(searched):
+    names, peak = "abcd", np.array([0.3, 0.7, 0.25, 0.6])
+    space = Space(dict.fromkeys(names, FloatDistribution(0, 1)), dict.fromkeys(names, 0.5))
+
+    def loss(values):
+        return float(np.sum((np.array([values[name] for name in names]) - peak) ** 2))
+
+    def regret(seed):
+        rng = np.random.default_rng(seed)
+        search = searched(
+            space, lambda v, c: math.exp(rng.normal(0, 0.03) - loss(v)), 250, seed=seed
+        )
+        return loss(best(search))
+
+    assert np.mean([regret(seed) for seed in range(6)]) < 0.0015
+
+
+def test_the_cases_that_fail_first_are_played_most(searched):
+    def score(values, case):  # as under a time limit, which three large cases reach first
+        return math.nan if values["x"] > (0.6 if case < 3 else 0.9) else 1 + values["x"] / 20
+
+    search = searched(UNIT, score, 300)
+    games = np.bincount([case for _, case in search.played])
+    assert games[:3].min() > 2 * games[3:].max()
+    assert 0.5 < best(search)["x"] <= 0.6
+
+
 def test_a_trials_value_is_free_of_its_cases_difficulty(searched):
     search = searched(UNIT, lambda values, case: case + 2.0 - abs(values["x"] - 0.7), 250)
     for trial in search.history.stored:

@@ -10,9 +10,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ahc022.tester.tuning import Play, Values
-from ahc022.tester.tuning.history import Trial
 from ahc022.tester.tuning.idle import idle_parameters
-from ahc022.tester.tuning.search import Search
+from ahc022.tester.tuning.search import Search, TrialGames
 from ahc022.tester.tuning.watcher import Watcher
 
 PROBE_SHARE = 0.25
@@ -48,7 +47,7 @@ class Spender:
     def spend(self) -> None:
         """The bands take turns, so that an early end leaves them all about as far."""
         self._play_all(self._baselines())
-        turns = deque(band for band, search in self.searches.items() if search.history.pool)
+        turns = deque(band for band, search in self.searches.items() if search.history.baseline)
         if any(map(self._may_begin, turns)):
             searches = [self.searches[band] for band in turns]
             idle, games = idle_parameters(searches, self.play, PROBE_SHARE * self._games_left)
@@ -57,13 +56,13 @@ class Spender:
                 self.watcher.idle(name, tried)
         self._play_all(self._proposed(turns))
 
-    def _baselines(self) -> Iterator[tuple[str, Trial]]:
+    def _baselines(self) -> Iterator[tuple[str, TrialGames]]:
         share = max(1, self.budget.games / len(self.searches))
         for band, search in self.searches.items():
             if self._may_begin(band) and (trial := search.ask_baseline(share)):
                 yield band, trial
 
-    def _proposed(self, turns: deque[str]) -> Iterator[tuple[str, Trial]]:
+    def _proposed(self, turns: deque[str]) -> Iterator[tuple[str, TrialGames]]:
         while turns:
             if not self._may_begin(band := turns.popleft()):
                 continue
@@ -77,13 +76,13 @@ class Spender:
         in_time = time.monotonic() - self._began < self.budget.seconds
         return in_time and self._games_left > 0 and self._begun[band] < self.budget.trials
 
-    def _play_all(self, trials: Iterator[tuple[str, Trial]]) -> None:
+    def _play_all(self, trials: Iterator[tuple[str, TrialGames]]) -> None:
         while self._play_some(trials):
             pass
 
-    def _play_some(self, trials: Iterator[tuple[str, Trial]]) -> bool:
+    def _play_some(self, trials: Iterator[tuple[str, TrialGames]]) -> bool:
         """Whether there may be more."""
-        running: dict[int, tuple[str, Trial, int]] = {}
+        running: dict[int, tuple[str, TrialGames, int]] = {}
         more = False
 
         def games() -> Iterator[tuple[Values, Any]]:
@@ -106,7 +105,7 @@ class Spender:
             if len(trial.scores) == len(trial.cases):
                 self._trials += 1
                 search = self.searches[band]
-                self.watcher.trial(band, search.history.end(trial), search.leader, self._done())
+                self.watcher.trial(band, search.tell(trial), search.sampler.leader, self._done())
         return more
 
     def _done(self) -> float:

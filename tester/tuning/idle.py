@@ -32,7 +32,7 @@ def idle_parameters(
     One game clears a parameter that works. A solver whose scores vary by themselves shows none.
     """
     stored = (trial for search in searches for trial in search.history.stored)
-    tried = {name for trial in stored for name in trial.user_attrs.get("values", ())}
+    tried = {name for trial in stored for name in trial.user_attrs["values"]}
     names = dict.fromkeys(name for search in searches for name in search.space.dimensions)
     suspects = {name: _probes(name, searches) for name in names if name not in tried}
     suspects, played = {name: probes for name, probes in suspects.items() if probes}, 0
@@ -80,7 +80,7 @@ def _band_probes(name: str, search: Search) -> Iterator[Probe]:
     values = dict.fromkeys(cube.value(column, place) for place in places)
     changes = [{name: value} for value in values if value != space.start.get(name)]
     changes = [change for change in changes if space.in_order({**space.start, **change})]
-    scores = [game for game in search.history.baseline_scores().items() if not np.isnan(game[1])]
+    scores = [game for game in search.history.baseline.items() if not np.isnan(game[1])]
     if changes and scores and len(changes) <= MOST_PROBES and space.matters(name, space.start):
         step = max(1, len(scores) // MOST_PROBES)
         for k in range(min(MOST_PROBES, len(changes) * len(scores))):

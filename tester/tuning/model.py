@@ -37,7 +37,7 @@ class Model:
 
         `earlier`, a model of fewer games, lends its settings as a start.
         """
-        self.cube, self.points = cube, points
+        self.cube, self.points, self.summary = cube, points, table
         rows, seen = slice(-len(points), None), features(cube, points)
         scored = ~np.isnan(table.means[rows])
         means, counts = table.means[rows][scored], table.counts[rows][scored]
@@ -65,6 +65,12 @@ class Model:
         for each in (self.failures, self.slumps):
             worth -= each.depth * each.chance(seen)
         return worth
+
+    def gain(self, point: Floats) -> float:
+        """How much better than the baseline a point is, in the measure's own unit."""
+        worth = self.worth(np.vstack([point, self.points[0]])) * self.unit + self.level
+        known = self.cube.space.baseline() and not np.isnan(self.summary.means[0])
+        return float(worth[0] - (worth[1] if known else self.summary.overall[0]))
 
     def draws(self, points: Floats, count: int, rng: np.random.Generator) -> Floats:
         """Worths that may be the true ones, with a row for each draw."""

@@ -1,27 +1,39 @@
-"""One band's search: it hands out trials, and learns from those that come back."""
+"""One band's search, as an Optuna study that other processes may share.
+
+`Search` gets each trial from `study.ask()`, chooses its cases, and ends it with `study.tell()`.
+`ModelSampler` chooses its values, from the games in `TrialHistory`. Only complete trials count, so
+a process that dies loses just those that it was playing.
+"""
 
 from collections import deque
 from collections.abc import Sequence
-from types import MappingProxyType
+from contextlib import suppress
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 import optuna
+from optuna.distributions import BaseDistribution, check_distribution_compatibility
+from optuna.trial import FrozenTrial, TrialState
 from scipy.special import softmax
 
+from ahc022.tester.core.interrupts import held
+from ahc022.tester.core.numbers import json_number
 from ahc022.tester.stats import Bools, Floats
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.cube import Cube, distinct, keys
-from ahc022.tester.tuning.history import History, Trial
 from ahc022.tester.tuning.model import Model
 from ahc022.tester.tuning.proposals import propose
-from ahc022.tester.tuning.space import Space
+from ahc022.tester.tuning.space import Dimension, Space
+from ahc022.tester.tuning.storage import transaction
 from ahc022.tester.tuning.table import Table, Yardstick
-from ahc022.tester.tuning.winner import Effect, best_point, effects
+from ahc022.tester.tuning.winner import Winner, choose_winner
 
 FEWEST_GAMES = 4
 GAMES_TO_GROW = 250
 """A trial has one more game for every so many that were played, which keeps the model small."""
+MOST_POINTS = 600
+"""The model sees only the latest points, so that a long search does not slow down."""
 BASELINE_SHARE = 1 / 6
 OPENING = 4
 """The model starts after so many random points, and one more for each parameter."""
@@ -29,15 +41,164 @@ BATCH_SHARE, MOST_IN_BATCH = 1 / 6, 50
 RANDOM_DRAWS = 2000
 
 
-class Winner(NamedTuple):
-    """`values` is empty if the baseline won. `gain` is the model's estimate, which flatters it."""
+class TrialGames(NamedTuple):
+    """The games of one trial. The baseline has no `values`.
 
-    values: Values = MappingProxyType({})
-    gain: float = 0.0
-    effects: Sequence[Effect] = ()
+    `scores` is by the case's index, and fills as games end.
+    """
+
+    asked: optuna.Trial
+    values: Values
+    cases: Sequence[int]
+    scores: dict[int, float]
+
+
+class Ended(NamedTuple):
+    """A finished trial. `value` is its mean worth, as if it had played every case."""
+
+    number: int
+    trial: TrialGames
+    value: float
+    gain: float
+
+
+class TrialHistory:
+    """The games of a study's trials. Trials outside today's space stay stored, but are not used.
+
+    stored: the complete trials. names: each parameter's name in Optuna.
+    taken: for each point, the cases that it has played or is playing. uses: each case's games.
+    baseline: the baseline's score on each case. sizes: how much each case counts.
+    """
+
+    def __init__(self, study: optuna.Study, cube: Cube, yardstick: Yardstick) -> None:
+        self.study, self.cube, self.yardstick = study, cube, yardstick
+        self.stored: list[FrozenTrial] = []
+        self.taken: dict[bytes, set[int]] = {}
+        self.baseline: dict[int, float] = {}
+        self.uses, self.sizes = np.zeros(len(yardstick.best)), np.ones(len(yardstick.best))
+        self.games = self.begun = self.repeats = 0
+        self._baseline_is_point = bool(cube.space.baseline())
+        point, self._baseline_key = self._point({})
+        self._rows: dict[bytes, tuple[Floats, list[tuple[int, float]]]] = {
+            self._baseline_key: (point, [])
+        }
+        self.read()
+
+    @property
+    def trial_size(self) -> int:
+        return FEWEST_GAMES + self.games // GAMES_TO_GROW
+
+    def read(self) -> None:
+        """Take in what any process has stored."""
+        with held():
+            trials = self.study.get_trials(deepcopy=False)
+        known = {trial.number for trial in self.stored}
+        self.stored = [trial for trial in trials if trial.state == TrialState.COMPLETE]
+        self.names = {k: _stored_name(k, v, trials) for k, v in self.cube.space.dimensions.items()}
+        for trial in self.stored:
+            values, scores = trial.user_attrs["values"], trial.user_attrs["scores"]
+            if trial.number not in known and self.cube.space.holds(values):
+                self.begin(values, list(map(int, scores)))
+                self.add(values, {int(k): np.nan if v is None else v for k, v in scores.items()})
+
+    def begin(self, values: Values, cases: Sequence[int]) -> None:
+        key = self._point(values)[1]
+        self.repeats += bool(values) and key in self.taken
+        self.taken.setdefault(key, set()).update(cases)
+        self.uses[cases] += 1
+        self.games, self.begun = self.games + len(cases), self.begun + 1
+
+    def add(self, values: Values, scores: dict[int, float]) -> int:
+        """Take in a trial's scores, and give its row in the summary."""
+        (point, key), games = self._point(values), sorted(scores.items())
+        self._rows[key] = point, self._rows.pop(key, (point, []))[1] + games
+        if key != self._baseline_key:
+            return -1
+        self.baseline.update(games)
+        return 0
+
+    def summary(self) -> tuple[Floats, Table]:
+        """The points, and their games. The baseline has the first row, but may be no point."""
+        latest = [row for key, row in self._rows.items() if key != self._baseline_key]
+        points, games = zip(self._rows[self._baseline_key], *latest[-MOST_POINTS:], strict=True)
+        rows = np.repeat(np.arange(len(games)), list(map(len, games)))
+        cases, scores = np.array([game for each in games for game in each]).T
+        summary = Table(rows, cases.astype(int), scores, self.yardstick)
+        self.sizes = summary.sizes
+        return np.array(points)[0 if self._baseline_is_point else 1 :], summary
+
+    def _point(self, values: Values) -> tuple[Floats, bytes]:
+        """A trial's point and its key. What the trial did not set had the baseline's value."""
+        points = self.cube.masked(self.cube.points([{**self.cube.space.start, **values}]))
+        return points[0], keys(points)[0] if values or self._baseline_is_point else b""
+
+
+class ModelSampler(optuna.samplers.BaseSampler):
+    """An Optuna sampler that proposes points by a model of all games, once the baseline has played.
+
+    queue: the points of the next trials. leader: the best values, by the latest model.
+    case_weights: higher for the cases that fail first, which get up to half of the games.
+    """
+
+    def __init__(self, history: TrialHistory, rng: np.random.Generator) -> None:
+        self.history, self.cube, self._rng = history, history.cube, rng
+        self.queue: deque[Floats] = deque()
+        self.leader, self.case_weights = Winner(), np.ones(len(history.uses))
+        self._model: Model | None = None
+        self._rivals = np.empty((0, len(self.cube.names)))
+
+    def infer_relative_search_space(
+        self, study: optuna.Study, trial: FrozenTrial
+    ) -> dict[str, BaseDistribution]:
+        return {self.history.names[k]: v for k, v in self.cube.space.dimensions.items()}
+
+    def before_trial(self, study: optuna.Study, trial: FrozenTrial) -> None:
+        if not (self.queue or self.refill()):
+            raise ValueError("every set of values has played every case")
+        self._values = self.cube.values(self.queue.popleft())
+
+    def sample_relative(
+        self, study: optuna.Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
+    ) -> dict[str, Any]:
+        return {self.history.names[name]: value for name, value in self._values.items()}
+
+    def sample_independent(
+        self, study: optuna.Study, trial: FrozenTrial, name: str, distribution: BaseDistribution
+    ) -> Any:
+        raise ValueError(f"{name} is not in the search space, or has no effect in this trial")
+
+    def refill(self) -> bool:
+        """Queue more points: the model's, or else random ones. It is False if none are left."""
+        history, cube = self.history, self.cube
+        history.read()
+        points, summary = history.summary()
+        proposed = self._rivals[:0]
+        opened = len(points) > OPENING + len(cube.names) or history.repeats
+        if opened and _scored(cube, points, summary) > 1:
+            self._model = model = Model(cube, points, summary, self._model)
+            if len(risks := model.failures.frailty):
+                self.case_weights[: len(risks)] = 1 + len(risks) * softmax(risks)
+            batch = int(np.clip(BATCH_SHARE * history.begun, 1, MOST_IN_BATCH))
+            proposed, self._rivals = propose(
+                model, self._rivals, batch, history.trial_size, self._playable, self._rng
+            )
+            self.leader = Winner(cube.values(self._rivals[0]), model.gain(self._rivals[0]))
+        if not len(proposed):
+            points = distinct(cube.legal(cube.anywhere(RANDOM_DRAWS, self._rng)))
+            uses = [len(history.taken.get(key, ())) for key in keys(points)]
+            points = points[np.argsort(uses, kind="stable")[:OPENING]]
+            proposed = points[self._playable(points)]
+        self.queue.extend(proposed)
+        return bool(self.queue)
+
+    def _playable(self, points: Floats) -> Bools:
+        taken, size = self.history.taken, len(self.history.baseline)
+        return np.array([len(taken.get(key, ())) < size for key in keys(points)], bool)
 
 
 class Search:
+    """The trials of one band. `first` are values to try straight after the baseline."""
+
     def __init__(
         self,
         study: optuna.Study,
@@ -47,107 +208,102 @@ class Search:
         first: Sequence[Values] = (),
         seed: int | None = None,
     ) -> None:
-        """`first` are values to try straight after the baseline."""
-        self.space, self.cases, self.cube = space, cases, Cube(space)
-        self.history = History(study, self.cube, yardstick)
-        self.leader = Winner()
-        """The best values so far, by the model that made the latest proposals."""
+        self.study, self.space, self.cases, self.cube = study, space, cases, Cube(space)
+        self.history = TrialHistory(study, self.cube, yardstick)
         self._rng = np.random.default_rng(seed)
-        self._frail = np.ones(len(cases))
-        """Cases that are the first to fail are drawn more often: they get up to half the games."""
-        self._model: Model | None = None
-        self._rivals = np.empty((0, len(self.cube.names)))
-        wanted = [*filter(None, map(space.nearest, first)), *space.alternatives()]
-        points = distinct(self.cube.legal(self.cube.points(wanted)))
-        taken = self.history.taken
-        self._queue = deque(
-            p for p, key in zip(points, keys(points), strict=True) if key not in taken
-        )
+        study.sampler = self.sampler = ModelSampler(self.history, self._rng)
+        choices = ({self.cube.names[k]: c} for k, each in self.cube.choices.items() for c in each)
+        wanted = filter(None, [*map(space.nearest, first), *map(space.baseline, choices)])
+        points = distinct(self.cube.legal(self.cube.points(list(wanted))))
+        self.sampler.queue.extend(points[[key not in self.history.taken for key in keys(points)]])
 
-    def ask_baseline(self, games: float) -> Trial | None:
-        """It plays every case, unless `games` more are too few. Other trials keep to its cases."""
-        played = self.history.baseline_scores()
+    def ask_baseline(self, games: float) -> TrialGames | None:
+        """The baseline on every case, unless `games` more are too few. Others keep to its cases."""
+        played = self.history.baseline
         share = BASELINE_SHARE * (games + self.history.games)
         wanted = int(min(len(self.cases), max(FEWEST_GAMES, share)))
-        count = int(min(wanted - len(played), games))
+        size = int(min(wanted - len(played), games))
         rest = [case for case in range(len(self.cases)) if case not in played]
-        if count < len(rest):
-            rest = self._rng.permutation(rest)[: max(0, count)].tolist()
-        return self.history.begin({}, rest) if rest else None
+        if size < len(rest):
+            rest = self._rng.permutation(rest)[: max(0, size)].tolist()
+        if not rest:
+            return None
+        self.sampler.queue.appendleft(self.cube.points([self.space.baseline()])[0])
+        self.history.begin({}, rest)
+        return TrialGames(self._ask()[0], {}, rest, {})
 
-    def ask(self, most: float) -> Trial | None:
+    def ask(self, most: float) -> TrialGames | None:
         """A trial of at most that many games, or None if every point has played every case."""
-        history = self.history
-        while self._queue or self._refill():
-            point = self._queue.popleft()
-            taken = history.taken.get(keys(point[None])[0], set())
-            free = np.array([case for case in history.pool if case not in taken], int)
-            if len(free):
-                due = (history.uses[free] + 2 * self._rng.random(len(free))) / (
-                    history.sizes * self._frail
-                )[free]
-                count = int(min(most, max(self._trial_games(), len(taken))))
-                return history.begin(
-                    self.cube.values(point), free[np.argsort(due)[:count]].tolist()
-                )
+        history, sampler = self.history, self.sampler
+        while sampler.queue or sampler.refill():
+            taken = history.taken.get(keys(sampler.queue[0][None])[0], set())
+            if free := [case for case in history.baseline if case not in taken]:
+                weights = (history.sizes * sampler.case_weights)[free]
+                due = (history.uses[free] + 2 * self._rng.random(len(free))) / weights
+                size = int(min(most, max(history.trial_size, len(taken))))
+                cases, (asked, values) = [free[k] for k in np.argsort(due)[:size]], self._ask()
+                history.begin(values, cases)
+                return TrialGames(asked, values, cases, {})
+            sampler.queue.popleft()
         return None
 
+    def tell(self, trial: TrialGames) -> Ended:
+        """Store a trial whose games are all over."""
+        row = self.history.add(trial.values, trial.scores)
+        overall = self.history.summary()[1].overall
+        gain = float(overall[row] - overall[0])
+        value = self._baseline_value(float(overall[0])) + gain
+        full = len(trial.scores) == len(self.cases)
+        attributes = {
+            "values": dict(trial.values),
+            "scores": {str(k): json_number(v) for k, v in sorted(trial.scores.items())},
+            "kind": "baseline" if not trial.values else "full" if full else "pruned",
+            "measure": self.history.yardstick.measure,
+        }
+        with transaction():
+            for key, attribute in attributes.items():
+                trial.asked.set_user_attr(key, attribute)
+            self.history.stored.append(self.study.tell(trial.asked, value))
+        return Ended(trial.asked.number, trial, value, gain)
+
     def winner(self) -> Winner:
-        """It depends on the stored trials alone."""
+        """The values to use. They depend on the stored trials, not on the order of their ends."""
         self.history.read()
-        points, table = self.history.table()
-        if not self._scored(points, table) or np.ptp(table.overall) <= 1e-12 * abs(
-            table.overall[0]
-        ):
+        points, summary = TrialHistory(self.study, self.cube, self.history.yardstick).summary()
+        tied = np.ptp(summary.overall) <= 1e-12 * abs(summary.overall[0])
+        if tied or not _scored(self.cube, points, summary):
             return Winner()
-        model = Model(self.cube, points, table)
-        point = best_point(model)
-        gain, found = self._gain(model, table, point), effects(model, point)
-        # A baseline that is no point of the space is known only by its own noisy mean.
-        doubt = (
-            0 if self.space.baseline() else 2 * np.sqrt(table.variance / max(1, table.counts[0]))
-        )
-        if gain + doubt <= 0 or self.cube.values(point) == self.space.baseline():
-            return Winner(effects=found)
-        return Winner(self.cube.values(point), gain, found)
+        return choose_winner(Model(self.cube, points, summary))
 
-    def _refill(self) -> bool:
-        self.history.read()
-        points, table = self.history.table()
-        proposed = self._rivals[:0]
-        opened = len(points) > OPENING + len(self.cube.names) or self.history.repeats
-        if opened and self._scored(points, table) > 1:
-            self._model = model = Model(self.cube, points, table, self._model)
-            if len(frailty := model.failures.frailty):
-                self._frail[: len(frailty)] = 1 + len(frailty) * softmax(frailty)
-            count = int(np.clip(BATCH_SHARE * self.history.begun, 1, MOST_IN_BATCH))
-            proposed, self._rivals = propose(
-                model, self._rivals, count, self._trial_games(), self._playable, self._rng
-            )
-            leader = self._rivals[0]
-            self.leader = Winner(self.cube.values(leader), self._gain(model, table, leader))
-        if not len(proposed):
-            points = distinct(self.cube.legal(self.cube.anywhere(RANDOM_DRAWS, self._rng)))
-            uses = [len(self.history.taken.get(key, ())) for key in keys(points)]
-            points = points[np.argsort(uses, kind="stable")[:OPENING]]
-            proposed = points[self._playable(points)]
-        self._queue.extend(proposed)
-        return bool(self._queue)
+    def _ask(self) -> tuple[optuna.Trial, Values]:
+        """A new trial and its values. It gets only the parameters that the next point reads."""
+        names, dimensions = self.history.names, self.space.dimensions
+        point = self.cube.values(self.sampler.queue[0])
+        with transaction():
+            asked = self.study.ask({names[name]: dimensions[name] for name in point})
+        # Optuna fills in a range of one value by itself, where it would turn a typed 5 into 5.0.
+        params = asked.params
+        return asked, point | {k: params[names[k]] for k in point if not dimensions[k].single()}
 
-    def _playable(self, points: Floats) -> Bools:
-        taken, size = self.history.taken, len(self.history.pool)
-        return np.array([len(taken.get(key, ())) < size for key in keys(points)], bool)
+    def _baseline_value(self, now: float) -> float:
+        """The baseline's first stored value, so that values stay comparable as best scores move."""
+        for trial in self.history.stored:
+            measure = trial.user_attrs.get("measure", "relative")
+            if not trial.user_attrs["values"] and measure == self.history.yardstick.measure:
+                return trial.values[0]
+        return now
 
-    def _trial_games(self) -> int:
-        return FEWEST_GAMES + self.history.games // GAMES_TO_GROW
 
-    def _gain(self, model: Model, table: Table, point: Floats) -> float:
-        worth = model.worth(np.vstack([point, model.points[0]])) * model.unit + model.level
-        known = self.space.baseline() and not np.isnan(table.means[0])
-        return float(worth[0] - (worth[1] if known else table.overall[0]))
+def _scored(cube: Cube, points: Floats, summary: Table) -> int:
+    """How many points have a mean; none if no point could be played as it is today."""
+    return int(np.count_nonzero(summary.counts[-len(points) :])) if len(cube.legal(points)) else 0
 
-    def _scored(self, points: Floats, table: Table) -> int:
-        """How many points have a mean; none if no point could be played as it is today."""
-        if not len(self.cube.legal(points)):
-            return 0
-        return int(np.count_nonzero(table.counts[len(table.counts) - len(points) :]))
+
+def _stored_name(name: str, dimension: Dimension, trials: Sequence[FrozenTrial]) -> str:
+    """A parameter's name in Optuna, which lets no name change its kind, scale or choices."""
+    for key in (name if n == 1 else f"{name} ({n})" for n in count(1)):
+        used = (trial.distributions[key] for trial in trials if key in trial.distributions)
+        with suppress(ValueError):
+            check_distribution_compatibility(next(used, dimension), dimension)
+            break
+    return key

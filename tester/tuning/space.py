@@ -59,17 +59,6 @@ class Space(NamedTuple):
                 moved[name] = value
         return self.baseline(moved) or (moved if self.holds(moved) else {})
 
-    def alternatives(self) -> list[Values]:
-        """The baseline with each other choice in turn: a fair first look at, say, each pattern."""
-        points = (
-            self.baseline({name: choice})
-            for name, dimension in self.dimensions.items()
-            if isinstance(dimension, CategoricalDistribution)
-            for choice in dimension.choices
-            if choice is not None
-        )
-        return [point for point in points if point]
-
 
 def contains(dimension: Dimension, value: Value) -> bool:
     if isinstance(dimension, CategoricalDistribution):

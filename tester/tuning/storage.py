@@ -5,7 +5,8 @@ import json
 import shlex
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +28,18 @@ FORMAT = 1
 MANIFEST, DATABASE, VERDICT, PARAMS = "study.json", "study.db", "verdict.json", "params.toml"
 RISKY, TOOL, REPLAYS = "risky.toml", "tool.json", "replays"
 HANDED_ON = 5
+
+_uncommitted: ContextVar[set[sqlite3.Connection]] = ContextVar("uncommitted")
+
+
+class _DeferringConnection(sqlite3.Connection):
+    """A connection whose commits wait for the end of a `transaction`, if one is open."""
+
+    def commit(self) -> None:
+        if (waiting := _uncommitted.get(None)) is None:
+            super().commit()
+        else:
+            waiting.add(self)
 
 
 class Stored(NamedTuple):
@@ -135,10 +148,10 @@ def joined(folder: Path, wanted: Mapping[str, Any]) -> Iterator[dict[str, optuna
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             alone = True
         except BlockingIOError:
+            fcntl.flock(lock, fcntl.LOCK_SH)
             alone = False
         if alone and not identity(folder):
             _create(folder, wanted)
-        fcntl.flock(lock, fcntl.LOCK_SH)
         stored = identity(folder)
         if differing := [key for key in wanted if stored.get(key) != wanted[key]]:
             raise changed(folder, differing)
@@ -147,7 +160,21 @@ def joined(folder: Path, wanted: Mapping[str, Any]) -> Iterator[dict[str, optuna
             with held():
                 for trial in study.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
                     study.tell(trial.number, state=TrialState.FAIL)
+        fcntl.flock(lock, fcntl.LOCK_SH)  # not sooner, or another's new trial could be failed above
         yield searches
+
+
+@contextmanager
+def transaction() -> Iterator[None]:
+    """One write to the disk for a block. Optuna alone makes one for each parameter or attribute."""
+    token = _uncommitted.set(connections := set[sqlite3.Connection]())
+    with held(), ExitStack() as stack:
+        try:
+            yield
+        finally:
+            _uncommitted.reset(token)
+            for connection in connections:
+                stack.enter_context(connection)  # which commits, or rolls back after an error
 
 
 def changed(folder: Path, what: list[str]) -> UserError:
@@ -206,23 +233,22 @@ def _finished(study: optuna.Study) -> list[FrozenTrial]:
 
 
 def _open(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=60, check_same_thread=False)
+    return sqlite3.connect(path, timeout=60, check_same_thread=False, factory=_DeferringConnection)
 
 
 def _connect(folder: Path, create: bool = False) -> RDBStorage:
     # The path goes round the URL, where a ? or a { in it would be read as syntax.
-    return RDBStorage(
-        f"sqlite:///{DATABASE}",
-        engine_kwargs={"creator": lambda: _open(folder / DATABASE)},
-        skip_table_creation=not create,
-    )
+    # A `transaction` needs the pool to give the same connection each time, and not to roll it back.
+    pool = {"pool_use_lifo": True, "pool_reset_on_return": None}
+    engine = {"creator": lambda: _open(folder / DATABASE), **pool}
+    return RDBStorage(f"sqlite:///{DATABASE}", engine_kwargs=engine, skip_table_creation=not create)
 
 
 @contextmanager
 def _database_errors(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (DBAPIError, StorageInternalError) as error:
+    except (DBAPIError, StorageInternalError, sqlite3.Error) as error:
         cause: BaseException = error
         while cause.__cause__:
             cause = cause.__cause__

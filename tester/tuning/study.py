@@ -53,7 +53,7 @@ def conduct(
 
 
 def _require_a_score(searches: Mapping[str, Search]) -> None:
-    trials = [trial for search in searches.values() for trial in search.history.finished()]
+    trials = [trial for search in searches.values() for trial in search.history.stored]
     if not trials:
         raise UserError("the study has no finished trials; ask for some with --trials")
     if all(score is None for trial in trials for score in trial.user_attrs["scores"].values()):

@@ -15,8 +15,9 @@ from ahc022.tester.tuning.case_source import within
 from ahc022.tester.tuning.games import Games
 from ahc022.tester.tuning.plan import Band
 from ahc022.tester.tuning.replay import Replay, overall
-from ahc022.tester.tuning.search import Search, Winner
+from ahc022.tester.tuning.search import Search
 from ahc022.tester.tuning.storage import REPLAYS
+from ahc022.tester.tuning.winner import Winner
 
 NO_GAIN = Interval(0.0, 0.0, 0.0, 0, 0.0)
 LEAST_SECOND = 60
@@ -77,7 +78,7 @@ class Replays:
         """
         plan = self.plan
         findings = [self._finding(*pair) for pair in zip(plan.bands, searches, strict=True)]
-        covers = sum(len(search.history.finished()) for search in searches)
+        covers = sum(len(search.history.stored) for search in searches)
         if self.turns == 1:
             return Verdict(findings, findings[0].gain, findings[0].holds, plan.measure, covers)
         shares = []

@@ -79,7 +79,7 @@ def _same_scores(games: Games, searches: Sequence[Search]) -> bool | None:
     known = [
         (search.cases[case], score)
         for search in searches
-        for case, score in search.history.baseline_scores().items()
+        for case, score in search.history.baseline.items()
         if not np.isnan(score)
     ]
     known = known[:: max(1, len(known) // CHECKED_CASES)][:CHECKED_CASES]

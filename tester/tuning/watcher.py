@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.history import Ended
 from ahc022.tester.tuning.plan import Plan
-from ahc022.tester.tuning.search import Winner
+from ahc022.tester.tuning.search import Ended
+from ahc022.tester.tuning.winner import Winner
 
 
 class Watcher:

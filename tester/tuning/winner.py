@@ -4,12 +4,15 @@ The winner is the model's best point, which need not have been played. No single
 make it, since the model rests on all the games.
 """
 
+from collections.abc import Sequence
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ahc022.solver.table import Value
 from ahc022.tester.stats import Floats
+from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.cube import distinct
 from ahc022.tester.tuning.features import features
 from ahc022.tester.tuning.model import Model
@@ -39,7 +42,25 @@ class Effect(NamedTuple):
     curve: list[tuple[Value, float]]
 
 
-def best_point(model: Model) -> Floats:
+class Winner(NamedTuple):
+    """The best values; none if the baseline won. `gain` is the model's estimate, which flatters."""
+
+    values: Values = MappingProxyType({})
+    gain: float = 0.0
+    effects: Sequence[Effect] = ()
+
+
+def choose_winner(model: Model) -> Winner:
+    point, baseline, summary = _best_point(model), model.cube.space.baseline(), model.summary
+    values, gain, effects = model.cube.values(point), model.gain(point), _effects(model, point)
+    # A baseline that is no point of the space is known only by its own noisy mean.
+    doubt = 0 if baseline else 2 * np.sqrt(summary.variance / max(1, summary.counts[0]))
+    if gain + doubt <= 0 or values == baseline:
+        return Winner(effects=effects)
+    return Winner(values, gain, effects)
+
+
+def _best_point(model: Model) -> Floats:
     cube = model.cube
     known = cube.legal(model.points)
     point = known[model.worth(known, CAUTION).argmax()]
@@ -57,7 +78,7 @@ def best_point(model: Model) -> Floats:
     return point
 
 
-def effects(model: Model, point: Floats) -> list[Effect]:
+def _effects(model: Model, point: Floats) -> list[Effect]:
     """The largest first."""
     cube, found = model.cube, []
     for column in np.flatnonzero(~np.isnan(point)).tolist():

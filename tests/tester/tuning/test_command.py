@@ -106,10 +106,21 @@ def test_kill_9_then_resume_with_another_range(tune, command):
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("trial 2"))
         process.kill()
-    before = len(trials())
+    before = sum(trial.state == TrialState.COMPLETE for trial in trials())
     assert tune("--param X=5:9.0 --cases 8 --replay 8 --name s --trials 1")["status"] == 0
-    assert [trial.state for trial in trials()] == [TrialState.COMPLETE] * (before + 1)
+    states = [trial.state for trial in trials() if trial.state != TrialState.FAIL]
+    assert states == [TrialState.COMPLETE] * (before + 1) and before >= 3
     assert trials()[-1].params["X"] >= 5
+
+
+def test_a_trial_that_was_cut_short_is_never_counted(tune):
+    tune(f"{SMALL} --trials 3")
+    study = storage.load(Path("results"), "s").searches["all cases"]
+    study.ask().suggest_float("X", 0, 10)
+    assert storage.load(Path("results"), "s").trials == 3
+    report = tune(f"{SMALL} --trials 1")
+    assert "resumed after 3 trials" in report["stderr"] and report["covers"] == 4
+    assert trials()[3].state == TrialState.FAIL
 
 
 def test_two_processes_share_a_new_study(command):

@@ -149,6 +149,27 @@ def test_resuming_with_another_range_searches_and_picks_inside_it(searched, dime
     assert low <= best(search)["x"] <= high
 
 
+def test_the_sampler_finds_the_peak_in_optunas_own_loop(searched):
+    def objective(trial):
+        values = {"x": trial.suggest_float("x", 0, 1)}
+        trial.set_user_attr("values", values)
+        trial.set_user_attr("scores", {str(case): bell(values, case) for case in cases})
+        return bell(values, 0)
+
+    search = searched(UNIT, bell, 4)
+    cases = list(search.history.baseline)
+    search.study.optimize(objective, n_trials=20)
+    assert search.sampler.leader.values["x"] == pytest.approx(0.7, abs=0.05)
+
+
+def test_a_resumed_study_has_the_same_winner_though_its_trials_ended_out_of_order(searched):
+    search, rng = searched(UNIT, bell, 30), np.random.default_rng(0)
+    for trial in [search.ask(4) for _ in range(10)][::-1]:
+        trial.scores.update({c: bell(trial.values, c) + rng.normal(0, 0.02) for c in trial.cases})
+        search.tell(trial)
+    assert searched(UNIT, bell, 0, study=search.study).winner() == search.winner()
+
+
 def test_many_workers_stay_busy_and_a_game_that_is_put_off_comes_back():
     width, busy, calls = 16, [], []
 

@@ -48,6 +48,22 @@ def test_format_1_resumes_with_its_limit_and_its_files(old, tune):
     assert states == ["COMPLETE"] * 8 + ["FAIL"] + ["COMPLETE"] * 5
 
 
+def test_a_transaction_is_stored_whole_or_not_at_all():
+    with storage.joined(Path("results/studies/s"), {"cases": {"all": ""}}) as studies:
+
+        def stored():
+            return storage.load(Path("results"), "s").searches["all"].trials
+
+        with storage.transaction():
+            trial = studies["all"].ask({"x": optuna.distributions.IntDistribution(1, 1)})
+        with pytest.raises(SystemExit), storage.transaction():
+            trial.set_user_attr("kind", "full")
+            studies["all"].tell(trial, 1.0)
+            raise SystemExit
+        [kept] = stored()
+        assert (kept.state.name, kept.params, kept.user_attrs) == ("RUNNING", {"x": 1}, {})
+
+
 @pytest.mark.parametrize("harm", ["empty", "cut", "zeros"])
 def test_a_damaged_file_is_named_and_blocks_nothing_else(tune, capsys, harm):
     tune(f"{SMALL} --name whole")

@@ -20,7 +20,7 @@ PATIENCE = 50
 
 
 class Budget(NamedTuple):
-    """More trials for each band, and games and seconds for them all. The first to end counts."""
+    """The limits of a search: trials for each band, and games and seconds for all of them."""
 
     trials: float = math.inf
     games: float = math.inf
@@ -28,7 +28,7 @@ class Budget(NamedTuple):
 
 
 class Spender:
-    """`searches` go by their bands' labels. `width` games are played at a time."""
+    """The loop that plays the trials of each band's search, `width` games at a time."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class Spender:
         self._trials = self._games = 0  # that are over
 
     def spend(self) -> None:
-        """The bands take turns, so that an early end leaves them all about as far."""
+        """Play until a limit is reached. The bands take turns, so all get about as far."""
         self._play_all(self._baselines())
         turns = deque(band for band, search in self.searches.items() if search.history.baseline)
         if any(map(self._may_begin, turns)):
@@ -81,7 +81,7 @@ class Spender:
             pass
 
     def _play_some(self, trials: Iterator[tuple[str, TrialGames]]) -> bool:
-        """Whether there may be more."""
+        """Play trials until a game is very late, and give whether there may be more."""
         running: dict[int, tuple[str, TrialGames, int]] = {}
         more = False
 

@@ -5,23 +5,22 @@ parameter that is unset, or that nothing reads.
 """
 
 import numpy as np
-from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from ahc022.solver.table import Value
 from ahc022.tester.stats import Floats
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.space import Space, contains
+from ahc022.tester.tuning.space import Choices, Numbers, Space, contains
 
 DIGITS = 4
 LEVELS = 41
 
 
-class Axis:
-    """A numeric parameter. Its methods take arrays."""
+class NumberRange:
+    """The range of a numeric parameter, which turns numbers into places and back."""
 
-    def __init__(self, dimension: FloatDistribution | IntDistribution) -> None:
+    def __init__(self, dimension: Numbers) -> None:
         self.low, self.high, self.step = dimension.low, dimension.high, dimension.step
-        self.log, self.whole = dimension.log, isinstance(dimension, IntDistribution)
+        self.log, self.whole = dimension.log, isinstance(dimension.step, int)
         ends = np.array([self.low, self.high], float)
         self._first, last = np.log(ends) if self.log else ends
         self._width = last - self._first
@@ -51,21 +50,23 @@ class Axis:
 
 
 class Cube:
+    """A space that turns values into points and back, and makes new points."""
+
     def __init__(self, space: Space) -> None:
         self.space, self.names = space, list(space.dimensions)
-        self.axes: dict[int, Axis] = {}
+        self.axes: dict[int, NumberRange] = {}
         self.choices: dict[int, list[Value]] = {}
         for column, dimension in enumerate(space.dimensions.values()):
-            if isinstance(dimension, CategoricalDistribution):
+            if isinstance(dimension, Choices):
                 self.choices[column] = [c for c in dimension.choices if c is not None]
             else:
-                self.axes[column] = Axis(dimension)
+                self.axes[column] = NumberRange(dimension)
         [self.start] = self.points([space.start])
         middle = [0.0 if column in self.choices else 0.5 for column in range(len(self.names))]
         self._fallback = np.where(np.isnan(self.start), middle, self.start)
 
     def points(self, each: list[Values]) -> Floats:
-        """NaN also for a value that lies outside the space."""
+        """The point of each set of values. A value that lies outside the space becomes NaN."""
         points = np.full((len(each), len(self.names)), np.nan)
         for column, (name, dimension) in enumerate(self.space.dimensions.items()):
             rows = [
@@ -102,7 +103,7 @@ class Cube:
         return self.masked(points[kept])
 
     def masked(self, points: Floats) -> Floats:
-        """With NaN for what nothing reads. Only choices decide that."""
+        """The points with NaN for each parameter that nothing reads. Only choices decide that."""
         if self.space.matters is Space._field_defaults["matters"]:
             return points
         points, columns = points.copy(), list(self.choices)
@@ -148,13 +149,10 @@ class Cube:
 
 
 def keys(points: Floats) -> list[bytes]:
-    """Equal for points that are the same."""
+    """A key for each point, which is equal for points that are the same."""
     return [row.tobytes() for row in np.nan_to_num(points, nan=-1).round(10) + 0.0]
 
 
 def distinct(points: Floats) -> Floats:
-    """Without repeats, in the order in which they first come."""
-    first: dict[bytes, int] = {}
-    for row, key in enumerate(keys(points)):
-        first.setdefault(key, row)
-    return points[list(first.values())]
+    """The points without repeats, in the order in which they first come."""
+    return points[np.sort(np.unique(keys(points), return_index=True)[1])]

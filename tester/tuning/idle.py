@@ -48,7 +48,7 @@ def idle_parameters(
 
 
 def unnamed_parameters(names: Iterable[str], entrant: Entrant, files: FileStore) -> list[str]:
-    """Those that neither the command nor the code mentions. This needs no repeatable scores."""
+    """The names that neither the command nor the code mentions. It needs no repeatable scores."""
     snapshot, command = entrant.snapshot, entrant.solver.command
     programs = {PurePath(word).name for word in command}
     code = [
@@ -67,7 +67,7 @@ def unnamed_parameters(names: Iterable[str], entrant: Entrant, files: FileStore)
 
 
 def _probes(name: str, searches: Sequence[Search]) -> list[Probe]:
-    """From each band in turn."""
+    """The games that test a parameter, taken from each band in turn."""
     each = [list(_band_probes(name, s)) for s in searches if name in s.space.dimensions]
     mixed = (probes[k] for k, probes in product(range(MOST_PROBES), each) if k < len(probes))
     return list(islice(mixed, MOST_PROBES))

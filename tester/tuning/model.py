@@ -1,25 +1,89 @@
-"""What the games so far say of every point in the space.
+"""A model of what every point in the space is worth, from the games so far.
 
-A point is worth the height of one surface, less what its failures and slumps cost. All figures
-are in `unit`s of the measure above `level`, which makes them about 1 in size.
+A point is worth its mean score, less what its failures and outliers cost. Each of the three has a
+Gaussian process. Figures are in `unit`s of the measure above `level`, so they are about 1 in size.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import expit, logsumexp, xlogy
 
 from ahc022.tester.stats import Floats
-from ahc022.tester.tuning import hazard
 from ahc022.tester.tuning.cube import Cube
-from ahc022.tester.tuning.features import features, prior
-from ahc022.tester.tuning.surface import Surface
-from ahc022.tester.tuning.table import Table
+from ahc022.tester.tuning.gaussian_process import LEVEL, GaussianProcess, Prior, features, prior
+from ahc022.tester.tuning.table import BadGames, GameSummary
 
+NEWTON_STEPS = 5
+"""So many steps are taken between two changes of a process's settings."""
+RISK_ROUNDS = 5
+LARGEST_ODDS = 15
 FIRST_ROUNDS = 3
 
 
+class Hazard:
+    """The chance of a bad game at each point: a process of log-odds, fitted by Laplace's method.
+
+    A game's log-odds are its point's height plus, if `by_case`, its case's risk of failure. Near a
+    time limit the same few cases fail first, and knowing them shows where the limit lies.
+
+    `cost` is that of one bad game. `odds` is None unless it explains the games better than one
+    `rate` does, so bad games that strike at random add no noise to the search.
+    """
+
+    def __init__(
+        self, prior: Prior, seen: Floats, games: BadGames, unit: float, by_case: bool
+    ) -> None:
+        """`seen` has the features of each row of the games."""
+        bad, self.cost = games.bad.astype(float), games.cost / unit
+        self.rate = rate = float(bad.mean()) if len(bad) else 0.0
+        self.odds: GaussianProcess | None = None
+        if rate in (0, 1):
+            return
+        used, rows = np.unique(games.rows, return_inverse=True)
+        self.case_risks = risks = np.zeros(games.cases.max() + 1)
+
+        def chances(heights: Floats) -> Floats:
+            return expit(np.clip(heights[rows] + risks[games.cases], -LARGEST_ODDS, LARGEST_ODDS))
+
+        def newton(heights: Floats) -> tuple[Floats, Floats]:
+            chance = chances(heights)
+            variance = 1 / np.bincount(rows, chance * (1 - chance))
+            return heights + np.bincount(rows, bad - chance) * variance, variance
+
+        def misfit(chance: Floats | float) -> float:
+            return float(-(xlogy(bad, chance) + xlogy(1 - bad, 1 - chance)).sum())
+
+        odds = GaussianProcess(prior, None, seen[used], *newton(np.zeros(len(used))))
+        for step in range(3 * NEWTON_STEPS - 2):
+            odds = odds.given(*newton(odds.fitted))
+            odds = odds.tuned() if (step + 1) % NEWTON_STEPS == 0 else odds
+        level, doubt = np.log(rate / (1 - rate)) / LEVEL, LEVEL**2 * bad.sum() * (1 - rate)
+        of_one_rate = misfit(rate) + (level**2 + np.log1p(doubt)) / 2
+        if misfit(chances(odds.fitted)) + odds.complexity > of_one_rate:
+            return
+
+        variance = 4.0
+        for step in range(RISK_ROUNDS * NEWTON_STEPS if by_case else 0):
+            chance = chances(odds.fitted)
+            precision = np.bincount(games.cases, chance * (1 - chance)) + 1 / variance
+            pull = np.bincount(games.cases, bad - chance) - risks / variance
+            risks += np.clip(pull / precision, -1, 1)
+            variance = float(np.mean(risks**2 + 1 / precision))
+            odds = odds.given(*newton(odds.fitted))
+            odds = odds.tuned() if step % NEWTON_STEPS == 2 else odds
+        # With the shift, a chance is the mean over the cases wherever it is small.
+        self.odds, self._shift = odds, logsumexp(risks) - np.log(len(risks))
+
+    def chance(self, seen: Floats) -> Floats | float:
+        return expit(self.odds.mean(seen) + self._shift) if self.odds else self.rate
+
+    def draws(self, seen: Floats, count: int, rng: np.random.Generator) -> Floats | float:
+        return expit(self.odds.draws(seen, count, rng) + self._shift) if self.odds else self.rate
+
+
 class Doubt(NamedTuple):
-    """What is unknown of one surface at some points.
+    """What is unknown of one Gaussian process at some points.
 
     slope: how much a point's worth moves with its height. noise: the variance of a trial there.
     """
@@ -29,41 +93,42 @@ class Doubt(NamedTuple):
     noise: Floats
 
 
-class Model:
-    def __init__(
-        self, cube: Cube, points: Floats, table: Table, earlier: "Model | None" = None
-    ) -> None:
-        """`points` are the table's last rows, and one must have a mean.
+class SurrogateModel:
+    """The model of a summary of games. `points` are its last rows, and one must have a mean.
 
-        `earlier`, a model of fewer games, lends its settings as a start.
-        """
-        self.cube, self.points, self.summary = cube, points, table
+    `earlier`, a model of fewer games, lends its settings as a start.
+    """
+
+    def __init__(
+        self, cube: Cube, points: Floats, summary: GameSummary, earlier: Self | None = None
+    ) -> None:
+        self.cube, self.points, self.summary = cube, points, summary
         rows, seen = slice(-len(points), None), features(cube, points)
-        scored = ~np.isnan(table.means[rows])
-        means, counts = table.means[rows][scored], table.counts[rows][scored]
+        scored = ~np.isnan(summary.means[rows])
+        means, counts = summary.means[rows][scored], summary.counts[rows][scored]
         self.level = float(np.median(means))
         spread = np.quantile(means, 0.9) - np.quantile(means, 0.25)
-        least = max(np.sqrt(table.variance) / 2, np.ptp(means) / 1000)
-        self.unit = float(max(spread, least)) or table.failures.depth or 1.0
-        self.game_variance = table.variance / self.unit**2
+        least = max(np.sqrt(summary.variance) / 2, np.ptp(means) / 1000)
+        self.unit = float(max(spread, least)) or summary.failures.cost or 1.0
+        self.game_variance = summary.variance / self.unit**2
 
         y, noise = (means - self.level) / self.unit, self.game_variance / counts
         gaps, z = np.maximum(0, np.quantile(y, 0.9) - y), earlier.score.z if earlier else None
-        score = Surface(prior(cube, True), z, seen[scored], y, noise, gaps)
+        score = GaussianProcess(prior(cube, True), z, seen[scored], y, noise, gaps)
         for _ in range(1 if earlier else FIRST_ROUNDS):
             gaps = score.fitted.max() - score.fitted
             score = score.given(y, noise, gaps).tuned()
-        self.score: Surface = score
-        flat, skipped = prior(cube, False), len(table.means) - len(points)
-        self.failures = hazard.fit(flat, seen, table.failures.after(skipped), self.unit, True)
-        self.slumps = hazard.fit(flat, seen, table.slumps.after(skipped), self.unit, False)
+        self.score: GaussianProcess = score
+        flat, skipped = prior(cube, False), len(summary.means) - len(points)
+        self.failures = Hazard(flat, seen, summary.failures.after(skipped), self.unit, True)
+        self.outliers = Hazard(flat, seen, summary.outliers.after(skipped), self.unit, False)
 
     def worth(self, points: Floats, caution: float = 0.0) -> Floats:
-        """Less `caution` standard deviations of the score."""
+        """The expected worth of each point, less `caution` standard deviations of its score."""
         seen = features(self.cube, points)
         worth = self.score.mean(seen) - (caution * self.score.deviation(seen) if caution else 0)
-        for each in (self.failures, self.slumps):
-            worth -= each.depth * each.chance(seen)
+        for each in (self.failures, self.outliers):
+            worth -= each.cost * each.chance(seen)
         return worth
 
     def gain(self, point: Floats) -> float:
@@ -76,21 +141,21 @@ class Model:
         """Worths that may be the true ones, with a row for each draw."""
         seen = features(self.cube, points)
         worth = self.score.draws(seen, count, rng)
-        for each in (self.failures, self.slumps):
-            worth -= each.depth * each.draws(seen, count, rng)
+        for each in (self.failures, self.outliers):
+            worth -= each.cost * each.draws(seen, count, rng)
         return worth
 
     def doubts(self, points: Floats, games: int) -> list[Doubt]:
-        """About the score, and about each hazard that has a surface, for trials of that size."""
+        """The doubt about the score and about each hazard's odds, for trials of that size."""
         seen, score = features(self.cube, points), self.score
         gaps = np.maximum(0, score.fitted.max() - score.mean(seen))
         noise = self.game_variance / games + score.scatter**2 + (score.distrust * gaps) ** 2
         noise /= np.maximum(1e-9, 1 - self.failures.chance(seen))
         found = [Doubt(score.covariance(seen), np.ones(len(points)), noise)]
-        for each in (self.failures, self.slumps):
+        for each in (self.failures, self.outliers):
             if each.odds:
-                chance = each.chance(seen)
+                chance = np.asarray(each.chance(seen))
                 slope = np.maximum(1e-9, chance * (1 - chance))
                 noise = 1 / (games * slope) + each.odds.scatter**2
-                found.append(Doubt(each.odds.covariance(seen), each.depth * slope, noise))
+                found.append(Doubt(each.odds.covariance(seen), each.cost * slope, noise))
         return found

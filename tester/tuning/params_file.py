@@ -6,7 +6,7 @@ from typing import Any
 import tomli_w
 
 from ahc022.solver.table import Rule, Table
-from ahc022.tester.tuning.specs import typed
+from ahc022.tester.tuning.space import typed
 
 
 def tidy(table: Table) -> list[Rule]:

@@ -1,32 +1,47 @@
-"""Choosing the next points: those that say most about where the best one lies.
+"""The points that the model picks: the next ones to play, and the winner.
 
 The *leader* is the model's best point. Each *rival* is the best point in one draw from the model.
 A trial is useful as far as it narrows the differences between the rivals and the leader. That is
 seldom a trial at the leader itself: a slope shows best from points well to either side.
+
+The *winner* need not have been played. It rests on all the games, so no trial's luck can make it.
 """
 
 from collections.abc import Callable, Sequence
+from types import MappingProxyType
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ahc022.solver.table import Value
 from ahc022.tester.stats import Bools, Floats, Ints
+from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.cube import distinct
-from ahc022.tester.tuning.model import Doubt, Model
+from ahc022.tester.tuning.gaussian_process import features
+from ahc022.tester.tuning.model import Doubt, SurrogateModel
 
 DRAWS = 48
 NEAR, WIDE, FAR = 160, 100, 60
-"""How many candidates there are of each kind."""
+"""There are so many candidates of each kind."""
 CLIMB_WIDTHS, CLIMB_TRIES, MOST_CLIMBS = (0.15, 0.07, 0.03), 80, 4
 HOPE = 1.0
-"""In standard deviations."""
+"""Other peaks are sought as if they were this many standard deviations higher."""
 BLIND = 0.1
 """This share of trials plays a far candidate, in case the model has missed a peak."""
 DIRECT = 0.2
 """This share of trials plays a rival itself, which shows where the model is wrong."""
+CAUTION = 1.0
+"""The winner is judged this many standard deviations low, to keep it where games were played."""
+REACHES = (None, None, None, 0.03)
+NEGLIGIBLE = 0.1
+"""A change that gains less than this many of its standard deviations is not made."""
+CLEAR = 3.0
+EDGE = 0.05
+CURVE_POINTS = 21
 
 
 def propose(
-    model: Model,
+    model: SurrogateModel,
     earlier: Floats,
     count: int,
     games: int,
@@ -65,11 +80,11 @@ def _usefulness(doubts: Sequence[Doubt], rivals: Ints) -> Floats:
     return variances**-0.5 @ cuts
 
 
-def _candidates(model: Model, earlier: Floats, rng: np.random.Generator) -> Floats:
-    """The leader first, and the far points last.
+def _candidates(model: SurrogateModel, earlier: Floats, rng: np.random.Generator) -> Floats:
+    """The points to choose from, with the leader first and the far points last.
 
     Another choice or another peak looks poor until the numbers are set to suit it. So those are
-    climbed too, hopefully. Near points move few parameters or many; wide ones move most, further.
+    climbed too. Near points move few parameters or many; wide ones move most of them, further.
     """
     cube = model.cube
     known = np.vstack([earlier, cube.legal(model.points)])
@@ -92,7 +107,11 @@ def _candidates(model: Model, earlier: Floats, rng: np.random.Generator) -> Floa
 
 
 def _climbed(
-    model: Model, point: Floats, caution: float, same_choices: bool, rng: np.random.Generator
+    model: SurrogateModel,
+    point: Floats,
+    caution: float,
+    same_choices: bool,
+    rng: np.random.Generator,
 ) -> Floats:
     cube, ones = model.cube, np.ones(CLIMB_TRIES)
     for width in CLIMB_WIDTHS:
@@ -102,3 +121,84 @@ def _climbed(
         pool = np.vstack([point, cube.legal(near)])
         point = pool[model.worth(pool, caution).argmax()]
     return point
+
+
+class ParameterEffect(NamedTuple):
+    """What becomes of the winner if this parameter alone changes.
+
+    effect: the most that is lost anywhere in its range. mattered: whether any loss is clear.
+    edge: the end of its range at which it sits, if it mattered. curve: values, and their gains.
+    """
+
+    name: str
+    value: Value
+    effect: float
+    mattered: bool
+    edge: Literal["low", "high"] | None
+    curve: list[tuple[Value, float]]
+
+
+class Winner(NamedTuple):
+    """The best values, or none if the baseline won. `gain` is the model's hopeful estimate."""
+
+    values: Values = MappingProxyType({})
+    gain: float = 0.0
+    effects: Sequence[ParameterEffect] = ()
+
+
+def choose_winner(model: SurrogateModel) -> Winner:
+    point, baseline, summary = _best_point(model), model.cube.space.baseline(), model.summary
+    values, gain, effects = model.cube.values(point), model.gain(point), _effects(model, point)
+    # A baseline that is no point of the space is known only by its own noisy mean.
+    doubt = 0 if baseline else 2 * np.sqrt(summary.variance / max(1, summary.counts[0]))
+    if gain + doubt <= 0 or values == baseline:
+        return Winner(effects=effects)
+    return Winner(values, gain, effects)
+
+
+def _best_point(model: SurrogateModel) -> Floats:
+    cube = model.cube
+    known = cube.legal(model.points)
+    point = known[model.worth(known, CAUTION).argmax()]
+    for reach in REACHES:
+        for column in range(len(point)):
+            line = np.vstack([point, cube.legal(cube.line(point, column, reach))])
+            point = line[model.worth(line, CAUTION).argmax()]
+    for column in np.flatnonzero(~np.isnan(cube.start + point)).tolist():
+        unchanged = point.copy()
+        unchanged[column] = cube.start[column]
+        pair = np.vstack([point, cube.legal(unchanged[None])])
+        losses, doubts = _losses(model, pair, CAUTION)
+        if losses[-1] <= NEGLIGIBLE * doubts[-1] + 1e-3:
+            point = pair[-1]
+    return point
+
+
+def _effects(model: SurrogateModel, point: Floats) -> list[ParameterEffect]:
+    """The effect of each parameter at a point, with the largest first."""
+    cube, found = model.cube, []
+    for column in np.flatnonzero(~np.isnan(point)).tolist():
+        line = cube.line(point, column)
+        if column in cube.axes:
+            line = line[:: (len(line) - 1) // (CURVE_POINTS - 1)]
+        line = distinct(np.vstack([point, cube.legal(line)]))
+        losses, doubts = _losses(model, line)
+        mattered = bool(np.any(losses > CLEAR * doubts + 1e-2))
+        edge: Literal["low", "high"] | None = None
+        if mattered and column in cube.axes and not EDGE < point[column] < 1 - EDGE:
+            edge = "low" if point[column] < 0.5 else "high"
+        curve = [
+            (cube.value(column, line[row, column]), float(0 - losses[row] * model.unit))
+            for row in np.argsort(line[:, column])
+        ]
+        value, effect = cube.value(column, point[column]), float(losses.max() * model.unit)
+        found.append(ParameterEffect(cube.names[column], value, effect, mattered, edge, curve))
+    return sorted(found, key=lambda each: (not each.mattered, -each.effect))
+
+
+def _losses(model: SurrogateModel, points: Floats, caution: float = 0.0) -> tuple[Floats, Floats]:
+    """How far each point is below the first, and the standard deviation of that."""
+    worth = model.worth(points, caution)
+    covariance = model.score.covariance(features(model.cube, points))
+    variances = np.diag(covariance) + covariance[0, 0] - 2 * covariance[0]
+    return worth[0] - worth, np.sqrt(np.maximum(0, variances))

@@ -22,12 +22,11 @@ from ahc022.tester.core.numbers import json_number
 from ahc022.tester.stats import Bools, Floats
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.cube import Cube, distinct, keys
-from ahc022.tester.tuning.model import Model
-from ahc022.tester.tuning.proposals import propose
+from ahc022.tester.tuning.model import SurrogateModel
+from ahc022.tester.tuning.proposals import Winner, choose_winner, propose
 from ahc022.tester.tuning.space import Dimension, Space
 from ahc022.tester.tuning.storage import transaction
-from ahc022.tester.tuning.table import Table, Yardstick
-from ahc022.tester.tuning.winner import Winner, choose_winner
+from ahc022.tester.tuning.table import GameSummary, Yardstick
 
 FEWEST_GAMES = 4
 GAMES_TO_GROW = 250
@@ -117,13 +116,13 @@ class TrialHistory:
         self.baseline.update(games)
         return 0
 
-    def summary(self) -> tuple[Floats, Table]:
+    def summary(self) -> tuple[Floats, GameSummary]:
         """The points, and their games. The baseline has the first row, but may be no point."""
         latest = [row for key, row in self._rows.items() if key != self._baseline_key]
         points, games = zip(self._rows[self._baseline_key], *latest[-MOST_POINTS:], strict=True)
         rows = np.repeat(np.arange(len(games)), list(map(len, games)))
         cases, scores = np.array([game for each in games for game in each]).T
-        summary = Table(rows, cases.astype(int), scores, self.yardstick)
+        summary = GameSummary(rows, cases.astype(int), scores, self.yardstick)
         self.sizes = summary.sizes
         return np.array(points)[0 if self._baseline_is_point else 1 :], summary
 
@@ -144,7 +143,7 @@ class ModelSampler(optuna.samplers.BaseSampler):
         self.history, self.cube, self._rng = history, history.cube, rng
         self.queue: deque[Floats] = deque()
         self.leader, self.case_weights = Winner(), np.ones(len(history.uses))
-        self._model: Model | None = None
+        self._model: SurrogateModel | None = None
         self._rivals = np.empty((0, len(self.cube.names)))
 
     def infer_relative_search_space(
@@ -175,8 +174,9 @@ class ModelSampler(optuna.samplers.BaseSampler):
         proposed = self._rivals[:0]
         opened = len(points) > OPENING + len(cube.names) or history.repeats
         if opened and _scored(cube, points, summary) > 1:
-            self._model = model = Model(cube, points, summary, self._model)
-            if len(risks := model.failures.frailty):
+            self._model = model = SurrogateModel(cube, points, summary, self._model)
+            if model.failures.odds:
+                risks = model.failures.case_risks
                 self.case_weights[: len(risks)] = 1 + len(risks) * softmax(risks)
             batch = int(np.clip(BATCH_SHARE * history.begun, 1, MOST_IN_BATCH))
             proposed, self._rivals = propose(
@@ -273,7 +273,7 @@ class Search:
         tied = np.ptp(summary.overall) <= 1e-12 * abs(summary.overall[0])
         if tied or not _scored(self.cube, points, summary):
             return Winner()
-        return choose_winner(Model(self.cube, points, summary))
+        return choose_winner(SurrogateModel(self.cube, points, summary))
 
     def _ask(self) -> tuple[optuna.Trial, Values]:
         """A new trial and its values. It gets only the parameters that the next point reads."""
@@ -294,7 +294,7 @@ class Search:
         return now
 
 
-def _scored(cube: Cube, points: Floats, summary: Table) -> int:
+def _scored(cube: Cube, points: Floats, summary: GameSummary) -> int:
     """How many points have a mean; none if no point could be played as it is today."""
     return int(np.count_nonzero(summary.counts[-len(points) :])) if len(cube.legal(points)) else 0
 

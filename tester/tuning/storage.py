@@ -4,6 +4,7 @@ import fcntl
 import json
 import shlex
 import sqlite3
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
@@ -29,6 +30,10 @@ MANIFEST, DATABASE, VERDICT, PARAMS = "study.json", "study.db", "verdict.json", 
 RISKY, TOOL, REPLAYS = "risky.toml", "tool.json", "replays"
 HANDED_ON = 5
 
+# We show our own progress, and our tests cover the experimental features that we use.
+optuna.logging.set_verbosity(optuna.logging.ERROR)
+warnings.filterwarnings("ignore", category=optuna.exceptions.ExperimentalWarning)
+
 _uncommitted: ContextVar[set[sqlite3.Connection]] = ContextVar("uncommitted")
 
 
@@ -42,8 +47,8 @@ class _DeferringConnection(sqlite3.Connection):
             waiting.add(self)
 
 
-class Stored(NamedTuple):
-    """A study, for reading.
+class StoredStudy(NamedTuple):
+    """A stored study, opened for reading.
 
     searches: one Optuna study for each band, by the band's label.
     verdict: what `tune --json` last printed. damage: a message for each file that was left out.
@@ -55,12 +60,12 @@ class Stored(NamedTuple):
 
     @property
     def trials(self) -> int:
-        """How many have finished."""
+        """The number of finished trials."""
         return sum(len(_finished(study)) for study in self.searches.values())
 
     @property
     def uncovered(self) -> int | None:
-        """How many finished after the verdict, if that is known."""
+        """The number of trials that finished after the verdict, if that is known."""
         covers = (self.verdict or {}).get("covers")
         return None if covers is None else self.trials - covers
 
@@ -98,8 +103,8 @@ def reserve_name(results: Path) -> str:
     return name
 
 
-def load(results: Path, name: str) -> Stored | None:
-    """None if there is no study of that name. Only its database has to be whole."""
+def load(results: Path, name: str) -> StoredStudy | None:
+    """The study of that name, or None if there is none. Only its database has to be whole."""
     if name not in study_names(results):
         return None
     folder, damaged = folder_of(results, name), []
@@ -116,7 +121,8 @@ def load(results: Path, name: str) -> Stored | None:
     for path in damaged:
         warn(path, ", so it is left out")
     with _database_errors(folder):
-        return Stored(_searches(folder, labels), verdict, [str(DamagedError(p)) for p in damaged])
+        searches = _searches(folder, labels)
+    return StoredStudy(searches, verdict, [str(DamagedError(path)) for path in damaged])
 
 
 def identity(folder: Path) -> dict[str, Any]:
@@ -205,7 +211,7 @@ def _create(folder: Path, manifest: Mapping[str, Any]) -> None:
 
 
 def _searches(folder: Path, labels: Sequence[str] | None) -> dict[str, optuna.Study]:
-    """Each is read through once, so that damage shows here."""
+    """Each band's Optuna study. Each is read through once, so that damage shows here."""
     path, searches = folder / DATABASE, {}
     try:
         if not path.stat().st_size:  # which SQLite would take for a new database

@@ -22,7 +22,7 @@ def conduct(
     store: Store,
     name: str | None,
     budget: Budget,
-    earlier: storage.Stored | None,
+    earlier: storage.StoredStudy | None,
     watcher: Watcher,
 ) -> tuple[Path, Verdict]:
     """Create or resume a study, and give its folder and verdict."""

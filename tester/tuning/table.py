@@ -1,8 +1,8 @@
 """All the games of a search, summed up for each set of values.
 
 Trials play different cases, so a game's worth is split by least squares into its row's mean and its
-case's ease. Bad games are counted apart: those that failed, and slumps, which fell far below their
-row. The mean of the rest is then much less noisy.
+case's ease. Bad games are counted apart: those that failed, and outliers, which fell far below
+their row. The mean of the rest is then much less noisy.
 """
 
 from typing import NamedTuple
@@ -17,9 +17,9 @@ from ahc022.tester.stats.relative import relative
 ROUNDS, SWEEPS = 3, 3
 DISTRUST = 0.5
 """A row far behind says less about a case: its error counts as this share of its gap."""
-SLUMP = 2.5
-"""In standard deviations."""
-FEWEST_FOR_SLUMPS = 150
+OUTLIER = 2.5
+"""A game is an outlier if it is this many standard deviations below its row."""
+FEWEST_FOR_OUTLIERS = 150
 
 
 class Yardstick(NamedTuple):
@@ -58,22 +58,22 @@ class Yardstick(NamedTuple):
         return np.where(sizes > 0, sizes, 1)
 
 
-class Bad(NamedTuple):
-    """Some games, and which of them were bad. Those are worth `depth` less than the others."""
+class BadGames(NamedTuple):
+    """Some games, and which of them were bad. Those are worth `cost` less than the others."""
 
     rows: Ints
     cases: Ints
     bad: Bools
-    depth: float
+    cost: float
 
-    def after(self, skipped: int) -> "Bad":
-        """Without the first rows."""
+    def after(self, skipped: int) -> "BadGames":
+        """The same games without those of the first rows."""
         kept = self.rows >= skipped
-        return Bad(self.rows[kept] - skipped, self.cases[kept], self.bad[kept], self.depth)
+        return BadGames(self.rows[kept] - skipped, self.cases[kept], self.bad[kept], self.cost)
 
 
-class Table:
-    """`rows`, `cases` and `scores` have an entry for each game. Every row has a game.
+class GameSummary:
+    """The figures of each row of games. The arrays have an entry for each game; no row is empty.
 
     means: each row's mean worth over all cases, without its bad games; NaN if it has no others.
     counts: how many games that rests on. variance: that of one such game.
@@ -85,27 +85,28 @@ class Table:
         worth, legal = yardstick.worth(scores, cases), ~np.isnan(scores)
         self._rows, games = rows, np.bincount(rows)
         self._weights = _weights(self.sizes, cases, games[rows])
-        slumps, shortfall = self._split(worth / self.sizes[cases], cases, legal)
+        outliers, shortfall = self._split(worth / self.sizes[cases], cases, legal)
 
         floor = float(worth[~legal].mean()) if not legal.all() else 0.0
         top = float(np.nanmax(self.means)) if legal.any() else floor
         winnable = np.isin(cases, cases[legal])  # a case that always fails tells no row apart
-        self.failures = Bad(rows[winnable], cases[winnable], ~legal[winnable], max(0, top - floor))
+        cost = max(0, top - floor)
+        self.failures = BadGames(rows[winnable], cases[winnable], ~legal[winnable], cost)
         shares = self._weights * (games / self._sum(self._weights))[rows]
-        depth = float((shares * shortfall)[slumps].mean()) if slumps.any() else 0.0
-        self.slumps = Bad(rows[legal], cases[legal], slumps[legal], depth)
-        each = np.where(legal, self.means[rows] - shortfall * slumps, floor)
+        cost = float((shares * shortfall)[outliers].mean()) if outliers.any() else 0.0
+        self.outliers = BadGames(rows[legal], cases[legal], outliers[legal], cost)
+        each = np.where(legal, self.means[rows] - shortfall * outliers, floor)
         self.overall: Floats = self._sum(self._weights * each) / self._sum(self._weights)
 
     def _split(self, worth: Floats, cases: Ints, legal: Bools) -> tuple[Bools, Floats]:
-        """Gives which games are slumps, and how far each game is below its row and case."""
+        """Fit the means. Give the outliers, and how far each game is below its row and case."""
         rows, size = self._rows, len(self.sizes)
         means, trust = np.zeros(rows.max() + 1), np.ones(len(rows))
         worth = np.where(legal, worth, 0)
-        slumps, shortfall = np.zeros(len(rows), bool), np.zeros(len(rows))
+        outliers, shortfall = np.zeros(len(rows), bool), np.zeros(len(rows))
         self.variance, weights = 0.0, self._weights * legal
         for turn in range(ROUNDS if legal.any() else 0):
-            kept = legal & ~slumps
+            kept = legal & ~outliers
             weights, votes = self._weights * kept, trust * kept
             of_row, of_case = self._sum(weights), np.bincount(cases, votes, size)
             for _ in range(SWEEPS):
@@ -120,21 +121,21 @@ class Table:
             scored = np.sort(means[of_row > 0])
             gaps = np.maximum(0, scored[len(scored) * 3 // 4] - means[rows])
             trust = 1 / (1 + (DISTRUST * gaps) ** 2 / _nonzero(scatter + 1e-4 * scored.var()))
-            if turn == ROUNDS - 2 and legal.sum() >= FEWEST_FOR_SLUMPS and scatter:
-                slumps = legal & (shortfall > SLUMP * np.sqrt(scatter * free / trust))
+            if turn == ROUNDS - 2 and legal.sum() >= FEWEST_FOR_OUTLIERS and scatter:
+                outliers = legal & (shortfall > OUTLIER * np.sqrt(scatter * free / trust))
         total = self._sum(weights)
         self.counts: Floats = total**2 / _nonzero(self._sum(weights**2))
         self.means: Floats = np.where(total > 0, means, np.nan)
-        return slumps, shortfall
+        return outliers, shortfall
 
     def _sum(self, each: Floats | Bools) -> Floats:
         return np.bincount(self._rows, each).astype(float)
 
 
 def _weights(sizes: Floats, cases: Ints, games: Ints) -> Floats:
-    """A case is drawn in proportion to its size, but at most once for a row of that many `games`.
+    """Each game's weight, which is higher if its case is too large to be drawn often enough.
 
-    What is too large to be drawn often enough gets more weight instead.
+    A case is drawn in proportion to its size, but at most once for a row of that many `games`.
     """
     rest = np.cumsum(np.sort(sizes))[::-1]  # the sum without the largest 0, 1, 2, ...
     least = np.zeros(games.max() + 1)

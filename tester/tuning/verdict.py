@@ -14,10 +14,10 @@ from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.case_source import within
 from ahc022.tester.tuning.games import Games
 from ahc022.tester.tuning.plan import Band
+from ahc022.tester.tuning.proposals import Winner
 from ahc022.tester.tuning.replay import Replay, overall
 from ahc022.tester.tuning.search import Search
 from ahc022.tester.tuning.storage import REPLAYS
-from ahc022.tester.tuning.winner import Winner
 
 NO_GAIN = Interval(0.0, 0.0, 0.0, 0, 0.0)
 LEAST_SECOND = 60

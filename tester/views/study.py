@@ -8,9 +8,9 @@ from ahc022.tester.core.numbers import json_number
 from ahc022.tester.stats.measures import WORDS
 from ahc022.tester.stats.paired import Interval, more_cases_needed
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.specs import common
+from ahc022.tester.tuning.proposals import ParameterEffect
+from ahc022.tester.tuning.space import common
 from ahc022.tester.tuning.verdict import Finding, Verdict
-from ahc022.tester.tuning.winner import Effect
 from ahc022.tester.views.table import Row, table
 from ahc022.tester.views.text import Line, counted, fixed, printable, prose
 from ahc022.tester.views.values import difference_text
@@ -118,7 +118,7 @@ def _winner_lines(finding: Finding) -> list[Line]:
     return lines
 
 
-def _effect_row(effect: Effect) -> Row:
+def _effect_row(effect: ParameterEffect) -> Row:
     word = "yes" if effect.mattered else "not clearly"
     note = f"at the {effect.edge} edge of its range" if effect.edge else ""
     return Row([effect.name, str(effect.value), figure(effect.effect, ""), word], note)

@@ -16,10 +16,10 @@ from ahc022.tester.core.outcome import Outcome
 from ahc022.tester.stats.measures import WORDS, shown_sign
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.plan import Plan
+from ahc022.tester.tuning.proposals import Winner
 from ahc022.tester.tuning.search import Ended
 from ahc022.tester.tuning.space import describe
 from ahc022.tester.tuning.watcher import Watcher
-from ahc022.tester.tuning.winner import Winner
 from ahc022.tester.views.study import assignments, figure
 from ahc022.tester.views.text import counted, printable
 

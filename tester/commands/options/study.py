@@ -19,14 +19,13 @@ from ahc022.tester.core.conditions import Ranges, parse_ranges
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.measure import DEFAULT_MEASURE
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.tuning import specs
 from ahc022.tester.tuning.bands import bands, label
 from ahc022.tester.tuning.case_source import CaseSource, Files, Fixing, Generated, alike, within
 from ahc022.tester.tuning.cube import Cube
 from ahc022.tester.tuning.params_file import tidy
 from ahc022.tester.tuning.plan import Band, Plan
 from ahc022.tester.tuning.search import RANDOM_DRAWS
-from ahc022.tester.tuning.space import Space
+from ahc022.tester.tuning.space import Space, external_space, gather, ordered
 
 FEWEST_CASES = 2
 MOST_CASES, MOST_PARAMETERS, MOST_CHOICES = 100_000, 200, 1000
@@ -67,10 +66,10 @@ def _plan(
     cut = bands(args.by, scope, problem, source.sample) if args.by else [scope]
     start = start_table(args, settings, solver)
     listed = settings.keys.params if settings.describes(solver.command) else {}
-    wanted, orders = specs.ordered(specs.gather(args.param, listed))
+    wanted, orders = ordered(gather(args.param, listed))
     if clash := wanted.keys() & {"rule", *cut[0]}:
         raise UserError(f"a parameter file cannot hold a parameter named {min(clash)}; rename it")
-    make_space = specs.external_space
+    make_space = external_space
     if declared := solver.declared:
         make_space = declared.space
         wanted = wanted or declared.default_specs(args.set, banded=any(cut))

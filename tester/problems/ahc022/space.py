@@ -4,16 +4,13 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from optuna.distributions import CategoricalDistribution
-
 from ahc022.solver.params import Param
 from ahc022.solver.rules import LIMITS, Layout
 from ahc022.solver.settings import DECODER, PARAMS, PATTERN, PRESET, checked, find, resolve
 from ahc022.solver.table import Rule, Table, parse_assignments
 from ahc022.tester.core.case import Case
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.space import Dimension, Space
-from ahc022.tester.tuning.specs import common, numbers, parse
+from ahc022.tester.tuning.space import Choices, Dimension, Space, common, numbers, parse
 
 ALL = "all"
 SWITCHES = (PRESET.name, PATTERN.name, DECODER.name)
@@ -28,7 +25,7 @@ def default_specs(assignments: Sequence[str], banded: bool) -> dict[str, str]:
 
 
 def space(specs: Mapping[str, str], start: Table, cases: Sequence[Case]) -> Space:
-    """An empty spec is the declared range, and the name `all` adds every tunable parameter."""
+    """The space of the specs. An empty one is the declared range; `all` adds every parameter."""
     named = {find(name).name: spec for name, spec in specs.items() if name.lower() != ALL}
     wanted = dict(named)
     if len(named) < len(specs):
@@ -51,11 +48,7 @@ def space(specs: Mapping[str, str], start: Table, cases: Sequence[Case]) -> Spac
     def matters(name: str, earlier: Values) -> bool:
         return not PARAMS[name].parts or not parts(earlier).isdisjoint(PARAMS[name].parts)
 
-    free = {
-        k: v.choices
-        for k, v in dimensions.items()
-        if k in SWITCHES and isinstance(v, CategoricalDistribution)
-    }
+    free = {k: v.choices for k, v in dimensions.items() if k in SWITCHES and isinstance(v, Choices)}
     ways = [dict(zip(free, map(str, way), strict=True)) for way in product(*free.values())]
     dimensions = {k: v for k, v in dimensions.items() if any(matters(k, way) for way in ways)}
     each = [resolve(layout, start) for layout in layouts]
@@ -65,15 +58,15 @@ def space(specs: Mapping[str, str], start: Table, cases: Sequence[Case]) -> Spac
 
 def _dimension(param: Param[Any], spec: str) -> Dimension:
     if not spec and param.choices:
-        return CategoricalDistribution([choice for choice in param.choices if choice != "auto"])
+        return Choices([choice for choice in param.choices if choice != "auto"])
     if not spec:
         return numbers(
             param.name, *(param.tune or (param.low, param.high)), _kind(param), param.log
         )
     dimension = parse(param.name, f"{spec}," if param.choices else spec, _kind(param))
-    if isinstance(dimension, CategoricalDistribution):
+    if isinstance(dimension, Choices):
         choices = (param.parse(str(choice)) for choice in dimension.choices)
-        return CategoricalDistribution(list(dict.fromkeys(choices)))
+        return Choices(list(dict.fromkeys(choices)))
     low, high = param.parse(dimension.low), param.parse(dimension.high)
     if spec.count(":") == 2 and not dimension.log:
         return dimension  # in steps

@@ -4,12 +4,11 @@ from optuna.distributions import CategoricalDistribution, FloatDistribution
 from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal
 
-from ahc022.tester.tuning import hazard
 from ahc022.tester.tuning.cube import Cube
-from ahc022.tester.tuning.features import features, prior
+from ahc022.tester.tuning.gaussian_process import GaussianProcess, features, prior
+from ahc022.tester.tuning.model import Hazard
 from ahc022.tester.tuning.space import Space
-from ahc022.tester.tuning.surface import Surface
-from ahc022.tester.tuning.table import Bad, Table, Yardstick
+from ahc022.tester.tuning.table import BadGames, GameSummary, Yardstick
 
 UNIT = FloatDistribution(0, 1)
 CUBE = Cube(Space({"x": UNIT, "m": CategoricalDistribution("abc"), "y": UNIT}, {}))
@@ -20,7 +19,7 @@ def test_a_surfaces_cost_is_its_density_and_its_gradient_is_the_slope():
     seen, (y, v, gaps) = features(CUBE, CUBE.anywhere(20, rng)), rng.random((3, 20))
 
     def surface(z, domed=True):
-        return Surface(prior(CUBE, domed), z, seen, y, v, gaps)
+        return GaussianProcess(prior(CUBE, domed), z, seen, y, v, gaps)
 
     z = rng.normal(0, 0.5, len(surface(None).z))
     slope = approx_fprime(z, lambda z: surface(z).cost, 1e-6)
@@ -38,25 +37,25 @@ def test_bad_games_get_a_surface_only_if_they_depend_on_the_point():
     seen = features(CUBE, points)
 
     def fitted(chance):
-        games = Bad(rows, cases, rng.random(len(rows)) < chance, 1)
-        return hazard.fit(prior(CUBE, False), seen, games, 1, by_case=True)
+        games = BadGames(rows, cases, rng.random(len(rows)) < chance, 1)
+        return Hazard(prior(CUBE, False), seen, games, 1, by_case=True)
 
     assert sum(fitted(0.03).odds is not None for _ in range(6)) <= 1
     found = fitted(points[rows, 0] > np.where(cases == 3, 0.7, 0.85))
-    assert found.frailty.argmax() == 3
+    assert found.case_risks.argmax() == 3
     chance = found.chance(seen)
     assert chance[points[:, 0] < 0.6].max() < 0.03 and chance[points[:, 0] > 0.9].mean() > 0.3
 
 
-def test_a_table_finds_the_rows_the_noise_and_the_slumps():
+def test_a_table_finds_the_rows_the_noise_and_the_outliers():
     rng = np.random.default_rng(0)
     rows, truth = np.repeat(np.arange(100), 8), rng.uniform(0.99, 1, 100)
     cases = np.concatenate([rng.permutation(20)[:8] for _ in range(100)])
-    slumps = rng.random(800) < 0.03
+    outliers = rng.random(800) < 0.03
     scores = truth[rows] + np.linspace(-0.3, 0.3, 20)[cases] + rng.normal(0, 0.01, 800)
-    table = Table(rows, cases, scores - 0.2 * slumps, Yardstick(np.ones(20)))
+    table = GameSummary(rows, cases, scores - 0.2 * outliers, Yardstick(np.ones(20)))
     assert np.std(table.means - truth) < 1.3 * 0.01 / 8**0.5
     assert table.variance**0.5 == pytest.approx(0.01, rel=0.15)
-    assert table.slumps.bad.sum() == slumps.sum()
-    assert table.slumps.depth == pytest.approx(0.2, abs=0.01)
-    assert table.overall.mean() == pytest.approx(truth.mean() - 0.2 * slumps.mean(), abs=0.002)
+    assert table.outliers.bad.sum() == outliers.sum()
+    assert table.outliers.cost == pytest.approx(0.2, abs=0.01)
+    assert table.overall.mean() == pytest.approx(truth.mean() - 0.2 * outliers.mean(), abs=0.002)

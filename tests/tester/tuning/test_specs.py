@@ -9,7 +9,7 @@ from ahc022.solver.table import Rule
 from ahc022.tester.core.case import Case
 from ahc022.tester.problems.ahc022.space import default_specs
 from ahc022.tester.problems.ahc022.space import space as own_space
-from ahc022.tester.tuning.specs import external_space, gather, ordered, parse
+from ahc022.tester.tuning.space import external_space, gather, ordered, parse
 
 CASES = [Case(0, {"L": 20, "N": 70, "S": S}) for S in (1, 900)]
 CODE = checked([Rule({"pattern": "code", "decoder": "independent"})])

@@ -23,11 +23,11 @@ import optuna
 from tuner_peers import distributions
 from tuner_solvers import CASES, SOLVERS
 
+from ahc022.tester.stats.measures import Scale
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.budget import Budget, Spender
 from ahc022.tester.tuning.search import Search
 from ahc022.tester.tuning.space import Space
-from ahc022.tester.tuning.table import Yardstick
 from ahc022.tester.tuning.watcher import Watcher
 
 HERE = Path(__file__).resolve().parent
@@ -71,7 +71,9 @@ def ours(name: str, games: int, seed: int) -> float:
 
     study = optuna.create_study(direction="maximize")
     space = Space(distributions(solver), solver.start)
-    search = Search(study, space, range(CASES), Yardstick(np.ones(CASES)), seed=seed)
+    search = Search(
+        study, space, range(CASES), Scale("relative", reference=np.ones(CASES)), seed=seed
+    )
     Spender({name: search}, play, Budget(games=games), Watcher()).spend()
     assert solver.games <= games
     return solver.regret(search.winner().values)

@@ -72,7 +72,7 @@ class Generated:
         return self.generator.cases(list(islice(map(Seed, count(first), fixed), size)))
 
 
-class Files:
+class InputFiles:
     """A folder of inputs, of which some are held back. The split does not depend on file names.
 
     The search's cases are spread over the `features`.

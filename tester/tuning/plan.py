@@ -18,12 +18,18 @@ from ahc022.tester.core.game import Limits
 from ahc022.tester.core.params_file import tidy
 from ahc022.tester.play.request import Options, Request, as_list
 from ahc022.tester.play.selection import select
-from ahc022.tester.tuning import specs
 from ahc022.tester.tuning.bands import bands, label
-from ahc022.tester.tuning.case_source import CaseSource, Files, Fixing, Generated, alike, within
+from ahc022.tester.tuning.case_source import (
+    CaseSource,
+    Fixing,
+    Generated,
+    InputFiles,
+    alike,
+    within,
+)
 from ahc022.tester.tuning.cube import Cube
 from ahc022.tester.tuning.search import RANDOM_DRAWS
-from ahc022.tester.tuning.space import Space
+from ahc022.tester.tuning.space import Space, external_space, gather, ordered
 
 TRIALS, CASES = 100, 60
 FEWEST_CASES = 2
@@ -116,10 +122,10 @@ def _plan(
     solver, settings, by = request.solver, request.settings, as_list(options.get("by", ()))
     cut = bands(by, scope, request.problem, source.sample) if by else [scope]
     listed = settings.keys.params if settings.describes(solver.command) else {}
-    wanted, orders = specs.ordered(specs.gather((), ranges or listed))
+    wanted, orders = ordered(gather((), ranges or listed))
     if clash := wanted.keys() & {"rule", *cut[0]}:
         raise UserError(f"a parameter file cannot hold a parameter named {min(clash)}; rename it")
-    make_space = specs.external_space
+    make_space = external_space
     if declared := solver.declared:
         make_space = declared.space
         given = [f"{name}={value}" for name, value in request.given.get("params", {}).items()]
@@ -178,10 +184,10 @@ def _source(request: Request, size: int, scope: Ranges, fixed: Ranges) -> CaseSo
     return Generated(generator, scope, size, chosen)
 
 
-def _files(request: Request, folder: Path | None, size: int) -> Files:
+def _files(request: Request, folder: Path | None, size: int) -> InputFiles:
     problem, chosen = request.problem, _chosen(request, folder)
     files = select(problem, None, folder, request.only, request.fix)
-    return Files(within(files, alike(chosen or ())), size, chosen, problem.input_features)
+    return InputFiles(within(files, alike(chosen or ())), size, chosen, problem.input_features)
 
 
 def _chosen(request: Request, folder: Path | None) -> list[Case] | None:

@@ -4,8 +4,10 @@ import fcntl
 import json
 import shlex
 import sqlite3
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +22,7 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.core.files import dated_names, write_whole
 from ahc022.tester.core.interrupts import held
 from ahc022.tester.store.damage import UNREADABLE, DamagedError, warn
+from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import STUDIES
 from ahc022.tester.tuning import Values
 
@@ -28,9 +31,25 @@ MANIFEST, DATABASE, VERDICT, PARAMS = "study.json", "study.db", "verdict.json", 
 RISKY, TOOL, REPLAYS = "risky.toml", "tool.json", "replays"
 HANDED_ON = 5
 
+# We show our own progress, and our tests cover the experimental features that we use.
+optuna.logging.set_verbosity(optuna.logging.ERROR)
+warnings.filterwarnings("ignore", category=optuna.exceptions.ExperimentalWarning)
 
-class Stored(NamedTuple):
-    """A study, for reading.
+_uncommitted: ContextVar[set[sqlite3.Connection]] = ContextVar("uncommitted")
+
+
+class _DeferringConnection(sqlite3.Connection):
+    """A connection whose commits wait for the end of a `transaction`, if one is open."""
+
+    def commit(self) -> None:
+        if (waiting := _uncommitted.get(None)) is None:
+            super().commit()
+        else:
+            waiting.add(self)
+
+
+class StoredStudy(NamedTuple):
+    """A stored study, opened for reading.
 
     searches: one Optuna study for each band, by the band's label.
     verdict: what `tune --json` last printed. damage: a message for each file that was left out.
@@ -42,12 +61,12 @@ class Stored(NamedTuple):
 
     @property
     def trials(self) -> int:
-        """How many have finished."""
+        """The number of finished trials."""
         return sum(len(_finished(study)) for study in self.searches.values())
 
     @property
     def uncovered(self) -> int | None:
-        """How many finished after the verdict, if that is known."""
+        """The number of trials that finished after the verdict, if that is known."""
         covers = (self.verdict or {}).get("covers")
         return None if covers is None else self.trials - covers
 
@@ -70,10 +89,6 @@ def folder_of(results: Path, name: str) -> Path:
     return results / STUDIES / name
 
 
-def study_names(results: Path) -> list[str]:
-    return sorted(path.parent.name for path in (results / STUDIES).glob(f"*/{MANIFEST}"))
-
-
 def reserve_name(results: Path) -> str:
     """Make a folder that is named by the time."""
     for name in dated_names("tune-"):
@@ -85,9 +100,12 @@ def reserve_name(results: Path) -> str:
     return name
 
 
-def load(results: Path, name: str) -> Stored | None:
-    """None if there is no study of that name. Only its database has to be whole."""
-    if name not in study_names(results):
+def load(results: Path, name: str) -> StoredStudy | None:
+    """The study of that name, or None if there is none. Only its database has to be whole."""
+    if (
+        name not in Store(results).study_names()
+        or not (folder_of(results, name) / MANIFEST).exists()
+    ):
         return None
     folder, damaged = folder_of(results, name), []
     labels = verdict = None
@@ -103,7 +121,8 @@ def load(results: Path, name: str) -> Stored | None:
     for path in damaged:
         warn(path, ", so it is left out")
     with _database_errors(folder):
-        return Stored(_searches(folder, labels), verdict, [str(DamagedError(p)) for p in damaged])
+        searches = _searches(folder, labels)
+    return StoredStudy(searches, verdict, [str(DamagedError(path)) for path in damaged])
 
 
 def identity(folder: Path) -> dict[str, Any]:
@@ -135,10 +154,10 @@ def joined(folder: Path, wanted: Mapping[str, Any]) -> Iterator[dict[str, optuna
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             alone = True
         except BlockingIOError:
+            fcntl.flock(lock, fcntl.LOCK_SH)
             alone = False
         if alone and not identity(folder):
             _create(folder, wanted)
-        fcntl.flock(lock, fcntl.LOCK_SH)
         stored = identity(folder)
         if differing := [key for key in wanted if stored.get(key) != wanted[key]]:
             raise changed(folder, differing)
@@ -147,7 +166,21 @@ def joined(folder: Path, wanted: Mapping[str, Any]) -> Iterator[dict[str, optuna
             with held():
                 for trial in study.get_trials(deepcopy=False, states=[TrialState.RUNNING]):
                     study.tell(trial.number, state=TrialState.FAIL)
+        fcntl.flock(lock, fcntl.LOCK_SH)  # not sooner, or another's new trial could be failed above
         yield searches
+
+
+@contextmanager
+def transaction() -> Iterator[None]:
+    """One write to the disk for a block. Optuna alone makes one for each parameter or attribute."""
+    token = _uncommitted.set(connections := set[sqlite3.Connection]())
+    with held(), ExitStack() as stack:
+        try:
+            yield
+        finally:
+            _uncommitted.reset(token)
+            for connection in connections:
+                stack.enter_context(connection)  # which commits, or rolls back after an error
 
 
 def changed(folder: Path, what: list[str]) -> UserError:
@@ -178,7 +211,7 @@ def _create(folder: Path, manifest: Mapping[str, Any]) -> None:
 
 
 def _searches(folder: Path, labels: Sequence[str] | None) -> dict[str, optuna.Study]:
-    """Each is read through once, so that damage shows here."""
+    """Each band's Optuna study. Each is read through once, so that damage shows here."""
     path, searches = folder / DATABASE, {}
     try:
         if not path.stat().st_size:  # which SQLite would take for a new database
@@ -206,23 +239,22 @@ def _finished(study: optuna.Study) -> list[FrozenTrial]:
 
 
 def _open(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=60, check_same_thread=False)
+    return sqlite3.connect(path, timeout=60, check_same_thread=False, factory=_DeferringConnection)
 
 
 def _connect(folder: Path, create: bool = False) -> RDBStorage:
     # The path goes round the URL, where a ? or a { in it would be read as syntax.
-    return RDBStorage(
-        f"sqlite:///{DATABASE}",
-        engine_kwargs={"creator": lambda: _open(folder / DATABASE)},
-        skip_table_creation=not create,
-    )
+    # A `transaction` needs the pool to give the same connection each time, and not to roll it back.
+    pool = {"pool_use_lifo": True, "pool_reset_on_return": None}
+    engine = {"creator": lambda: _open(folder / DATABASE), **pool}
+    return RDBStorage(f"sqlite:///{DATABASE}", engine_kwargs=engine, skip_table_creation=not create)
 
 
 @contextmanager
 def _database_errors(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (DBAPIError, StorageInternalError) as error:
+    except (DBAPIError, StorageInternalError, sqlite3.Error) as error:
         cause: BaseException = error
         while cause.__cause__:
             cause = cause.__cause__

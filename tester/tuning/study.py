@@ -39,7 +39,7 @@ from ahc022.tester.tuning.budget import Budget, Spender
 from ahc022.tester.tuning.idle import unnamed_parameters
 from ahc022.tester.tuning.plan import TRIALS, Plan, StudyOptions, make_plan
 from ahc022.tester.tuning.search import Search
-from ahc022.tester.tuning.specs import common
+from ahc022.tester.tuning.space import common
 from ahc022.tester.tuning.verdict import Replays, Verdict
 from ahc022.tester.tuning.watcher import Watcher
 
@@ -199,7 +199,7 @@ def _check_scorer(batch: Batch, plan: Plan, searches: Sequence[Search], folder: 
     known = [
         Sample(Job(search.cases[case], plan.start), "AC", score)
         for search in searches
-        for case, score in search.history.baseline_scores().items()
+        for case, score in search.history.baseline.items()
         if not np.isnan(score)
     ]
     same = same_scores(batch, known[:: max(1, len(known) // CHECKED_CASES)][:CHECKED_CASES], True)
@@ -209,7 +209,7 @@ def _check_scorer(batch: Batch, plan: Plan, searches: Sequence[Search], folder: 
 
 
 def _require_a_score(searches: Mapping[str, Search]) -> None:
-    trials = [trial for search in searches.values() for trial in search.history.finished()]
+    trials = [trial for search in searches.values() for trial in search.history.stored]
     if not trials:
         raise UserError("the study has no finished trials; ask for some with --trials")
     if all(score is None for trial in trials for score in trial.user_attrs["scores"].values()):

@@ -16,8 +16,9 @@ from ahc022.tester.store.damage import UNREADABLE, warn
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.case_source import within
 from ahc022.tester.tuning.plan import Band, Plan
+from ahc022.tester.tuning.proposals import Winner
 from ahc022.tester.tuning.replay import Replay, overall
-from ahc022.tester.tuning.search import Search, Winner
+from ahc022.tester.tuning.search import Search
 from ahc022.tester.tuning.storage import REPLAYS
 from ahc022.tester.tuning.watcher import Watcher
 
@@ -91,7 +92,7 @@ class Replays:
         """
         plan = self.plan
         findings = [self._finding(*pair) for pair in zip(plan.bands, searches, strict=True)]
-        covers = sum(len(search.history.finished()) for search in searches)
+        covers = sum(len(search.history.stored) for search in searches)
         if self.turns == 1:
             return Verdict(
                 findings, findings[0].gain, findings[0].holds, plan.request.measure, covers

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.history import Ended
 from ahc022.tester.tuning.plan import Plan
-from ahc022.tester.tuning.search import Winner
+from ahc022.tester.tuning.proposals import Winner
+from ahc022.tester.tuning.search import Ended
 
 
 class Watcher:

@@ -17,15 +17,14 @@ from ahc022.tester.core.numbers import json_number
 from ahc022.tester.stats.measures import WORDS, Scale
 from ahc022.tester.stats.paired import Interval, more_cases_needed
 from ahc022.tester.tuning import Values
-from ahc022.tester.tuning.history import Ended
 from ahc022.tester.tuning.plan import Plan
-from ahc022.tester.tuning.search import Winner
+from ahc022.tester.tuning.proposals import ParameterEffect, Winner
+from ahc022.tester.tuning.search import Ended
 from ahc022.tester.tuning.space import describe
 from ahc022.tester.tuning.storage import DATABASE
 from ahc022.tester.tuning.study import StudyResult
 from ahc022.tester.tuning.verdict import Finding, Verdict
 from ahc022.tester.tuning.watcher import Watcher
-from ahc022.tester.tuning.winner import Effect
 from ahc022.tester.views.table import Row, table
 from ahc022.tester.views.text import Line, counted, fixed, printable, prose
 from ahc022.tester.views.values import difference_text
@@ -141,7 +140,7 @@ def _winner_lines(finding: Finding) -> list[Line]:
     return lines
 
 
-def _effect_row(effect: Effect) -> Row:
+def _effect_row(effect: ParameterEffect) -> Row:
     word = "yes" if effect.mattered else "not clearly"
     note = f"at the {effect.edge} edge of its range" if effect.edge else ""
     return Row([effect.name, str(effect.value), figure(effect.effect, ""), word], note)

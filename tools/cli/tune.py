@@ -27,7 +27,7 @@ from ahc022.tester.core.output import Output
 from ahc022.tester.store.layout import STUDIES
 from ahc022.tester.tuning import storage
 from ahc022.tester.tuning.plan import CASES, TRIALS, StudyOptions
-from ahc022.tester.tuning.specs import gather
+from ahc022.tester.tuning.space import gather
 from ahc022.tester.views.study import TrialRows, study_json, study_lines
 from ahc022.tester.views.text import show
 

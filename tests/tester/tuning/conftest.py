@@ -8,9 +8,9 @@ import optuna
 import pytest
 
 from ahc022.cli import main
+from ahc022.tester.stats.measures import Scale
 from ahc022.tester.tuning.budget import Budget, Spender
 from ahc022.tester.tuning.search import Search
-from ahc022.tester.tuning.table import Yardstick
 from ahc022.tester.tuning.watcher import Watcher
 
 # The score peaks where X is 2 on cases below 30, and where it is 8 on the others.
@@ -65,7 +65,7 @@ def command():
 def searched():
     """Search in memory, on `score(values, case)`. The search's `played` lists its games."""
 
-    def run(space, score, games, size=30, study=None, seed=0, **yardstick):
+    def run(space, score, games, size=30, study=None, seed=0, **scale):
         played = []
 
         def play(due):
@@ -74,8 +74,8 @@ def searched():
                 yield position, float(score({**space.start, **values}, case))
 
         study = study or optuna.create_study(direction="maximize")
-        yardstick = Yardstick(np.ones(size))._replace(**yardstick)
-        search = Search(study, space, range(size), yardstick, seed=seed)
+        scale = Scale("relative", reference=np.ones(size))._replace(**scale)
+        search = Search(study, space, range(size), scale, seed=seed)
         Spender({"all": search}, play, Budget(games=games), Watcher()).spend()
         search.played = played
         return search

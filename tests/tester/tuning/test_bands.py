@@ -14,7 +14,7 @@ from ahc022.tester.core.params_file import format_table, tidy
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.tuning.bands import bands, label
-from ahc022.tester.tuning.case_source import Files, Generated
+from ahc022.tester.tuning.case_source import Generated, InputFiles
 
 SAMPLE = [Case(0, {"L": 10, "N": 60, "S": 1})]
 
@@ -57,7 +57,7 @@ def test_generated_cases_are_even_over_S_and_each_replay_is_fresh():
 @pytest.mark.parametrize(("chosen", "searched"), [(0, 20), (5, 5), (40, 20)])
 def test_a_folder_holds_cases_back_even_from_copies(chosen, searched):
     files = [Case(k, {"n": k % 40}, file=f"{k}.txt", key=k % 40) for k in range(80)]
-    source = Files(files, 60, files[:chosen] or None, ["n"])
+    source = InputFiles(files, 60, files[:chosen] or None, ["n"])
     sets = [source.search({}), *(source.fresh({}, 99, "", turn, 2) for turn in (0, 1))]
     assert len(sets[0]) == searched
     assert sorted(case.key for each in sets for case in each) == list(range(40))

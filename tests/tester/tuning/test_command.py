@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from optuna.trial import TrialState
+from scipy import stats
 
 from ahc022.cli import main
 from ahc022.solver.table import parse_table, values_for
@@ -56,6 +57,16 @@ def test_bands_get_rules_only_where_they_gain(tune):
     assert [values_for(written(report), {"size": n})["X"] for n in (0, 29, 30, 99)] == [2, 2, 8, 8]
 
 
+def test_each_bands_interval_is_widened_for_the_number_of_bands(tune):
+    Path("solver.awk").write_text('{ print "Score = " 100 + ENVIRON["X"] * (10 + ($1 % 3 == 0)) }')
+    report = tune("--param X=0,1 --set X=0 --by size=20,40 --cases 4 --replay 8 --measure total")
+    assert [band["cases"] for band in report["bands"]] == [8, 8, 8]
+    for band in report["bands"]:
+        share = band["gain"] - 10  # of the fresh cases that gained 11
+        error = (share * (1 - share) / 7) ** 0.5
+        assert band["high"] - band["gain"] >= stats.t.isf(0.025 / 3, 7) * error > 0
+
+
 def test_values_reach_the_arguments_and_a_crash_is_a_bad_score(tune):
     solver = ["--", "sh", "-c", "X=${1:-5} awk -f solver.awk", "sh", "{Y}"]
     report = tune("--param Y=0,8 MODE=crash,fine --cases 4 --replay 6 --name s", *solver)
@@ -95,10 +106,21 @@ def test_kill_9_then_resume_with_another_range(tune, command):
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("trial 2"))
         process.kill()
-    before = len(trials())
+    before = sum(trial.state == TrialState.COMPLETE for trial in trials())
     assert tune("--param X=5:9.0 --cases 8 --replay 8 --name s --trials 1")["status"] == 0
-    assert [trial.state for trial in trials()] == [TrialState.COMPLETE] * (before + 1)
+    states = [trial.state for trial in trials() if trial.state != TrialState.FAIL]
+    assert states == [TrialState.COMPLETE] * (before + 1) and before >= 3
     assert trials()[-1].params["X"] >= 5
+
+
+def test_a_trial_that_was_cut_short_is_never_counted(tune):
+    tune(f"{SMALL} --trials 3")
+    study = storage.load(Path("results"), "s").searches["all cases"]
+    study.ask().suggest_float("X", 0, 10)
+    assert storage.load(Path("results"), "s").trials == 3
+    report = tune(f"{SMALL} --trials 1")
+    assert "resumed after 3 trials" in report["stderr"] and report["covers"] == 4
+    assert trials()[3].state == TrialState.FAIL
 
 
 def test_two_processes_share_a_new_study(command):

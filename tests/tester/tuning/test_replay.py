@@ -1,13 +1,24 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
+from ahc022.solver.table import Rule
+from ahc022.tester.core.game import Outcome
+from ahc022.tester.stats.measures import Scale
 from ahc022.tester.tuning.replay import Replay, overall
-from ahc022.tester.tuning.table import Yardstick
 
 
-def replayed(score, size=45):
-    replay = Replay(range(size), Yardstick(np.full(size, np.nan), fixed=False))
-    replay.play({"x": 1}, lambda due: enumerate(score(values, case) for values, case in due))
+def replayed(score, size=45, play=True):
+    """On a stand-in for a batch, whose games score `score(values, case)`."""
+
+    def games(jobs):
+        return enumerate(Outcome("AC", score(job.table, job.case)) for job in jobs)
+
+    batch = SimpleNamespace(play=games, width=1)
+    replay = Replay(batch, [[], [Rule({"x": 1})]], range(size), Scale("relative"))
+    if play:
+        replay.play()
     return replay
 
 
@@ -21,8 +32,8 @@ def test_equal_values_seldom_gain_against_a_moving_best():
 def test_a_clear_answer_stops_early_and_its_record_gives_the_same():
     rng = np.random.default_rng(0)
     replay = replayed(lambda values, case: (1 + len(values)) * rng.lognormal(0, 0.05), 180)
-    assert replay.decision().sign == 1 and replay.played.sum() < 40
-    again = Replay(replay.cases, replay.yardstick)
+    assert replay.decision().sign == 1 and replay.tally.played.sum() < 40
+    again = replayed(None, 180, play=False)
     again.restore(replay.record())
     assert again.decision() == replay.decision()
 

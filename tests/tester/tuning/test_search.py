@@ -6,10 +6,10 @@ import optuna
 import pytest
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
+from ahc022.tester.stats.measures import Scale
 from ahc022.tester.tuning.budget import Budget, Spender
 from ahc022.tester.tuning.search import Search
 from ahc022.tester.tuning.space import Space
-from ahc022.tester.tuning.table import Yardstick
 from ahc022.tester.tuning.watcher import Watcher
 
 UNIT = Space({"x": FloatDistribution(0, 1)}, {"x": 0.1})
@@ -43,6 +43,33 @@ def test_numbers_learn_from_games_that_are_each_too_noisy_to_tell(searched):
     assert {effect.name for effect in search.winner().effects if effect.mattered} == set(peak)
 
 
+def test_trials_go_where_they_show_the_peak_best(searched):
+    names, peak = "abcd", np.array([0.3, 0.7, 0.25, 0.6])
+    space = Space(dict.fromkeys(names, FloatDistribution(0, 1)), dict.fromkeys(names, 0.5))
+
+    def loss(values):
+        return float(np.sum((np.array([values[name] for name in names]) - peak) ** 2))
+
+    def regret(seed):
+        rng = np.random.default_rng(seed)
+        search = searched(
+            space, lambda v, c: math.exp(rng.normal(0, 0.03) - loss(v)), 250, seed=seed
+        )
+        return loss(best(search))
+
+    assert np.mean([regret(seed) for seed in range(6)]) < 0.0015
+
+
+def test_the_cases_that_fail_first_are_played_most(searched):
+    def score(values, case):  # as under a time limit, which three large cases reach first
+        return math.nan if values["x"] > (0.6 if case < 3 else 0.9) else 1 + values["x"] / 20
+
+    search = searched(UNIT, score, 300)
+    games = np.bincount([case for _, case in search.played])
+    assert games[:3].min() > 2 * games[3:].max()
+    assert 0.5 < best(search)["x"] <= 0.6
+
+
 def test_a_trials_value_is_free_of_its_cases_difficulty(searched):
     search = searched(UNIT, lambda values, case: case + 2.0 - abs(values["x"] - 0.7), 250)
     for trial in search.history.stored:
@@ -54,7 +81,7 @@ def test_one_huge_case_decides_a_total_but_not_a_relative_score(searched, measur
     def score(values, case):
         return 1e4 * (1 + values["x"] / 10) if case == 0 else 1 - values["x"] / 2
 
-    assert low <= best(searched(UNIT, score, 200, fixed=False, measure=measure))["x"] <= high
+    assert low <= best(searched(UNIT, score, 200, reference=None, measure=measure))["x"] <= high
 
 
 @pytest.mark.parametrize("measure", ["total", "relative", "rank", "log"])
@@ -62,7 +89,7 @@ def test_minimising_does_not_take_a_crash_for_a_good_score(searched, measure):
     def score(values, case):
         return math.nan if values["x"] > 0.8 else 2 - values["x"]
 
-    options = {"best": np.full(30, np.nan), "fixed": False, "maximize": False, "measure": measure}
+    options = {"reference": None, "maximize": False, "measure": measure}
     assert 0.6 < best(searched(UNIT, score, 200, **options))["x"] <= 0.8
 
 
@@ -122,6 +149,27 @@ def test_resuming_with_another_range_searches_and_picks_inside_it(searched, dime
     assert low <= best(search)["x"] <= high
 
 
+def test_the_sampler_finds_the_peak_in_optunas_own_loop(searched):
+    def objective(trial):
+        values = {"x": trial.suggest_float("x", 0, 1)}
+        trial.set_user_attr("values", values)
+        trial.set_user_attr("scores", {str(case): bell(values, case) for case in cases})
+        return bell(values, 0)
+
+    search = searched(UNIT, bell, 4)
+    cases = list(search.history.baseline)
+    search.study.optimize(objective, n_trials=20)
+    assert search.sampler.leader.values["x"] == pytest.approx(0.7, abs=0.05)
+
+
+def test_a_resumed_study_has_the_same_winner_though_its_trials_ended_out_of_order(searched):
+    search, rng = searched(UNIT, bell, 30), np.random.default_rng(0)
+    for trial in [search.ask(4) for _ in range(10)][::-1]:
+        trial.scores.update({c: bell(trial.values, c) + rng.normal(0, 0.02) for c in trial.cases})
+        search.tell(trial)
+    assert searched(UNIT, bell, 0, study=search.study).winner() == search.winner()
+
+
 def test_many_workers_stay_busy_and_a_game_that_is_put_off_comes_back():
     width, busy, calls = 16, [], []
 
@@ -139,7 +187,7 @@ def test_many_workers_stay_busy_and_a_game_that_is_put_off_comes_back():
             yield position, bell({**UNIT.start, **values}, case)
 
     study = optuna.create_study(direction="maximize")
-    search = Search(study, UNIT, range(30), Yardstick(np.ones(30)), seed=0)
+    search = Search(study, UNIT, range(30), Scale("relative", reference=np.ones(30)), seed=0)
     Spender({"all": search}, play, Budget(games=400), Watcher(), width=4).spend()
     assert sum(len(trial.user_attrs["scores"]) for trial in study.trials) == 399
     assert len(calls) > 4 and len(busy) > 340

@@ -35,17 +35,37 @@ def test_format_1_opens(old):
     assert optuna.load_study(study_name="all cases", storage=url).best_params["X"] > 6
 
 
-def test_format_1_resumes_with_its_limit_and_its_files(old, tune):
+def test_a_transaction_is_stored_whole_or_not_at_all():
+    with storage.joined(Path("results/studies/s"), {"cases": {"all": ""}}) as studies:
+
+        def stored():
+            return storage.load(Path("results"), "s").searches["all"].trials
+
+        with storage.transaction():
+            trial = studies["all"].ask({"x": optuna.distributions.IntDistribution(1, 1)})
+        with pytest.raises(SystemExit), storage.transaction():
+            trial.set_user_attr("kind", "full")
+            studies["all"].tell(trial, 1.0)
+            raise SystemExit
+        [kept] = stored()
+        assert (kept.state.name, kept.params, kept.user_attrs) == ("RUNNING", {"x": 1}, {})
+
+
+def test_format_1_is_not_resumed_but_hands_on_its_best_trials(old, tune):
+    line = "--param X=0:10.0 --cases 8 --replay 8 --trials 5"
+    refused = tune(f"{line} --name old")
+    assert refused["status"] == 2 and "--name old-2 --from old" in refused["stderr"]
+    assert tune(f"{line} --name old-2 --from old")["best"]["X"] == pytest.approx(8, abs=0.5)
+
+
+def test_a_study_keeps_its_limit_and_its_files_when_the_contest_gains_a_generator(tune):
+    line = "--param X=0:10.0 --cases 8 --replay 8 --name s --trials 3"
+    tune(line, "--time-limit", "4")
     Path("ahc022.toml").write_text(Path("ahc022.toml").read_text() + "generator = 'echo {SEED}'\n")
-    line = "--param X=0:10.0 --cases 8 --replay 8 --name old --trials 5"
     assert "the limits changed" in tune(line, "--time-limit", "2")["stderr"]
-    report = tune(line)
-    assert report["best"]["X"] == pytest.approx(8, abs=0.5) and report["covers"] == 13
-    assert storage.identity(old)["limits"][0] == 4
-    states = [
-        t.state.name for t in storage.load(Path("results"), "old").searches["all cases"].trials
-    ]
-    assert states == ["COMPLETE"] * 8 + ["FAIL"] + ["COMPLETE"] * 5
+    assert (
+        tune(line)["covers"] == 6 and storage.identity(Path("results/studies/s"))["limits"][0] == 4
+    )
 
 
 @pytest.mark.parametrize("harm", ["empty", "cut", "zeros"])

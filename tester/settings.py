@@ -34,7 +34,7 @@ Words = Annotated[tuple[str, ...], Meta(description="a list of quoted words")]
 Positive = Annotated[
     Annotated[float, Meta(gt=0, lt=1e9)] | None, Meta(description="a positive number")
 ]
-Section = Annotated[dict[str, Any], Meta(description="a [table]")]
+TomlSection = Annotated[dict[str, Any], Meta(description="a [table]")]
 
 
 class ProblemKeys(msgspec.Struct, frozen=True):
@@ -73,9 +73,9 @@ class Keys(msgspec.Struct, frozen=True):
     time_limit: Positive = None
     memory_limit: Positive = None
     params_file: Text = ""
-    set: Section = {}
-    params: Section = {}
-    features: Section = {}
+    set: TomlSection = {}
+    params: TomlSection = {}
+    features: TomlSection = {}
     problem: Annotated[dict[str, Any] | None, Meta(description="a [table]")] = None
 
 

@@ -50,6 +50,7 @@ class Batch:
                 self._workers = workers.LocalWorkers(
                     self.request.jobs, self.games, self.limits, folder
                 )
+            stack.callback(self.request.files.release)
             stack.callback(self._close)
             self._cleanup = stack.pop_all()
         return self

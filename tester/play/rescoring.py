@@ -59,7 +59,7 @@ def rescore(batch: Batch, judging: Judging, run: Run, name: str | None) -> Resco
         if problem.scores_output_alone or not version:
             _add_verdicts(writer, run, verdicts)
         else:  # the solver might answer otherwise to what today's tester says
-            with Batch(batch.request, limits=run.info.limits) as both:
+            with Batch(replace(batch.request), limits=run.info.limits) as both:
                 both.add(batch.versions[0])
                 deque(play_into(writer, both, run.cases["index"].tolist(), both.add(version)), 0)
     new = store.open(writer.run.name)

@@ -101,7 +101,7 @@ def unpacked(packed: bytes, digest: str) -> bytes | None:
 
 
 class FileStore:
-    """Once it has been added to, nothing is dropped from it while this object lives."""
+    """After an `add`, no file is dropped from it until this object is released or is gone."""
 
     def __init__(self, results: Path) -> None:
         self.folder = results.absolute() / FILES
@@ -113,6 +113,10 @@ class FileStore:
         if not self.has(digest):
             write_whole(self.folder / digest, zstandard.compress(content), mode & 0o044 | 0o600)
         return digest
+
+    def release(self) -> None:
+        if "_lock" in vars(self):
+            fcntl.flock(self._lock, fcntl.LOCK_UN)
 
     def has(self, digest: str) -> bool:
         return unpacked(self.packed(digest), digest) is not None

@@ -275,3 +275,5 @@ class StudyBar(Watcher):
 
     def trial(self, band: str, ended: Ended, leader: Winner, done: float) -> None:
         self._bar.update(min(100, round(100 * done)) - self._bar.n)
+        if done >= 1:
+            self._bar.close()

@@ -1,7 +1,5 @@
 """The page of one case: the problem's own, or else its pictures side by side."""
 
-from typing import Any
-
 from ahc022.tester.commands.options.contest import Contest
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.picture import Drawing, Played, Scene
@@ -9,10 +7,6 @@ from ahc022.tester.core.problem import Problem
 from ahc022.visualizer.pages import fragment, render
 
 LONGEST_LOG = 100_000
-NO_PICTURE = (
-    "No picture. Give the command that draws a case as `vis` under [problem], "
-    "in the settings file of this contest."
-)
 
 
 def drawn(contest: Contest, problem: Problem, scene: Scene) -> Drawing:
@@ -29,29 +23,18 @@ def case_page(scene: Scene, drawing: Drawing) -> str:
         {"input": scene.input, **outputs},
         title=scene.title,
         about=scene.about,
-        input=_start(scene.input),
-        games=[_about(game, games[-1]) for game in games],
+        input=scene.input,
+        games=games,
+        scores=[_score_and_change(game, games[-1]) for game in games],
+        preamble=fragment("web/picture"),
         longest=LONGEST_LOG,
     )
 
 
-def _about(game: Played, last: Played) -> dict[str, Any]:
+def _score_and_change(game: Played, last: Played) -> tuple[str, str]:
     score = "" if game.score is None else f"{json_number(game.score):,}"
     change = ""
     if game is not last and game.score and last.score and not (game.failure or last.failure):
         difference = json_number(round(game.score - last.score, 9))
         change = f"{difference:+,} ({difference / abs(last.score):+.2%})"
-    return {
-        "name": game.name,
-        "score": "failed" if game.failure else score,
-        "change": change,
-        "failed": game.failure,
-        "picture": game.picture and fragment("web/picture") + game.picture,
-        "remark": game.remark or ("" if game.picture else NO_PICTURE),
-        "stderr": _start(game.stderr),
-        "output": _start(game.output),
-    }
-
-
-def _start(log: bytes) -> str:
-    return log[: 4 * LONGEST_LOG].decode(errors="replace")
+    return "failed" if game.failure else score, change

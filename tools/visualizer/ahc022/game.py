@@ -13,11 +13,14 @@ from ahc022.tester.core.text import decode
 from ahc022.tester.problems.ahc022.estimate import contest_best
 from ahc022.tester.problems.ahc022.inputs import Input, parse_input
 from ahc022.tester.problems.ahc022.protocol import replay
-from ahc022.visualizer.ahc022.history import History, trace
+from ahc022.visualizer.ahc022.history import BeliefHistory, trace
+from ahc022.visualizer.palette import SERIES
+
+COST_COLOURS = {"Placement": SERIES[0], "Base": SERIES[2], "Travel": SERIES[1], "Fixed": SERIES[-1]}
 
 
 @dataclass
-class Game:
+class ReplayedGame:
     """failure: why a stored case failed, which its output alone may not show, as with a TLE."""
 
     name: str
@@ -80,7 +83,7 @@ class Game:
         return np.concatenate([[0], self.prices.cumsum()])
 
     @cached_property
-    def history(self) -> History:
+    def history(self) -> BeliefHistory:
         return trace(Board(self.case.layout, self.field), self.readings)
 
     @cached_property
@@ -104,15 +107,15 @@ def _last_line(output: bytes) -> str:
     return f". The last line is line {len(lines):,}: {decode(lines[-1][:60]).strip()!r}"
 
 
-def games_of(scene: Scene) -> list[Game]:
+def games_of(scene: Scene) -> list[ReplayedGame]:
     case = parse_input(decode(scene.input), scene.title)
     return [
-        Game(played.name, case, played.output, decode(played.stderr), played.failure)
+        ReplayedGame(played.name, case, played.output, decode(played.stderr), played.failure)
         for played in scene.games
     ]
 
 
-def judged(scene: Scene, games: list[Game]) -> list[Played]:
+def judged(scene: Scene, games: list[ReplayedGame]) -> list[Played]:
     """The scene's games, with the scores and faults that replaying them found."""
     return [
         played._replace(score=game.score, failure=game.fault)

@@ -6,46 +6,38 @@ from typing import Any
 
 import numpy as np
 
-from ahc022.visualizer.ahc022 import palette
-from ahc022.visualizer.ahc022.game import Game
+from ahc022.visualizer.ahc022.game import COST_COLOURS, ReplayedGame
 from ahc022.visualizer.pages import as_json, render
+from ahc022.visualizer.palette import HEAT, SERIES, WRONG
+
+COLOURS = {"heat": HEAT, "belief": "#ffa53d", "wrong": WRONG, "games": SERIES} | COST_COLOURS
 
 
-def game_page(title: str, games: Sequence[Game]) -> str:
+def game_page(title: str, games: Sequence[ReplayedGame]) -> str:
     layout, truth = games[0].case.layout, games[0].case.truth
-    colours = {
-        "heat": palette.HEAT,
-        "belief": palette.BELIEF,
-        "wrong": palette.WRONG,
-        "games": palette.SERIES,
-    }
     scene = {
         "L": layout.L,
         "N": layout.N,
         "exits": [y * layout.L + x for y, x in layout.exits],
         "truth": truth,
         "wormholeOf": np.argsort(truth),
-        "colours": colours,
-        "games": [_for_script(game) for game in games],
+        "colours": COLOURS,
+        "recorded": [_for_script(game) for game in games],
     }
-    blobs = {f"beliefs-{index}": game.history.rows for index, game in enumerate(games)}
-    return render(
-        "ahc022/web/game",
-        {"scene": as_json(scene), **blobs},
-        title=title,
-        layout=layout,
-        games=games,
-        colours=colours | palette.COSTS,
-    )
+    beliefs = {f"beliefs-{index}": game.history.rows for index, game in enumerate(games)}
+    about = {"title": title, "layout": layout, "games": games, "colours": COLOURS}
+    return render("ahc022/web/game", {"scene": as_json(scene), **beliefs}, **about)
 
 
-def _for_script(game: Game) -> dict[str, Any]:
+def _for_script(game: ReplayedGame) -> dict[str, Any]:
     L, N = game.case.layout[:2]
     wormhole, y, x, value = game.readings.T
     comments = {
         step: "\n".join(comment.text for comment in group)
         for step, group in groupby(game.comments, lambda comment: comment.readings)
     }
+    idle = np.isin(range(1, len(wormhole) + 1), game.history.idle)
+    totals = [np.bincount(wormhole, weights, N) for weights in (None, idle, game.prices)]
     return {
         "cellsPlaced": game.rows_placed * L,
         "layers": {
@@ -61,9 +53,6 @@ def _for_script(game: Game) -> dict[str, Any]:
         "comments": {"steps": list(comments), "texts": list(comments.values())},
         "answer": game.referee.answers,
         "wrong": game.wrong,
-        "wormholes": {
-            "count": np.bincount(wormhole, minlength=N),
-            "cost": np.bincount(wormhole, game.prices, minlength=N),
-            "idle": np.bincount(wormhole[game.history.idle - 1], minlength=N),
-        },
+        "readAt": [np.flatnonzero(wormhole == i) + 1 for i in range(N)],
+        "totals": np.transpose(totals),  # each wormhole's readings, idle readings and cost
     }

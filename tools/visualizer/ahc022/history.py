@@ -26,7 +26,7 @@ IDLE_BITS = 0.001
 Levels = NDArray[np.uint8]
 
 
-class History(NamedTuple):
+class BeliefHistory(NamedTuple):
     """uncertainty[t]: the sum of the wormholes' entropies, in bits.
 
     idle: the steps whose reading bought almost nothing.
@@ -39,7 +39,7 @@ class History(NamedTuple):
     rows: Levels
 
 
-def trace(board: Board, readings: Ints) -> History:
+def trace(board: Board, readings: Ints) -> BeliefHistory:
     """Replay readings, each a row (wormhole, y, x, value)."""
     with compile_notice():
         machine.load()
@@ -81,7 +81,7 @@ def trace(board: Board, readings: Ints) -> History:
     hoped = np.minimum(entropy, _capacity(before, temperatures, S))
     gained = (after * (_log2(after) - _log2(before))).sum(axis=1)
     idle = np.flatnonzero(np.maximum(hoped, gained) < IDLE_BITS) + 1
-    return History(uncertainty.clip(0), idle, steps, rows)
+    return BeliefHistory(uncertainty.clip(0), idle, steps, rows)
 
 
 class _KeyRows:

@@ -13,8 +13,8 @@ from matplotlib.ticker import EngFormatter
 from rich.cells import chop_cells
 
 from ahc022.tester.views.text import counted, printable
-from ahc022.visualizer.ahc022 import palette
-from ahc022.visualizer.ahc022.game import Game
+from ahc022.visualizer import palette
+from ahc022.visualizer.ahc022.game import COST_COLOURS, ReplayedGame
 
 STYLE = {
     "axes.spines.right": False,
@@ -32,7 +32,7 @@ CAPTION = 48  # the width of a field's title, in narrow letters
 LINE_HEIGHT = 0.24  # inches
 
 
-def save_still(title: str, games: Sequence[Game], file: BinaryIO) -> None:
+def save_still(title: str, games: Sequence[ReplayedGame], file: BinaryIO) -> None:
     L, N, S, _ = games[0].case.layout
     placed = np.concatenate([game.field[: game.rows_placed].ravel() for game in games])
     low, high = (placed.min(), placed.max()) if placed.size else (0, 1)
@@ -56,14 +56,14 @@ def save_still(title: str, games: Sequence[Game], file: BinaryIO) -> None:
         figure.savefig(file, format="png", dpi=130)
 
 
-def _caption(game: Game, label: str) -> str:
+def _caption(game: ReplayedGame, label: str) -> str:
     outcome = f"score {game.score:,}, {len(game.readings):,} readings, {len(game.wrong)} wrong"
     if game.fault:
         outcome = textwrap.fill(printable(game.fault), CAPTION, max_lines=5, placeholder=" …")
     return _lines(f"{label}: {game.name}" if label else game.name, CAPTION, 3) + "\n" + outcome
 
 
-def _draw_field(axes: Axes, game: Game, low: int, high: int) -> None:
+def _draw_field(axes: Axes, game: ReplayedGame, low: int, high: int) -> None:
     field = game.field.astype(float)
     field[game.rows_placed :] = np.nan
     image = axes.imshow(field, cmap="viridis", vmin=low, vmax=high)
@@ -77,9 +77,9 @@ def _draw_field(axes: Axes, game: Game, low: int, high: int) -> None:
     axes.spines[:].set_visible(False)
 
 
-def _draw_costs(axes: Axes, games: Sequence[Game], labels: Sequence[str]) -> None:
+def _draw_costs(axes: Axes, games: Sequence[ReplayedGame], labels: Sequence[str]) -> None:
     rows, left = np.arange(len(games)), np.zeros(len(games))
-    for name, colour in palette.COSTS.items():
+    for name, colour in COST_COLOURS.items():
         costs = [game.costs[name] for game in games]
         axes.barh(rows, costs, left=left, height=0.6, color=colour, label=name.lower())
         left += costs
@@ -91,7 +91,7 @@ def _draw_costs(axes: Axes, games: Sequence[Game], labels: Sequence[str]) -> Non
     axes.legend(ncols=4, loc="upper left", borderpad=0, columnspacing=1.2, handlelength=1)
 
 
-def _draw_curves(axes: Axes, games: Sequence[Game], labels: Sequence[str]) -> None:
+def _draw_curves(axes: Axes, games: Sequence[ReplayedGame], labels: Sequence[str]) -> None:
     top = max(game.history.uncertainty.max() for game in games)
     for row, (game, label) in enumerate(zip(games, labels, strict=True), 1):
         idle, colour = game.history.idle, palette.SERIES[row - 1]

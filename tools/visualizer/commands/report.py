@@ -26,8 +26,7 @@ from ahc022.tester.store.folder import RESERVED
 from ahc022.tester.store.run import Run
 from ahc022.visualizer.case_page import case_page, drawn
 from ahc022.visualizer.output import add_output_option, checked_output
-from ahc022.visualizer.report.page import report_page
-from ahc022.visualizer.report.runs import CHARTED, run_sections, tables_of
+from ahc022.visualizer.report.page import CHARTED, report_page, run_sections, tables_of
 from ahc022.visualizer.scenes import stored_scene
 
 STUDY = "study:"

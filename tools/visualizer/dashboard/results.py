@@ -17,15 +17,15 @@ from ahc022.tester.store.run import Run
 
 ACTIVE_SECONDS = 30  # what was written to this lately counts as being at work
 
-Stamp = tuple[tuple[str, int, int], ...]
+FolderStamp = tuple[tuple[str, int, int], ...]
 """The name, size and time of each file in a folder."""
 
 
 class Folders(NamedTuple):
     """The stamps of the runs and studies at one moment, and the names of those at work."""
 
-    runs: dict[str, Stamp]
-    studies: dict[str, Stamp]
+    runs: dict[str, FolderStamp]
+    studies: dict[str, FolderStamp]
     active_runs: list[str]
     active_studies: list[str]
 
@@ -47,7 +47,7 @@ class Results:
     def __init__(self, load: Callable[[], Contest]) -> None:
         self._load, self._contest = load, load()
         self._settings = self._settings_stamp()
-        self._runs: dict[str, tuple[Stamp, Run]] = {}
+        self._runs: dict[str, tuple[FolderStamp, Run]] = {}
 
     @property
     def contest(self) -> Contest:
@@ -89,13 +89,13 @@ class Results:
         return 0
 
 
-def _stamp(folder: Path) -> Stamp:
+def _stamp(folder: Path) -> FolderStamp:
     with suppress(OSError), os.scandir(folder) as entries:  # it may have just been removed
         found = [(entry.name, entry.stat()) for entry in entries]
         return tuple(sorted((name, status.st_size, status.st_mtime_ns) for name, status in found))
     return ()
 
 
-def _active(stamps: dict[str, Stamp]) -> list[str]:
+def _active(stamps: dict[str, FolderStamp]) -> list[str]:
     since = time.time_ns() - ACTIVE_SECONDS * 10**9
     return [name for name, stamp in stamps.items() if any(file[2] > since for file in stamp)]

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from ahc022.tester.core.text import decode
 from ahc022.tester.store.run import Run
 from ahc022.tester.views.about import command_text, local_time, params_text
-from ahc022.visualizer.report.cards import Card, Cell, DiffLine
+from ahc022.visualizer.report.cards import Card, DiffLine, Entry
 
 CONTEXT = 3
 MOST_LINES = 20_000  # of a file that is compared, and of all the diffs on a page
@@ -27,11 +27,11 @@ def source_cards(old: Run, new: Run) -> list[Card]:
 
 def _settings(old: Run, new: Run) -> Card:
     before, after = _facts(old), _facts(new)
-    rows: list[dict[str, str | Cell]] = [
+    rows: list[dict[str, str | Entry]] = [
         {
             "": name,
-            f"From {old.name}": Cell(before[name], tone="long"),
-            f"To {new.name}": Cell(after[name], tone="long"),
+            f"From {old.name}": Entry(before[name], tone="long"),
+            f"To {new.name}": Entry(after[name], tone="long"),
         }
         for name in after
         if before[name] or after[name]

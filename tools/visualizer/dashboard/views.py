@@ -1,5 +1,6 @@
 """Which cards each view of the dashboard has, given the keys of its address."""
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -7,19 +8,21 @@ from typing import NamedTuple
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.apart import apart_note
 from ahc022.tester.analysis.case_table import Against, CaseTable
+from ahc022.tester.analysis.comparison import compare, share_cases
 from ahc022.tester.analysis.groups import BAND, main_feature
 from ahc022.tester.analysis.run_index import ProblemRuns, RunIndex
+from ahc022.tester.analysis.totals import mean
 from ahc022.tester.core.measure import MEASURES, Measure
+from ahc022.tester.stats.paired import mean_interval
+from ahc022.tester.views.about import local_time, params_text
 from ahc022.tester.views.scoreboard import Scoreboard, ranked
-from ahc022.visualizer.dashboard import facts
+from ahc022.tester.views.text import counted
+from ahc022.tester.views.values import decimals_for, margin_cell, signed_cell, value_cell
 from ahc022.visualizer.dashboard.results import Folders, ReadStore
-from ahc022.visualizer.dashboard.seeds import seeds_card
 from ahc022.visualizer.dashboard.source import source_cards
 from ahc022.visualizer.report import ratings, scores, weakness
-from ahc022.visualizer.report.board import progress, scoreboard
-from ahc022.visualizer.report.cards import Card, Cell, Fact, Section
-from ahc022.visualizer.report.cases import case_table
-from ahc022.visualizer.report.links import link
+from ahc022.visualizer.report.cards import Card, Entry, Fact, Section, link, run_link
+from ahc022.visualizer.report.cases import case_table, seeds_card
 
 VIEWS = {
     "board": "Scoreboard",
@@ -32,9 +35,10 @@ VIEWS = {
 NO_RUN = "-"  # which no run may be called
 COLUMNS = {"": 8, "30": 30, "all": None}
 MOST_AT_WORK = 3
+TONES = {"better": "good", "worse": "bad"}
 
 
-class Choice(NamedTuple):
+class Menu(NamedTuple):
     """A menu that sets one key of the address. `options` gives the words for each value."""
 
     name: str
@@ -44,7 +48,7 @@ class Choice(NamedTuple):
 
 
 class Views:
-    """One request's. A view adds its menus to `choices` as it goes, so an error keeps them."""
+    """One request's. A view adds its menus to `menus` as it goes, so an error keeps them."""
 
     def __init__(
         self,
@@ -57,23 +61,16 @@ class Views:
         self.store, self.folders, self.keys = store, folders, keys
         asked = next((known for known in MEASURES if known == keys.get("measure")), measure)
         self.index = RunIndex(store, against, asked)
-        self.choices: list[Choice] = []
+        self.menus: list[Menu] = []
 
     def sections(self, view: str) -> list[Section]:
+        """By the method that has the view's name."""
         if view not in VIEWS:
             raise UserError(f"there is no view {view!r}")
         if view != "study" and not self.index.runs:
             note = f"`ahc022 run` stores one in {self.store.root}, and it will show here."
             return [Section("", [*self._notices(), Card("No runs yet", note)])]
-        builders = {
-            "board": self._board,
-            "run": self._run,
-            "seeds": self._seeds,
-            "source": self._source,
-            "ratings": self._ratings,
-            "study": self._study,
-        }
-        return builders[view]()
+        return getattr(self, f"_{view}")()
 
     def _board(self) -> list[Section]:
         groups = self.index.by_problem()[::-1]
@@ -87,18 +84,18 @@ class Views:
                 if games.run.name in self.folders.active_runs
                 and len(games) < games.run.info.planned
             ]
-            figures = [facts.named_run("Best run", runs.table(runs.best))]
-            figures.append(facts.named_run("Latest run", latest))
+            figures = [_named_run("Best run", runs.table(runs.best))]
+            figures.append(_named_run("Latest run", latest))
             if baseline := runs.baseline(latest.run):
-                figures.append(facts.gain(runs.table(baseline), latest))
+                figures.append(_gain(runs.table(baseline), latest))
             others = [name for name in playing if name != latest.run.name][:MOST_AT_WORK]
-            figures += [facts.named_run("Playing", self.index.table(name)) for name in others]
+            figures += [_named_run("Playing", self.index.table(name)) for name in others]
             cards = [Card("Figures", facts=figures)]
             if not sections:
                 cards = [*self._notices(), Card("Figures", facts=figures + self._tuning())]
             if sum(len(games) > 0 for games in runs.tables) > 1:
-                cards.append(progress(board))
-            cards.append(scoreboard(board, ranked(runs, runs.tables[::-1]), playing))
+                cards.append(scores.progress(board))
+            cards.append(scores.scoreboard(board, ranked(runs, runs.tables[::-1]), playing))
             sections.append(Section(f"Other runs, of {runs.problem.name}", cards))
         return sections
 
@@ -106,7 +103,7 @@ class Views:
         games, beside = self._pair()
         tables, board = [games, *([beside] if beside else [])], Scoreboard(self._runs, BAND)
         feature, maps = main_feature(tables), weakness.maps(games)
-        top = [Card("Figures", facts=facts.of_run(games, beside))]
+        top = [Card("Figures", facts=_run_facts(games, beside))]
         top += [scores.by_band(board, tables), *maps[:1]] if feature else []
         more = [scores.by_feature(tables, feature)] if feature else []
         more += [*weakness.spending(games), *maps[1:]]
@@ -116,7 +113,7 @@ class Views:
         games, beside = self._pair()
         chosen = self.keys.get("columns", "")
         words = {key: f"{count} runs" if count else "all runs" for key, count in COLUMNS.items()}
-        self.choices.append(Choice("columns", "Show", words, chosen))
+        self.menus.append(Menu("columns", "Show", words, chosen))
         shown = [games.run, *([beside.run] if beside else [])]
         others = [other for other in self._runs.tables[::-1] if other.run not in shown]
         if count := COLUMNS.get(chosen, COLUMNS[""]):
@@ -145,7 +142,7 @@ class Views:
 
         chosen = self.keys.get("study", "")
         options = {"": f"latest: {names[0]}"} | {name: name for name in names}
-        self.choices.append(Choice("study", "Study", options, chosen))
+        self.menus.append(Menu("study", "Study", options, chosen))
         if not (sections := study_sections(self.store.root, chosen or names[0])):
             raise UserError(f"there is no study {chosen or names[0]!r} yet")
         return sections
@@ -159,14 +156,14 @@ class Views:
         """The chosen run, and the one beside it: by default its baseline, or the run before."""
         names = [run.name for run in self.index.runs[::-1]]
         options = {"": f"latest: {names[0]}"} | {name: name for name in names}
-        self.choices.append(Choice("run", "Run", options, self.keys.get("run", "")))
+        self.menus.append(Menu("run", "Run", options, self.keys.get("run", "")))
         games, runs = self.index.table(self.keys.get("run") or "latest"), self._runs
         others = {t.run.name: t for t in runs.tables[::-1] if t.run is not games.run and len(t)}
         default = runs.baseline(games.run) or self.index.before(games.run)
         options = {"": f"baseline: {default.name if default else 'none'}", NO_RUN: "none"}
         options |= {name: name for name in others}
         chosen = self.keys.get("beside", "") if self.keys.get("beside") in options else ""
-        self.choices.append(Choice("beside", "beside", options, chosen))
+        self.menus.append(Menu("beside", "beside", options, chosen))
         if measured:
             self._choose_measure(runs)
             if not len(games):
@@ -175,7 +172,7 @@ class Views:
 
     def _choose_measure(self, runs: ProblemRuns) -> None:
         options: dict[str, str] = {measure: measure for measure in MEASURES}
-        self.choices.append(Choice("measure", "Measure", options, runs.measure))
+        self.menus.append(Menu("measure", "Measure", options, runs.measure))
 
     def _notices(self) -> list[Card]:
         notices = " ".join([*self.store.problems, apart_note(self.index.runs)]).strip()
@@ -183,6 +180,59 @@ class Views:
 
     def _tuning(self) -> list[Fact]:
         return [
-            Fact("Study", Cell(name, link=link(view="study", study=name)), "written to just now")
+            Fact("Study", Entry(name, link=link(view="study", study=name)), "written to just now")
             for name in self.folders.active_studies[:MOST_AT_WORK]
         ]
+
+
+def _named_run(role: str, games: CaseTable) -> Fact:
+    """With a progress bar if it is not finished."""
+    run, planned = games.run, games.run.info.planned
+    value = Entry(run.name, link=run_link(run))
+    cases = counted(planned, "case")
+    figure = f"{games.measure_words} {value_cell(games, mean(games.values)).full}"
+    if len(games) >= planned:
+        return Fact(role, value, f"{figure} on {cases}")
+    note = f"{len(games):,} of {cases}" + (f", {figure}" if len(games) else "")
+    return Fact(role, value, note, len(games) / planned)
+
+
+def _gain(before: CaseTable, after: CaseTable) -> Fact:
+    name = f"{after.run.name} against {before.run.name}"
+    if not share_cases(before, after):
+        return Fact(name, Entry("–"), "no case in common")
+    paired = compare(before, after)
+    difference = paired.overall.difference.signed(after.sign)
+    verdict = "noise: the same solver" if paired.same_solver else paired.overall.verdict
+    to_seeds = link(view="seeds", run=after.run.name, beside=before.run.name, only="")
+    words = signed_cell(difference.mean, decimals_for(difference)).full
+    value = Entry(words, link=to_seeds, tone=TONES.get(verdict, ""))
+    return Fact(name, value, f"{verdict}, on {counted(difference.cases, 'shared case')}")
+
+
+def _run_facts(games: CaseTable, beside: CaseTable | None) -> list[Fact]:
+    info, interval = games.run.info, mean_interval(games.values)
+    statuses = Counter(games["status"][~games.ok].tolist())
+    failures = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
+    unfinished = len(games) < info.planned
+    about = info.comment or params_text(info.params) or f"started {local_time(games.run)[:16]}"
+    return [
+        Fact(
+            f"Mean {games.measure_words}",
+            Entry(value_cell(games, interval.mean).full),
+            f"± {margin_cell(games, interval).full} (95%)",
+        ),
+        *([_gain(beside, games)] if beside else []),
+        Fact(
+            "Cases",
+            Entry(f"{len(games):,}" + (f" of {info.planned:,}" if unfinished else "")),
+            about,
+            len(games) / info.planned if unfinished else None,
+        ),
+        Fact("Failed", Entry(f"{games.failed:,}", tone="bad" if failures else ""), failures),
+        Fact(
+            "Slowest",
+            Entry(f"{games['seconds'].max():.2f} s"),
+            f"the limit is {info.time_limit:g} s" if info.time_limit else "no limit",
+        ),
+    ]

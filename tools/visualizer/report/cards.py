@@ -1,19 +1,81 @@
-"""The report and the dashboard are sections of cards, which web/cards.html lays out."""
+"""The report and the dashboard are sections of cards, which web/cards.html lays out.
+
+A link in a card changes some keys of the address: see web/address.js.
+"""
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
+import numpy as np
 from plotly.io.json import to_json_plotly
 
+from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.core.conditions import Column
+from ahc022.tester.core.numbers import json_number
+from ahc022.tester.stats import Floats
+from ahc022.tester.store.run import Run
 from ahc022.visualizer.pages import as_json
-from ahc022.visualizer.report.grid import Grid
+from ahc022.visualizer.scenes import case_ids
+
+Example = tuple[CaseTable, int]
+"""A game: a table, and its row there."""
 
 
-class Cell(NamedTuple):
-    """value: what it sorts by. tone: a CSS class. heat: from 0 to 1, how green it is."""
+class CaseColumn(NamedTuple):
+    """A missing value sorts last, and shows as its row's entry of `instead`, or as a dash.
+
+    feature: the name by which a link narrows the table. tones: a CSS class for some rows.
+    beside: a click on one of its cells opens the case beside this run's game.
+    """
+
+    title: str
+    values: Column | Sequence[Any]
+    decimals: int | None = None
+    signed: bool = False
+    text: bool = False
+    feature: str = ""
+    tones: Mapping[int, str] = {}
+    instead: Mapping[int, str] = {}
+    beside: str = ""
+
+
+@dataclass
+class CaseList:
+    """A large table with a row for each case, which web/cases.js sorts, narrows and opens.
+
+    `games` are what a click on each row opens. `more` holds further lists for the script.
+    """
+
+    games: Sequence[Example]
+    columns: list[CaseColumn]
+    more: dict[str, list[str]] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        ids, seen, columns = cache(case_ids), Counter[str](), []
+        for column in self.columns:
+            seen[title := column.title] += 1  # The address names a column by its title.
+            title += f" ({seen[title]})" if seen[title] > 1 else ""
+            columns.append(column._asdict() | {"title": title, "values": _plain(column.values)})
+        played = [(games.run, games.rows[row]) for games, row in self.games]
+        return self.more | {
+            "runs": [run.name for run, _ in played],
+            "cases": [ids(run)[row] for run, row in played],
+            "titles": [f"Seed {run.cases['seed'][row]}" for run, row in played],
+            "columns": columns,
+        }
+
+
+def _plain(values: Column | Sequence[Any]) -> list[Any]:
+    return list(map(json_number, values if isinstance(values, Sequence) else values.tolist()))
+
+
+class Entry(NamedTuple):
+    """value: what it sorts by, if finite. tone: a CSS class. heat: from 0 to 1, how green it is."""
 
     text: str
     value: float | None = None
@@ -27,7 +89,7 @@ class Fact(NamedTuple):
     """One large figure. `done` is the share that a progress bar shows."""
 
     name: str
-    value: Cell
+    value: Entry
     note: str = ""
     done: float | None = None
 
@@ -54,10 +116,10 @@ class Card:
     figure: Mapping[str, Any] | None = None
     verdict: str = ""
     warning: str = ""
-    rows: Sequence[Mapping[str, str | Cell]] = ()
+    rows: Sequence[Mapping[str, str | Entry]] = ()
     text: Sequence[str] = ()
     sortable: bool = False
-    cases: Grid | None = None
+    cases: CaseList | None = None
     code: Sequence[str] = ()
     lines: Sequence[DiffLine] = ()
     facts: Sequence[Fact] = ()
@@ -96,3 +158,29 @@ def cards_of(sections: Sequence[Section]) -> list[Card]:
 
 def blobs_of(sections: Sequence[Section]) -> dict[str, bytes]:
     return {card.blob_name: card.blob for card in cards_of(sections) if card.blob}
+
+
+def link(**keys: str) -> str:
+    return "?" + urlencode(keys, errors="replace")
+
+
+def run_link(run: Run, *ranges: str) -> str:
+    """To a run's table of cases, narrowed to these ranges."""
+    return link(view="run", run=run.name, only=",".join(filter(None, ranges)))
+
+
+def only_link(*ranges: str) -> str:
+    """Narrows the table of cases that is on show."""
+    return link(only=",".join(filter(None, ranges)))
+
+
+def range_of(feature: str, values: Floats) -> str:
+    """The range of a feature that holds these values, or "" if none is known."""
+    known = values[np.isfinite(values)]
+    return f"{feature}:{json_number(known.min())}:{json_number(known.max())}" if len(known) else ""
+
+
+def case_links(games: CaseTable, beside: Run | None = None) -> list[str]:
+    """For each game, the link that opens it."""
+    runs = link(of=games.run.name, **{"with": beside.name if beside else ""})
+    return [f"{runs}&case={name}" for name in case_ids(games.run)[games.rows]]

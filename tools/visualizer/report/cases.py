@@ -1,18 +1,18 @@
-"""A run's table of cases."""
+"""Tables with a row for each case: one run's games, or the seeds by runs."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.comparison import compare, share_cases
 from ahc022.tester.analysis.seed_table import seed_table
-from ahc022.tester.core.conditions import Column as Values
-from ahc022.tester.core.conditions import is_text
+from ahc022.tester.core.conditions import Column, is_text
 from ahc022.tester.core.numbers import number_or_text
 from ahc022.tester.stats import Bools, Floats
 from ahc022.tester.views.cases import column_names, title
 from ahc022.tester.views.values import HEADINGS
-from ahc022.visualizer.report.cards import Card
-from ahc022.visualizer.report.grid import Column, Grid, label_columns
+from ahc022.visualizer.report.cards import Card, CaseColumn, CaseList, Example
 
 DECIMALS = {"relative": 3, "seconds": 2, "memory": 0}
 
@@ -27,14 +27,25 @@ def case_table(games: CaseTable, beside: CaseTable | None = None) -> Card:
             continue
         columns.append(_column(games, name))
         if name == "score" and games.measure in ("rank", "log"):
-            columns.append(Column(HEADINGS[games.measure], games.sign * games.values, 3))
+            columns.append(CaseColumn(HEADINGS[games.measure], games.sign * games.values, 3))
         if name == "score" and beside and share_cases(beside, games):
             columns += [_scores_of(beside, games), change_column(beside, games, games["key"])]
             note += f", or its change to open it beside {beside.run.name}"
-    return Card("Cases", note + ".", cases=Grid(examples, columns), wide=True)
+    return Card("Cases", note + ".", cases=CaseList(examples, columns), wide=True)
 
 
-def changes(before: CaseTable, after: CaseTable, keys: Values) -> Floats:
+def label_columns(examples: Sequence[Example]) -> list[CaseColumn]:
+    """Each case's seed and features."""
+    records = [games.run.cases[games.rows[row]] for games, row in examples]
+    seeds = [str(record["seed"]) for record in records]  # JavaScript's numbers cannot hold 64 bits
+    columns = [CaseColumn("seed", seeds)]
+    for name in examples[0][0].run.problem.features if examples else ():
+        values = [record[name] if name in record.dtype.fields else None for record in records]
+        columns.append(CaseColumn(name, values, feature=name))
+    return columns
+
+
+def changes(before: CaseTable, after: CaseTable, keys: Column) -> Floats:
     """On each of these cases, the gain in value under the measure; NaN unless both played it."""
     found = {}
     if share_cases(before, after):
@@ -43,9 +54,9 @@ def changes(before: CaseTable, after: CaseTable, keys: Values) -> Floats:
     return np.array([found.get(key, np.nan) for key in keys.tolist()])
 
 
-def change_column(before: CaseTable, after: CaseTable, keys: Values) -> Column:
+def change_column(before: CaseTable, after: CaseTable, keys: Column) -> CaseColumn:
     gain = changes(before, after, keys)
-    return Column(
+    return CaseColumn(
         "change",
         after.sign * gain + 0.0,
         decimals=None if after.measure == "total" else 4,
@@ -59,31 +70,62 @@ def marked(rows: Bools, tone: str) -> dict[int, str]:
     return dict.fromkeys(np.flatnonzero(rows).tolist(), tone)
 
 
-def score_column(games: CaseTable, rows: Values) -> Column:
+def score_column(games: CaseTable, rows: Column) -> CaseColumn:
     """A run's scores at `rows` of its table, where -1 stands for a case that it has not played."""
     score = np.append(games.score, np.nan)[rows]
     failed = np.flatnonzero((rows >= 0) & np.isnan(score))
     statuses = dict(zip(failed.tolist(), games["status"][rows[failed]].tolist(), strict=True))
     name = games.run.name
-    return Column(name, score, tones=dict.fromkeys(statuses, "bad"), instead=statuses, beside=name)
+    return CaseColumn(
+        name, score, tones=dict.fromkeys(statuses, "bad"), instead=statuses, beside=name
+    )
 
 
-def _scores_of(other: CaseTable, games: CaseTable) -> Column:
+def _scores_of(other: CaseTable, games: CaseTable) -> CaseColumn:
     rows = seed_table([other]).row[:, 0]
     row_of = dict(zip(other["key"][rows].tolist(), rows.tolist(), strict=True))
     return score_column(other, np.array([row_of.get(key, -1) for key in games["key"].tolist()]))
 
 
-def _column(games: CaseTable, name: str) -> Column:
+def _column(games: CaseTable, name: str) -> CaseColumn:
     heading = title(games.run.problem, name)
     if name == "status":
-        return Column(heading, games[name], tones=marked(~games.ok, "bad"))
+        return CaseColumn(heading, games[name], tones=marked(~games.ok, "bad"))
     if name == "score":  # A failure has none, so that it sorts last whichever way is better.
-        return Column(heading, games.score)
+        return CaseColumn(heading, games.score)
     values = games.column(name)
     if is_text(values):  # It may still hold numbers, which sort as such.
-        return Column(heading, [number_or_text(text) if text else None for text in values])
+        return CaseColumn(heading, [number_or_text(text) if text else None for text in values])
     if name in games.data_names:
         infinite = np.flatnonzero(np.isinf(values)).tolist()
-        return Column(heading, values, instead={row: str(values[row]) for row in infinite})
-    return Column(heading, values, DECIMALS.get(name))
+        return CaseColumn(heading, values, instead={row: str(values[row]) for row in infinite})
+    return CaseColumn(heading, values, DECIMALS.get(name))
+
+
+def seeds_card(games: CaseTable, beside: CaseTable | None, others: Sequence[CaseTable]) -> Card:
+    """The cases that `games` has lost most on since `beside` come first."""
+    tables = [games, *([beside] if beside else []), *others]
+    found = seed_table(tables)
+    examples = [found.example(case) for case in range(len(found.row))]
+    keys = np.array([table.run.cases["key"][table.rows[row]] for table, row in examples])
+    relative = np.append(games.relative, np.nan)[found.row[:, 0]]
+    order = np.lexsort((relative, changes(beside, games, keys)) if beside else (relative,))
+
+    examples = [examples[case] for case in order]
+    columns = label_columns(examples)
+    if beside:
+        columns.append(change_column(beside, games, keys[order]))
+    for k, table in enumerate(tables):
+        column = score_column(table, found.row[order, k])
+        tones = {**column.tones, **marked(found.is_best[order, k], "best")}
+        columns.append(column._replace(tones=tones))
+    columns.append(CaseColumn("best stored", found.best[order]))
+
+    name, first = games.run.name, f"The worst cases of {games.run.name} come first."
+    if beside:
+        first = (
+            f"The worst regressions come first: change is {name} minus {beside.run.name}, "
+            f"in {games.measure_words}."
+        )
+    note = f"Raw scores, with each seed’s best in green. {first} A score opens beside {name}."
+    return Card("Seeds by runs", note, cases=CaseList(examples, columns), wide=True)

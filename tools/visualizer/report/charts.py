@@ -13,11 +13,12 @@ from ahc022.tester.stats.paired import Interval
 from ahc022.visualizer.palette import SERIES
 
 Spec = dict[str, Any]
+FAINT = {"size": 5, "opacity": 0.6}  # for dots that come in crowds
 
 
-def text(words: str) -> str:
-    """The user's text, which Plotly would otherwise read as HTML."""
-    return html.escape(words, quote=False)
+def text(*lines: str) -> str:
+    """The user's text, which Plotly would otherwise read as HTML. Empty lines are left out."""
+    return "<br>".join(html.escape(line, quote=False) for line in lines if line)
 
 
 def colour(index: int, opacity: float = 1) -> str:
@@ -25,12 +26,15 @@ def colour(index: int, opacity: float = 1) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
-class Axis:
+def axis(title: str, **more: Any) -> Spec:
+    return {"title": {"text": text(title)}, "zeroline": False} | more
+
+
+class FeatureAxis:
     """A feature along x, spaced as the problem's bands ask."""
 
     def __init__(self, games: CaseTable, feature: str) -> None:
-        self.layout: Spec = {"title": {"text": text(feature)}, "zeroline": False}
-        self.power = 1.0
+        self.layout, self.power = axis(feature), 1.0
         if (bands := games.run.problem.bands) and bands.feature == feature and bands.ticks:
             self.power = bands.power
             self.layout |= {"tickvals": self.place(bands.ticks), "ticktext": list(bands.ticks)}
@@ -41,26 +45,24 @@ class Axis:
 
 def categories(title: str, labels: Sequence[str]) -> Spec:
     """An axis with the labels at 0, 1, 2 and so on."""
-    return {
-        "title": {"text": text(title)},
-        "tickvals": list(range(len(labels))),
-        "ticktext": list(map(text, labels)),
-        "range": [-0.5, len(labels) - 0.5],
-        "showgrid": False,
-        "zeroline": False,
-    }
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": list(map(text, labels))}
+    return axis(title, range=[-0.5, len(labels) - 0.5], showgrid=False) | ticks
 
 
-def series(name: str, index: int, x: ArrayLike, y: ArrayLike, mode: str, **more: Any) -> Spec:
-    """A scatter trace in the colour of series `index`. `text`, if given, is what a hover shows."""
+def series(name: str, index: int, x: ArrayLike, y: ArrayLike, **more: Any) -> Spec:
+    """A scatter trace in the colour of series `index`: dots, unless a `mode` is given.
+
+    `text` is what a hover shows, and `customdata` the links. `marker` adds to the usual one.
+    """
+    marker = {"color": colour(index), "size": 7} | more.pop("marker", {})
     return {
         "type": "scatter",
         "name": text(name),
         "legendgroup": str(index),
         "x": x,
         "y": y,
-        "mode": mode,
-        "marker": {"color": colour(index), "size": 7},
+        "mode": "markers",
+        "marker": marker,
         "line": {"color": colour(index), "width": 2},
         "hoverinfo": "text" if "text" in more else "skip",
     } | more
@@ -73,27 +75,16 @@ def error_bars(mean: ArrayLike, low: ArrayLike, high: ArrayLike, tint: str) -> S
 
 
 def estimates(
-    name: str,
-    index: int,
-    x: ArrayLike,
-    found: Sequence[Interval],
-    hover: Sequence[str],
-    fade: float,
+    name: str, index: int, x: ArrayLike, found: Sequence[Interval], fade: float = 1, **more: Any
 ) -> Spec:
-    """Means with their intervals."""
+    """A series of means with their intervals."""
     mean, low, high = np.array([interval[:3] for interval in found]).reshape(-1, 3).T
     bars = error_bars(mean, low, high, colour(index, fade))
-    return series(name, index, x, mean, "markers", error_y=bars, text=list(map(text, hover)))
+    return series(name, index, x, mean, error_y=bars, **more)
 
 
-def figure(
-    traces: Sequence[Spec], x: Spec, y_title: str, level: float | None = None, **y: Any
-) -> Spec:
-    """`level` draws a dashed line across. Other keywords go to the y axis."""
-    line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
-    layout = {
-        "xaxis": x,
-        "yaxis": {"title": {"text": text(y_title)}, "zeroline": False} | y,
-        "shapes": [] if level is None else [line],
-    }
-    return {"data": list(traces), "layout": layout}
+def figure(traces: Sequence[Spec], x: Spec, y: Spec, *levels: float | None, **layout: Any) -> Spec:
+    """`x` and `y` are the axes. A dashed line goes across at each level."""
+    line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1}
+    shapes = [line | {"y0": level, "y1": level} for level in levels if level is not None]
+    return {"data": list(traces), "layout": {"xaxis": x, "yaxis": y, "shapes": shapes} | layout}

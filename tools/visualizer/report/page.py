@@ -1,4 +1,7 @@
-"""The report's page. It is one file, so it holds the pages of a few cases, and commands for all."""
+"""The report's page, and which cards it has on runs.
+
+It is one file, so it holds the pages of a few cases, and commands for all.
+"""
 
 import shlex
 from collections import Counter
@@ -7,14 +10,61 @@ from functools import cache
 
 from plotly.offline import get_plotlyjs
 
+from ahc022.solver.errors import UserError
+from ahc022.tester.analysis.apart import require_same_judging
+from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.analysis.groups import BAND, main_feature
+from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.store.run import Run
+from ahc022.tester.views.scoreboard import Scoreboard
 from ahc022.visualizer.pages import render
-from ahc022.visualizer.report.cards import Section, blobs_of, cards_of
-from ahc022.visualizer.report.grid import Column, Grid
+from ahc022.visualizer.palette import GREY
+from ahc022.visualizer.report import ratings, scores, weakness
+from ahc022.visualizer.report.cards import CaseColumn, CaseList, Section, blobs_of, cards_of
+from ahc022.visualizer.report.cases import case_table
 from ahc022.visualizer.scenes import failure
+
+CHARTED = GREY  # as many runs as have a colour of their own
 
 Kept = Mapping[tuple[Run, int], str]
 """The pages of some games, by run and row."""
+
+
+def tables_of(problem_runs: ProblemRuns, runs: Sequence[Run]) -> list[CaseTable]:
+    for run in runs:
+        if run.problem.identity == runs[0].problem.identity:
+            require_same_judging(runs[0], run)
+        if run not in problem_runs.runs:
+            raise UserError(f"runs {runs[0].name} and {run.name} are of different problems")
+        if not len(run.cases):
+            raise UserError(f"run {run.name} has no finished case")
+    return list(map(problem_runs.table, runs))
+
+
+def run_sections(problem_runs: ProblemRuns, tables: Sequence[CaseTable]) -> list[Section]:
+    board = Scoreboard(problem_runs, BAND)
+    overview = [scores.scoreboard(board, tables, links=len(tables) <= CHARTED)]
+    if len(tables) > CHARTED:
+        overview[0].note += f" The charts show the first {CHARTED} runs; all are rated."
+        tables = tables[:CHARTED]
+    if feature := main_feature(tables):
+        overview += [scores.by_feature(tables, feature), scores.by_band(board, tables)]
+    differences = [
+        card
+        for index, games in enumerate(tables[1:], 1)
+        for card in scores.difference(board, tables[0], games, index, tabs=True)
+    ]
+    tabs = {
+        games.run.name: [*weakness.maps(games), *weakness.spending(games), case_table(games)]
+        for games in tables
+    }
+    sections = [
+        Section("Scores", overview),
+        Section("Differences", differences),
+        Section("One run", tabs=tabs),
+        Section("Ratings", ratings.rating_cards(problem_runs, tables, tables[-1])),
+    ]
+    return [section for section in sections if section.cards or section.tabs]
 
 
 def report_page(title: str, sections: Sequence[Section], kept: Kept, options: Sequence[str]) -> str:
@@ -28,18 +78,18 @@ def report_page(title: str, sections: Sequence[Section], kept: Kept, options: Se
     return render("web/report", blobs, title=title, sections=sections, plotly=get_plotlyjs())
 
 
-def _add_openings(grid: Grid, names: Kept, options: Sequence[str]) -> None:
+def _add_openings(cases: CaseList, names: Kept, options: Sequence[str]) -> None:
     """What web/report.js shows when a row is clicked."""
     plays = cache(lambda run: Counter(run.cases["seed"].tolist()))
     commands, failures, pages = [], [], []
-    for games, row in grid.games:
+    for games, row in cases.games:
         run, stored = games.run, int(games.rows[row])
         seed = int(run.cases["seed"][stored])
         address = games.address(row) if plays(run)[seed] > 1 else ["--seed", str(seed)]
         commands.append(shlex.join(["ahc022", "vis", "--run", run.name, *options, *address]))
         failures.append(failure(run, stored))
         pages.append(names.get((run, stored), ""))
-    grid.more = {"commands": commands, "failures": failures, "pages": pages}
+    cases.more = {"commands": commands, "failures": failures, "pages": pages}
     if rows := [row for row, page in enumerate(pages) if page]:
         words = ["open" if page else None for page in pages]
-        grid.columns.append(Column("view", words, tones=dict.fromkeys(rows, "link")))
+        cases.columns.append(CaseColumn("view", words, tones=dict.fromkeys(rows, "link")))

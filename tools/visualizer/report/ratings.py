@@ -15,10 +15,13 @@ from ahc022.tester.stats import Ints
 from ahc022.tester.views.cases import label
 from ahc022.tester.views.text import counted, fixed, percent
 from ahc022.visualizer.palette import GREY
-from ahc022.visualizer.report.cards import Card, Cell
+from ahc022.visualizer.report.cards import Card, CaseColumn, CaseList, Entry, case_links
+from ahc022.visualizer.report.cases import label_columns
 from ahc022.visualizer.report.charts import (
-    Axis,
+    FAINT,
+    FeatureAxis,
     Spec,
+    axis,
     categories,
     colour,
     error_bars,
@@ -26,8 +29,6 @@ from ahc022.visualizer.report.charts import (
     series,
     text,
 )
-from ahc022.visualizer.report.grid import Column, Grid, label_columns
-from ahc022.visualizer.report.links import case_links
 
 STUDIED = 10
 ROW_PIXELS = 22
@@ -55,22 +56,20 @@ def run_ratings(ladder: Ladder, tables: Sequence[CaseTable]) -> Card:
         for k, a, b in zip(order, low, high, strict=True)
     ]
     bars = error_bars(rating, low, high, colour(GREY, 0.7))
-    trace = series("", GREY, rating, np.arange(len(order)), "markers", text=hover, error_x=bars)
-    trace["marker"] = {
+    marker = {
         "color": [colour(shown.get(runs[k], GREY)) for k in order],
         "size": [12 if runs[k] in shown else 7 for k in order],
         "opacity": 1,
     }
+    trace = series("", GREY, rating, np.arange(len(order)), text=hover, error_x=bars, marker=marker)
     margin = 50 + np.ptp(rating) / 4  # a run of a few cases has an interval far too wide to fit
-    chart = figure([trace], {"range": [min(rating) - margin, max(rating) + margin]}, "")
-    layout, names = chart["layout"], categories("", [runs[k].name for k in order])
-    layout["xaxis"] |= {"side": "top", "zeroline": False}
-    layout["yaxis"] = names | {"range": names["range"][::-1]}
-    layout |= {"height": max(320, 60 + ROW_PIXELS * len(order)), "margin": {"t": 48, "b": 8}}
+    x = {"range": [min(rating) - margin, max(rating) + margin], "side": "top", "zeroline": False}
+    y = categories("", [runs[k].name for k in order]) | {"range": [len(order) - 0.5, -0.5]}
+    cuts = (np.flatnonzero(np.diff(found.group[order])) + 0.5).tolist()
+    height = max(320, 60 + ROW_PIXELS * len(order))
+    chart = figure([trace], x, y, *cuts, height=height, margin={"t": 48, "b": 8})
     note = "Bradley–Terry on the Elo scale, with 95% intervals. The chosen runs are in colour."
-    if cuts := (np.flatnonzero(np.diff(found.group[order])) + 0.5).tolist():
-        line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1}
-        layout["shapes"] = [line | {"y0": y, "y1": y} for y in cuts]
+    if cuts:
         note += " Runs parted by a dashed line share no cases, and cannot be compared."
     if unrated := len(runs) - len(order):
         note += f" Not rated, as no other run has their cases: {counted(unrated, 'run')}."
@@ -94,24 +93,24 @@ def case_ratings(ladder: Ladder) -> list[Card]:
     ]
     # A nearly flat curve can put its 50% point anywhere.
     low, high = np.nanmin(ladder.ratings.rating), np.nanmax(ladder.ratings.rating)
-    axis = {
+    x = {
         "title": {"text": "difficulty: the rating with a 50% chance"},
         "autorangeoptions": {"clipmin": low - (high - low) / 4, "clipmax": high + (high - low) / 4},
     }
     note += " A number on a dot counts the cases that share it."
-    chart = figure(traces, axis, "discrimination", rangemode="tozero")
+    chart = figure(traces, x, axis("discrimination", rangemode="tozero"))
 
     order = np.argsort(-difficulty)[: rated.sum()]
     examples = list(map(ladder.example, order))
     columns = [
         *label_columns(examples),
-        Column("difficulty", difficulty[order], 0),
-        Column("discrimination", ladder.discrimination[order], 2),
-        Column("runs that solved it", ladder.solvers[order]),
-        Column("runs that played it", ladder.players[order]),
-        Column("note", notes[order], text=True),
+        CaseColumn("difficulty", difficulty[order], 0),
+        CaseColumn("discrimination", ladder.discrimination[order], 2),
+        CaseColumn("runs that solved it", ladder.solvers[order]),
+        CaseColumn("runs that played it", ladder.players[order]),
+        CaseColumn("note", notes[order], text=True),
     ]
-    table = Card("Rated cases", "The hardest first.", cases=Grid(examples, columns), wide=True)
+    table = Card("Rated cases", "The hardest first.", cases=CaseList(examples, columns), wide=True)
     return [Card(title, note, chart), table]
 
 
@@ -127,11 +126,11 @@ def _dots(name: str, index: int, ladder: Ladder, cases: Ints) -> Spec:
         lines += [_label(*ladder.example(case)) for case in members[:NAMED_IN_A_DOT]]
         if (more := len(members) - NAMED_IN_A_DOT) > 0:
             lines.append(f"and {more:,} more, in the table below")
-        hover.append("<br>".join(map(text, filter(None, lines))))
+        hover.append(text(*lines))
     counts = np.array([len(members) for members in places.values()])
     crowded = len(places) > MOST_COUNTED_DOTS
     xs, ys = np.reshape(list(places), (-1, 2)).T
-    dots = series(name, index, xs, ys, "markers+text", hovertext=hover, hoverinfo="text")
+    dots = series(name, index, xs, ys, mode="markers+text", hovertext=hover, hoverinfo="text")
     sizes = 4 + np.sqrt(counts) if crowded else np.where(counts > 1, 14 + 6 * np.log10(counts), 7)
     dots["marker"] |= {"size": sizes, "opacity": 0.6, "line": {"width": 0}}
     dots["text"] = [str(count) if count > 1 and not crowded else "" for count in counts]
@@ -142,35 +141,32 @@ def breaking(tables: Sequence[CaseTable], feature: str) -> Card:
     clean = tables[0].run.problem.clean_words
     if all(games.clean.all() for games in tables):
         return Card("Breaking point", f"There is none: every case has {clean}.")
-    found, axis = breaking_points(tables), Axis(tables[0], feature)
+    found, along = breaking_points(tables), FeatureAxis(tables[0], feature)
     traces, points = [], []
     for index, games in enumerate(tables):
         if feature not in games.run.problem.features:
             continue
         name, parts = games.run.name, groups(games, feature)
         hover = [text(f"{name}, {feature} {part.label}: {percent(part.clean)}") for part in parts]
-        x, y = axis.place([part.position for part in parts]), [part.clean for part in parts]
-        traces.append(series(name, index, x, y, "markers", text=hover))
-        traces[-1]["marker"] |= {"size": 5, "opacity": 0.6}
+        x, y = along.place([part.position for part in parts]), [part.clean for part in parts]
+        traces.append(series(name, index, x, y, text=hover, marker=FAINT))
         values = np.linspace(games[feature].min(), games[feature].max(), 300)
-        curve = found.chance(index, values)
-        traces.append(series(name, index, axis.place(values), curve, "lines", showlegend=False))
+        x, curve = along.place(values), found.chance(index, values)
+        traces.append(series(name, index, x, curve, mode="lines", showlegend=False))
         point = found.points[index]
         crossing = f"50% at {feature} = {point:.4g}" if np.isfinite(point) else found.note(index)
         points.append(f"{name}: {crossing}.")
-    chart = figure(
-        traces, axis.layout, f"chance of {clean}", 0.5, range=[-0.04, 1.04], tickformat=".0%"
-    )
-    return Card("Breaking point", " ".join(points), chart)
+    chance = axis(f"chance of {clean}", range=[-0.04, 1.04], tickformat=".0%")
+    return Card("Breaking point", " ".join(points), figure(traces, along.layout, chance, 0.5))
 
 
 def advice(ladder: Ladder, games: CaseTable) -> Card:
     ladder = ladder.at_level_of(games)
     found = worth_studying(ladder, games, STUDIED)
     links = case_links(found.games)
-    rows: list[dict[str, str | Cell]] = [
+    rows: list[dict[str, str | Entry]] = [
         {
-            "Case": Cell(_label(found.games, row), link=links[row]),
+            "Case": Entry(_label(found.games, row), link=links[row]),
             "Relative score": fixed(found.games.relative[row]),
             "Chance to solve": percent(found.chance[row]),
             "Difficulty": fixed(ladder.difficulty[case], 0),

@@ -1,21 +1,45 @@
-"""A study: its verdict, and for each band the winner's values and the search that found them."""
+"""A study: its verdict, and for each band the winner's values and the search that found them.
+
+Every figure in a chart is a gain over the baseline, so higher is better under any measure.
+"""
 
 import shlex
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import optuna
+from optuna.distributions import BaseDistribution, CategoricalDistribution
+from optuna.importance import PedAnovaImportanceEvaluator, get_param_importances
 from optuna.trial import FrozenTrial, TrialState
 
+from ahc022.tester.stats import Floats
+from ahc022.tester.stats.measures import WORDS
 from ahc022.tester.tuning import storage
 from ahc022.tester.views.text import amount, counted
 from ahc022.tester.views.values import signed_cell
-from ahc022.visualizer.report import trials as charts
-from ahc022.visualizer.report.cards import Card, Cell, Section
+from ahc022.visualizer.palette import GREY
+from ahc022.visualizer.report.cards import Card, Entry, Section
+from ahc022.visualizer.report.charts import (
+    FAINT,
+    Spec,
+    axis,
+    categories,
+    colour,
+    figure,
+    series,
+    text,
+)
 
 Json = Mapping[str, Any]
-"""A verdict as `tune --json` prints it, or one of its bands. Format 1 lacks some keys."""
+"""A verdict as `tune --json` prints it, or a part of one. Format 1 lacks some keys."""
+
+TOP_SHARE = 0.25
+FEWEST_FOR_IMPORTANCE = 20  # PED-ANOVA wants five trials in the top share
+WINDOW = 10
 
 
 def study_sections(results: Path, name: str) -> list[Section]:
@@ -40,7 +64,7 @@ def study_sections(results: Path, name: str) -> list[Section]:
         band = bands.get(label, {})
         effects = [] if later else band.get("parameters", [])
         cards = [_values(band, outdated=bool(later))] if band.get("winner") else []
-        sections.append(Section(f"{name}: {label}", cards + charts.search_cards(trials, effects)))
+        sections.append(Section(f"{name}: {label}", cards + search_cards(trials, effects)))
     return sections
 
 
@@ -95,14 +119,14 @@ def _failures(band: Json) -> str:
     return f"The winner for {band['label']} failed {failed}, and the baseline {baseline:,}."
 
 
-def _band_row(band: Json) -> dict[str, str | Cell]:
+def _band_row(band: Json) -> dict[str, str | Entry]:
     failures = band["failures"]
     return {
         "Cases": band["label"],
         "Gain": _gain(band["gain"]),
         "95% interval": f"{_gain(band['low'])} to {_gain(band['high'])}",
         "Fresh cases": f"{band['cases']:,}",
-        "Winner failed": Cell(f"{failures['winner']:,}", tone="bad" if failures["winner"] else ""),
+        "Winner failed": Entry(f"{failures['winner']:,}", tone="bad" if failures["winner"] else ""),
         "Baseline failed": f"{failures['baseline']:,}",
         "Kept": "the winner" if band["improved"] else "the baseline",
     }
@@ -117,16 +141,16 @@ def _values(band: Json, outdated: bool) -> Card:
     effects = {effect["name"]: effect for effect in band.get("parameters", [])}
     rows = []
     for name in dict.fromkeys([*effects, *band["winner"], *band["best"]]):
-        row: dict[str, str | Cell] = {
+        row: dict[str, str | Entry] = {
             "Parameter": name,
-            "Winner": Cell(str(band["winner"].get(name, "–")), tone="wraps"),
+            "Winner": Entry(str(band["winner"].get(name, "–")), tone="wraps"),
         }
         if not band["improved"]:
-            row["Kept"] = Cell(str(band["best"].get(name, "–")), tone="wraps")
+            row["Kept"] = Entry(str(band["best"].get(name, "–")), tone="wraps")
         if effects:
             effect = effects.get(name)
             row["Worst value costs"] = amount(effect["effect"]).full if effect else "–"
-            row["Mattered"] = Cell(_mattered(effect) if effect else "–", tone="wraps")
+            row["Mattered"] = Entry(_mattered(effect) if effect else "–", tone="wraps")
         rows.append(row)
     title = "Values of the earlier result" if outdated else "Values"
     return Card(title, rows=rows, text=("Parameter", "Winner", "Kept", "Mattered"), wide=True)
@@ -136,3 +160,103 @@ def _mattered(effect: Json) -> str:
     if effect["edge"]:
         return f"yes, and it is at the {effect['edge']} edge of its range"
     return "yes" if effect["mattered"] else "not clearly"
+
+
+def search_cards(trials: list[FrozenTrial], effects: Sequence[Json]) -> list[Card]:
+    """With no `effects`, as in a study that is under way, the trials alone tell of them."""
+    if not trials:
+        return [Card("Progress", "No trial has finished.")]
+    measure = _measure(trials[-1])
+    trials = [trial for trial in trials if _measure(trial) == measure]
+    baseline = next((t.values[0] for t in trials if t.user_attrs["kind"] == "baseline"), 0)
+    tried = [trial for trial in trials if trial.user_attrs["kind"] != "baseline"]
+    gains, words = np.array([t.values[0] - baseline for t in tried]), f"gain in {WORDS[measure]}"
+    cards = [_progress(tried, gains, words)]
+    ranges = {name: kind for trial in trials for name, kind in trial.distributions.items()}
+    if effects:
+        if len(effects) > 1:
+            sizes = {effect["name"]: effect["effect"] for effect in effects}
+            cards.append(_importance(sizes, "The most that a wrong value of each would lose."))
+        return cards + [_curve(effect, ranges.get(effect["name"]), words) for effect in effects]
+    varied = [n for n in ranges if len({t.params[n] for t in tried if n in t.params}) > 1]
+    if len(varied) > 1 and len(trials) >= FEWEST_FOR_IMPORTANCE:
+        note = f"How much each matters for reaching the best {TOP_SHARE:.0%} of trials."
+        cards.append(_importance(_shares(trials, varied), f"{note} A rough guide, by PED-ANOVA."))
+    return cards + [_slice(name, ranges[name], tried, gains, words) for name in varied]
+
+
+def _measure(trial: FrozenTrial) -> Any:
+    return trial.user_attrs.get("measure", "relative")
+
+
+def _progress(trials: list[FrozenTrial], gains: Floats, words: str) -> Card:
+    numbers = [trial.number for trial in trials]
+    usual = [np.median(gains[max(0, k + 1 - WINDOW) : k + 1]) for k in range(len(trials))]
+    hover = list(map(_about, trials, gains))
+    dots = series("trial", 0, numbers, gains, text=hover, marker=FAINT | {"size": 6})
+    line = series(f"median of the last {WINDOW}", 1, numbers, usual, mode="lines")
+    note = f"{counted(len(trials), 'trial')} against the baseline, which is the dashed line."
+    note += " A trial on few cases is a rough estimate."
+    return Card("Progress", note, figure([dots, line], axis("trial"), axis(words), 0))
+
+
+def _about(trial: FrozenTrial, gain: float) -> str:
+    games = counted(len(trial.user_attrs["scores"]), "game")
+    values = (f"{name} = {value}" for name, value in trial.user_attrs["values"].items())
+    return text(f"trial {trial.number}: {signed_cell(gain, 4).full} in {games}", *values)
+
+
+def _shares(trials: list[FrozenTrial], names: list[str]) -> dict[str, float]:
+    study = optuna.create_study(direction="maximize")
+    study.add_trials([trial for trial in trials if trial.params])
+    # Over the whole space: among the trials alone, a parameter that is settled looks idle.
+    evaluator = PedAnovaImportanceEvaluator(target_quantile=TOP_SHARE, evaluate_on_local=False)
+    with warnings.catch_warnings(action="ignore"):  # of parameters that few trials set
+        return get_param_importances(study, evaluator=evaluator, params=names)
+
+
+def _importance(sizes: Mapping[str, float], note: str) -> Card:
+    names = sorted(sizes, key=sizes.__getitem__)
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "width": min(0.6, len(names) / 10),
+        "marker": {"color": colour(0)},
+    }
+    bars |= {"x": [sizes[name] for name in names], "y": list(range(len(names))), "hoverinfo": "x"}
+    height = max(320, 70 + 22 * len(names))
+    return Card("Importance", note, figure([bars], {}, categories("", names), height=height))
+
+
+def _curve(effect: Json, kind: BaseDistribution | None, words: str) -> Card:
+    name, (values, gains) = effect["name"], zip(*effect["curve"], strict=True)
+    (*x, winner), along = _along(name, kind, [*values, effect["value"]])
+    mode = "markers" if "tickvals" in along else "lines"
+    hover = [text(f"{value}: {signed_cell(gain, 4).full}") for value, gain in effect["curve"]]
+    curve = series("estimate", 0, x, gains, mode=mode, text=hover)
+    best = series(
+        "winner", 1, [winner], [0], text=[text(str(effect["value"]))], marker={"size": 11}
+    )
+    note = "What the winner would gain or lose if only this changed, as the search estimates it."
+    return Card(f"Effect of {name}", note, figure([curve, best], along, axis(words)))
+
+
+def _slice(
+    name: str, kind: BaseDistribution, trials: list[FrozenTrial], gains: Floats, words: str
+) -> Card:
+    rows = [k for k, trial in enumerate(trials) if name in trial.params]
+    x, along = _along(name, kind, [trials[k].params[name] for k in rows])
+    hover = [_about(trials[k], gains[k]) for k in rows]
+    dots = series("trial", 0, x, gains[rows], text=hover)
+    dots["marker"] |= {"color": rows, "colorscale": [[0, colour(GREY, 0.5)], [1, colour(0)]]}
+    note = "Each dot is a trial. The later ones are blue."
+    return Card(f"Effect of {name}", note, figure([dots], along, axis(words), 0))
+
+
+def _along(name: str, kind: BaseDistribution | None, values: list[Any]) -> tuple[list[Any], Spec]:
+    """Where a parameter's values go on the x axis, and that axis."""
+    if isinstance(kind, CategoricalDistribution) or any(isinstance(x, str | bool) for x in values):
+        labels = list(dict.fromkeys(map(str, [*getattr(kind, "choices", ()), *values])))
+        return [labels.index(str(value)) for value in values], categories(name, labels)
+    scale = "log" if getattr(kind, "log", False) else "linear"
+    return values, axis(name, type=scale, minexponent=7)

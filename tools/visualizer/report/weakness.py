@@ -7,10 +7,17 @@ import numpy as np
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.groups import buckets, by_value, main_feature
 from ahc022.tester.core.numbers import json_number
-from ahc022.visualizer import palette
-from ahc022.visualizer.report.cards import Card
-from ahc022.visualizer.report.charts import Axis, categories, figure, series, text
-from ahc022.visualizer.report.links import case_links, only_link, range_of
+from ahc022.visualizer.palette import WRONG
+from ahc022.visualizer.report.cards import Card, case_links, only_link, range_of
+from ahc022.visualizer.report.charts import (
+    FAINT,
+    FeatureAxis,
+    axis,
+    categories,
+    figure,
+    series,
+    text,
+)
 
 CASES_IN_A_CELL = 4
 MOST_MAPS = 4
@@ -34,7 +41,7 @@ def _costs(games: CaseTable, parts: Sequence[str], feature: str) -> Card:
     title, games = f"{' against '.join(parts).capitalize()} cost", games.take(games.ok)
     if not len(games):
         return Card(title, "Every case failed.")
-    axis, found, traces = Axis(games, feature), buckets([games], feature), []
+    along, found, traces = FeatureAxis(games, feature), buckets([games], feature), []
     means = {
         name: np.bincount(found.bucket, games[name]) / np.bincount(found.bucket) for name in parts
     }
@@ -44,27 +51,27 @@ def _costs(games: CaseTable, parts: Sequence[str], feature: str) -> Card:
             f"{feature} {label}: {name} {cost:,.0f}, {share:.0%} of the whole"
             for label, cost, share in zip(found.labels, mean, mean / total, strict=True)
         ]
-        x = axis.place(found.position)
-        traces.append(series(name, index, x, mean, "lines+markers", text=hover))
-    chart = figure(traces, axis.layout, "mean cost", type="log", dtick="D2", tickformat="~s")
+        x = along.place(found.position)
+        traces.append(series(name, index, x, mean, mode="lines+markers", text=hover))
+    chart = figure(traces, along.layout, axis("mean cost", type="log", dtick="D2", tickformat="~s"))
     return Card(title, "Means over the accepted cases, on a log scale.", chart)
 
 
 def _time(games: CaseTable, feature: str) -> Card:
-    axis, limit, traces = Axis(games, feature), games.run.info.time_limit, []
-    for name, part in (("accepted", games.take(games.ok)), ("failed", games.take(~games.ok))):
+    along, limit, traces = FeatureAxis(games, feature), games.run.info.time_limit, []
+    kinds = ("accepted", games.ok, FAINT), ("failed", ~games.ok, {"color": WRONG, "symbol": "x"})
+    for name, which, marker in kinds:
+        part = games.take(which)
         cases = zip(part["seed"], part["status"], part["seconds"], strict=True)
         hover = [f"seed {seed}: {status} in {seconds:.3f} s" for seed, status, seconds in cases]
-        x = axis.place(part[feature])
-        traces.append(series(name, 0, x, part["seconds"], "markers", text=hover, legendgroup=name))
-        traces[-1]["customdata"] = case_links(part)
-    traces[0]["marker"] |= {"size": 5, "opacity": 0.6}
-    traces[1]["marker"] |= {"color": palette.WRONG, "symbol": "x"}
+        about = {"text": hover, "customdata": case_links(part), "marker": marker}
+        x = along.place(part[feature])
+        traces.append(series(name, 0, x, part["seconds"], legendgroup=name, **about))
     slowest = games["seconds"].max()
     note = f"The slowest took {slowest:.2f} s. "
     note += f"The dashed line is the limit, {limit:g} s." if limit else "There was no limit."
     top = 1.08 * max(slowest, limit or 0, 0.001)
-    chart = figure(traces, axis.layout, "seconds", limit, range=[-0.02 * top, top])
+    chart = figure(traces, along.layout, axis("seconds", range=[-0.02 * top, top]), limit)
     return Card("Time against the limit", note, chart)
 
 
@@ -107,7 +114,6 @@ def _map(games: CaseTable, up: str, across: str) -> Card:
         "xgap": 2,
         "ygap": 2,
     }
-    chart = figure([trace], categories(across, columns.labels), up)
-    chart["layout"]["yaxis"] = categories(up, rows.labels)
+    chart = figure([trace], categories(across, columns.labels), categories(up, rows.labels))
     note = f"Mean {games.measure_words}. Dark is weak. Click a cell to see its cases."
     return Card(f"Map over {up} × {across}", note, chart)

@@ -1,30 +1,41 @@
 // Brings the cards that are on show to life: their tables first, as charts take longer.
 
+import { address, changeAddress } from "./address.js";
+import { CaseList } from "./cases.js";
 import { drawCharts } from "./charts.js";
-import { Grid } from "./grid.js";
-import { sortRows } from "./sorting.js";
+import { sorted } from "./table.js";
+import { showCase } from "./viewer.js";
 
-const grids = new WeakMap();
-
-/** Gives the tables of cases that are on show. */
-async function showTables(address) {
-  for (const table of document.querySelectorAll("[data-sortable]")) sortRows(table, address);
-  const roots = [...document.querySelectorAll("[data-cases]")].filter((root) => root.offsetParent);
-  for (const root of roots) {
-    if (!grids.has(root)) grids.set(root, new Grid(root, address));
-    await grids.get(root).update();
-  }
-  return roots.map((root) => grids.get(root));
+/** Sorts a small table that Python wrote out. A cell with no figure comes last. */
+function sortRows(table) {
+  const body = table.tBodies[0];
+  const value = (row, column) => {
+    const cell = row.cells[column];
+    if (Number.isFinite(Number(cell.dataset.value))) return Number(cell.dataset.value);
+    return cell.matches(".text") ? cell.textContent || null : null;
+  };
+  const rows = sorted(table, [...body.rows], value, address().sort, (sort) => {
+    changeAddress({ sort }, { replace: true });
+    sortRows(table);
+  });
+  if (rows.some((row, place) => row !== body.rows[place])) body.append(...rows);
 }
 
 const drawInTurn = inTurn(drawCharts);
 let shows = 0;
 
 /** It does not wait for the charts, so that a case can open while they are drawn. */
-export async function showCards(address, viewer) {
-  await viewer.update(await showTables(address));
+export async function showCards(caseContent) {
+  for (const table of document.querySelectorAll("[data-sortable]")) sortRows(table);
+  const roots = [...document.querySelectorAll("[data-cases]")].filter((root) => root.offsetParent);
+  for (const root of roots) {
+    root.list ??= new CaseList(root);
+    await root.list.update();
+  }
+  const lists = roots.map((root) => root.list);
+  await showCase(lists, caseContent);
   const turn = ++shows;
-  drawInTurn((link) => address.follow(link)).then(() => {
+  drawInTurn().then(() => {
     if (turn === shows) document.body.dataset.ready = "";
   });
 }

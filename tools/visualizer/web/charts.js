@@ -1,5 +1,6 @@
 // Draws the figures that Python made, in the page's light or dark theme.
 
+import { follow } from "./address.js";
 import { blob, themeColour } from "./dom.js";
 
 const CONFIG = {
@@ -35,11 +36,8 @@ function template() {
   return { layout };
 }
 
-/**
- * Draw each chart that is on show and has not been drawn so. A click on a point whose
- * `customdata` is a link gives that to `follow`.
- */
-export async function drawCharts(follow) {
+/** Draw each chart that is on show and is out of date. A point's `customdata` may be a link. */
+export async function drawCharts() {
   for (const node of document.querySelectorAll("[data-figure]")) {
     const wanted = node.dataset.figure + themeColour("card");
     if (!node.offsetParent || node.drawn === wanted) continue;

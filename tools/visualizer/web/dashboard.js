@@ -1,21 +1,21 @@
 // The dashboard: it asks the server for the view that the address names, and again as results come.
 
-import { Address } from "./address.js";
+import { address, changeAddress, onAddressChange } from "./address.js";
 import { expectCards, inTurn, showCards } from "./cards.js";
 import { onThemeChange } from "./dom.js";
 import { morph } from "./morph.js";
-import { frame, Viewer } from "./viewer.js";
+import { dialog, frame, parts } from "./viewer.js";
 
 const SERVER_KEYS = ["view", "run", "beside", "measure", "columns", "study"];
 const POLL_MS = 1000;
 const REST = 5; // after an update, rest this many times as long: solvers need the cores
 
 const view = document.getElementById("view");
-let loaded = viewQuery(Object.fromEntries(new URLSearchParams(location.search)));
+let loaded = viewQuery();
 
-function viewQuery(state) {
-  const keys = SERVER_KEYS.filter((key) => state[key]);
-  return String(new URLSearchParams(keys.map((key) => [key, state[key]])));
+function viewQuery() {
+  const keys = SERVER_KEYS.filter((key) => address()[key]);
+  return String(new URLSearchParams(keys.map((key) => [key, address()[key]])));
 }
 
 /** The answer's text, or null while the server is away. */
@@ -47,20 +47,17 @@ async function load(query) {
 }
 
 const show = inTurn(async (again) => {
-  const query = viewQuery(address.state);
+  const query = viewQuery();
   if (query !== loaded) expectCards();
   if (query !== loaded || again === true) await load(query);
-  await showCards(address, viewer);
+  await showCards(caseFrames);
 });
-const address = new Address("?", show);
 
-const viewer = new Viewer(address, (state) => {
-  const { parts } = viewer;
+function caseFrames(state) {
   const runs = () => document.getElementById("runs").cloneNode(true).children;
   parts.of.replaceChildren(...runs());
   parts.with.replaceChildren(new Option("none", ""), ...runs());
-  for (const select of viewer.dialog.querySelectorAll("select"))
-    select.value = state[select.name] ?? "";
+  for (const select of dialog.querySelectorAll("select")) select.value = state[select.name] ?? "";
   const query = (run, more) => new URLSearchParams({ case: state.case, of: run ?? "", ...more });
   parts.input.href = `/input?${query(state.of)}`;
   parts.output.href = `/output?${query(state.of)}`;
@@ -68,14 +65,12 @@ const viewer = new Viewer(address, (state) => {
     const names = [state.of, state.with].filter(Boolean);
     return names.map((run) => frame({ title: run, src: `/visualizer?${query(run)}` }));
   }
-  return [
-    frame({ title: "The case", src: `/case?${query(state.of, { with: state.with ?? "" })}` }),
-  ];
-});
+  const src = `/case?${query(state.of, { with: state.with ?? "" })}`;
+  return [frame({ title: "The case", src })];
+}
 
-document.addEventListener("change", ({ target }) =>
-  address.change({ [target.name]: target.value }),
-);
+document.addEventListener("change", ({ target }) => changeAddress({ [target.name]: target.value }));
+onAddressChange(show);
 onThemeChange(show);
 await show();
 for (let rest = POLL_MS; ; ) {

@@ -1,70 +1,53 @@
+// What all tables share: headings that sort, and rows that can be picked.
+
 import { element } from "./dom.js";
 
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** Numbers come before text, and missing values last, in either direction. */
-export function compareValues(a, b, direction) {
-  const [kind, other] = [a, b].map((value) =>
-    value === null ? 2 : Number(typeof value !== "number"),
-  );
-  if (kind !== other || a === null) return kind - other;
-  return direction * (kind ? collator.compare(a, b) : a - b);
+function compareValues(a, b, direction) {
+  const rank = (value) => (value === null ? 2 : Number(typeof value !== "number"));
+  if (rank(a) !== rank(b) || a === null) return rank(a) - rank(b);
+  return direction * (rank(a) ? collator.compare(a, b) : a - b);
 }
 
 /**
- * A table that sorts by a click on a heading. Missing values always come last.
- * A column is {title, value(item), show?(value, item), missing?(item), tone?(item), text?}.
- * `show` and `missing` give a string or a node, and `tone` a class.
- * `onSort(title, direction)` is told of each such click.
+ * The items in the order that `sort` names: a heading's title, with "-" before it if descending.
+ * That heading is marked, and a click on any heading gives the next such name to `onSort`.
+ * `value(item, column)` is what an item sorts by.
  */
-export class Table {
-  constructor(root, columns, items, { pick, onSort, limit = Infinity } = {}) {
-    Object.assign(this, { columns, items, pick, limit });
-    this.headings = columns.map((column, index) => {
-      const button = element("button", { type: "button" }, column.title);
-      button.onclick = () => {
-        const direction = this.sorted === index ? -this.direction : 1;
-        this.sort(index, direction);
-        onSort?.(column.title, direction);
-      };
-      return element("th", column.text ? { class: "text" } : {}, button);
-    });
-    this.body = element("tbody");
-    root.replaceChildren(element("thead", {}, element("tr", {}, ...this.headings)), this.body);
-    this.fill();
+export function sorted(table, items, value, sort, onSort) {
+  let order = items;
+  for (const heading of table.tHead.rows[0].cells) {
+    const { textContent: title, cellIndex: column } = heading;
+    heading.onclick = () => onSort(sort === title ? `-${title}` : title);
+    heading.removeAttribute("aria-sort");
+    if (sort !== title && sort !== `-${title}`) continue;
+    const direction = sort === title ? 1 : -1;
+    heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+    order = [...items].sort((a, b) => compareValues(value(a, column), value(b, column), direction));
   }
+  return order;
+}
 
-  sort(index, direction) {
-    Object.assign(this, { sorted: index, direction });
-    for (const heading of this.headings) heading.removeAttribute("aria-sort");
-    this.headings[index]?.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
-    this.fill();
-  }
+/** Gives a table its headings, and returns its empty body. The titles in `text` align left. */
+export function startTable(table, titles, text = []) {
+  const headings = titles.map((title) => {
+    const button = element("button", { type: "button" }, title);
+    return element("th", text.includes(title) ? { class: "text" } : {}, button);
+  });
+  table.replaceChildren(element("thead", {}, element("tr", {}, ...headings)));
+  return table.createTBody();
+}
 
-  ordered() {
-    if (this.sorted === undefined) return this.items;
-    const { value } = this.columns[this.sorted];
-    return [...this.items].sort((a, b) => compareValues(value(a), value(b), this.direction));
-  }
-
-  fill() {
-    const shown = this.ordered().slice(0, this.limit);
-    this.rows = new Map(shown.map((item) => [item, this.row(item)]));
-    this.body.replaceChildren(...this.rows.values());
-  }
-
-  row(item) {
-    const cells = this.columns.map(({ value, show = String, missing = () => "–", tone, text }) => {
-      const content = value(item) === null ? missing(item) : show(value(item), item);
-      return element("td", { class: `${text ? "text" : ""} ${tone?.(item) ?? ""}` }, content);
-    });
-    const row = element("tr", this.pick ? { tabindex: 0 } : {}, ...cells);
-    row.onclick = (event) => this.pick?.(item, event);
-    row.onkeydown = (event) => {
-      if (event.key !== "Enter" || event.target !== row) return;
-      event.preventDefault();
-      row.click();
-    };
-    return row;
-  }
+/** A row that calls `pick` on a click, or on Enter. */
+export function pickableRow(cells, pick) {
+  const row = element("tr", { tabindex: 0 }, ...cells);
+  row.onclick = pick;
+  row.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.target !== row) return;
+    event.preventDefault();
+    row.click();
+  };
+  return row;
 }

@@ -4,14 +4,14 @@ import warnings
 import numpy as np
 from matplotlib.figure import Figure
 
-from ahc022.visualizer.ahc022.game import Game
+from ahc022.visualizer.ahc022.game import ReplayedGame
 from ahc022.visualizer.ahc022.still import save_still
 
 
 def test_long_and_japanese_names_fit_and_can_be_told_apart(case, output_of, monkeypatch):
     output = output_of(case, np.eye(12, dtype=int), [(0, 0, 0)] * 5).encode()
-    games = [Game("焼きなまし" * 30 + end, case, output) for end in ("その1", "その2")]
-    games[1] = Game(games[1].name, case, output, failure="TLE: " + "a long reason " * 30)
+    games = [ReplayedGame("焼きなまし" * 30 + end, case, output) for end in ("その1", "その2")]
+    games[1] = ReplayedGame(games[1].name, case, output, failure="TLE: " + "a long reason " * 30)
     figures, save = [], Figure.savefig
     monkeypatch.setattr(Figure, "savefig", lambda f, *a, **k: (figures.append(f), save(f, *a, **k)))
     with warnings.catch_warnings():

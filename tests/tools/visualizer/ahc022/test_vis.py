@@ -7,7 +7,7 @@ from matplotlib.image import imread
 from ahc022.solver.rules import placement_cost
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.inputs import format_input
-from ahc022.visualizer.ahc022.game import Game
+from ahc022.visualizer.ahc022.game import ReplayedGame
 
 FIELD = np.random.default_rng(0).integers(1001, size=(12, 12))
 MOVES = [(3, -11, 5), "# a note", (4, 0, 0)]
@@ -21,7 +21,7 @@ def output(case, output_of):
 
 
 def test_the_parts_add_up_to_the_score(case, output):
-    game = Game("", case, output.encode())
+    game = ReplayedGame("", case, output.encode())
     placement = placement_cost(FIELD.tolist())
     assert game.costs == {"Placement": placement, "Base": 2000, "Travel": 1600, "Fixed": 100_000}
     assert game.cell_costs.sum() == placement

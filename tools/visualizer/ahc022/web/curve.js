@@ -1,10 +1,11 @@
 // The remaining uncertainty against the cost spent. Games side by side share their axes.
 
 import { compact, grouped, shape } from "../../web/dom.js";
-import { explain } from "./canvas.js";
-import { countUpTo } from "./history.js";
+import { scrub } from "./canvas.js";
+import { countUpTo, games } from "./state.js";
 
 const MARGIN = { left: 34, right: 14, top: 8, bottom: 34 };
+const mostCost = Math.max(1000, ...games.map(({ spent }) => spent.at(-1)));
 
 /** At most `most` + 1 round numbers from 0 up to the limit. */
 function ticksTo(limit, most) {
@@ -13,73 +14,54 @@ function ticksTo(limit, most) {
   return Array.from({ length: Math.floor(limit / gap) + 1 }, (_, i) => i * gap);
 }
 
-export class CurveView {
-  constructor(parts, scene, game, update) {
-    Object.assign(this, { svg: parts.curve, scene, game });
-    this.mostCost = Math.max(1000, ...scene.games.map(({ spent }) => spent.at(-1)));
-    this.mostBits = 1.02 * Math.max(...game.uncertainty);
-    explain(this.svg, (event) => {
-      const step = this.stepAt(event);
-      const bits = `${game.uncertainty[step].toFixed(1)} bits left`;
-      return [`After ${grouped(step)} readings`, bits, `${grouped(game.spent[step])} spent`];
-    });
-    this.svg.onpointerdown = this.svg.onpointermove = (event) => {
-      if (event.buttons) update({ step: this.stepAt(event), playing: false });
-    };
-  }
-
-  x(cost) {
-    return MARGIN.left + (cost / this.mostCost) * (this.width - MARGIN.left - MARGIN.right);
-  }
-
-  y(bits) {
-    return MARGIN.top + (1 - bits / this.mostBits) * (this.height - MARGIN.top - MARGIN.bottom);
-  }
-
-  stepAt(event) {
-    const x = event.clientX - this.svg.getBoundingClientRect().left;
-    const cost = (this.mostCost * (x - this.x(0))) / (this.x(this.mostCost) - this.x(0));
-    return Math.max(0, countUpTo(this.game.spent, cost) - 1);
-  }
+export function curvePanel(parts, game) {
+  const mostBits = 1.02 * Math.max(...game.uncertainty);
+  let width, height;
+  const x = (cost) => MARGIN.left + (cost / mostCost) * (width - MARGIN.left - MARGIN.right);
+  const y = (bits) => MARGIN.top + (1 - bits / mostBits) * (height - MARGIN.top - MARGIN.bottom);
+  const costAt = (place) => (mostCost * (place - x(0))) / (x(mostCost) - x(0));
+  const describe = (step) => [
+    `${game.uncertainty[step].toFixed(1)} bits left`,
+    `${grouped(game.spent[step])} spent`,
+  ];
+  scrub(parts.curve, (place) => Math.max(0, countUpTo(game.spent, costAt(place)) - 1), describe);
 
   /** The curve with one point for each pixel across. */
-  line({ spent, uncertainty }) {
-    const points = spent.map((cost, step) => [Math.round(this.x(cost)), this.y(uncertainty[step])]);
+  function line({ spent, uncertainty }) {
+    const points = spent.map((cost, step) => [Math.round(x(cost)), y(uncertainty[step])]);
     return `M${[...new Map(points)].join("L")}`;
   }
 
-  build() {
-    const { game } = this;
-    const [left, right, floor] = [this.x(0), this.x(this.mostCost), this.y(0)];
-    const path = (name, d) => shape("path", { class: name, d });
+  function build() {
+    const [left, right, floor] = [x(0), x(mostCost), y(0)];
     const label = (text, x, y, anchor) => shape("text", { x, y, "text-anchor": anchor }, text);
-    const across = ticksTo(this.mostCost, Math.max(2, Math.floor(this.width / 70)));
-    const up = ticksTo(this.mostBits, 5);
-    const idle = new Set(game.idle.map((step) => Math.round(this.x(game.spent[step]))));
-    const line = this.line(game);
-    this.rule = path("rule", `M0,${MARGIN.top}V${floor}`);
-    this.dot = shape("circle", { r: 4.5 });
-    this.svg.replaceChildren(
-      path("grid", up.map((bits) => `M${left},${this.y(bits)}H${right}`).join("")),
-      ...up.map((bits) => label(bits, left - 6, this.y(bits) + 4, "end")),
-      ...across.map((cost) => label(compact(cost), this.x(cost), floor + 28, "middle")),
-      path("area", `${line}V${floor}H${left}Z`),
-      ...this.scene.games.filter((g) => g !== game).map((g) => path("other", this.line(g))),
-      path("line", line),
-      path("idle", [...idle].map((x) => `M${x + 0.5},${floor + 4}v9`).join("")),
-      this.rule,
-      this.dot,
+    const across = ticksTo(mostCost, Math.max(2, Math.floor(width / 70)));
+    const up = ticksTo(mostBits, 5);
+    parts.labels.replaceChildren(
+      ...up.map((bits) => label(bits, left - 6, y(bits) + 4, "end")),
+      ...across.map((cost) => label(compact(cost), x(cost), floor + 28, "middle")),
     );
+    const idle = new Set(game.idle.map((step) => Math.round(x(game.spent[step]))));
+    const own = line(game);
+    const paths = {
+      grid: up.map((bits) => `M${left},${y(bits)}H${right}`).join(""),
+      area: `${own}V${floor}H${left}Z`,
+      other: games.map((other) => (other === game ? "" : line(other))).join(""),
+      line: own,
+      idleMarks: [...idle].map((place) => `M${place + 0.5},${floor + 4}v9`).join(""),
+      rule: `M0,${MARGIN.top}V${floor}`,
+    };
+    for (const [name, path] of Object.entries(paths)) parts[name].setAttribute("d", path);
   }
 
-  draw({ step }) {
-    const { clientWidth: width, clientHeight: height } = this.svg;
-    if (width !== this.width || height !== this.height) {
-      Object.assign(this, { width, height });
-      this.build();
+  return () => {
+    if (width !== parts.curve.clientWidth || height !== parts.curve.clientHeight) {
+      ({ clientWidth: width, clientHeight: height } = parts.curve);
+      build();
     }
-    const x = this.x(this.game.spent[step]);
-    this.rule.setAttribute("transform", `translate(${x})`);
-    this.dot.setAttribute("transform", `translate(${x} ${this.y(this.game.uncertainty[step])})`);
-  }
+    const place = x(game.spent[game.step]);
+    parts.rule.setAttribute("transform", `translate(${place})`);
+    parts.dot.setAttribute("transform", `translate(${place} ${y(game.uncertainty[game.step])})`);
+    [parts.left.textContent, parts.spent.textContent] = describe(game.step);
+  };
 }

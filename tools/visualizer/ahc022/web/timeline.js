@@ -1,89 +1,115 @@
-// The slider, its buttons and the keys.
+// The slider, its buttons and the keys. Under it are the chosen wormhole's readings, and the
+// chance of its true exit over time.
 
 import { grouped, themeColour } from "../../web/dom.js";
-import { surface } from "./canvas.js";
-import { ChanceView } from "./chance.js";
+import { scrub, surface } from "./canvas.js";
+import { colours, controls, games, go, lastStep, percent, state, truth, update } from "./state.js";
 
-export class Timeline {
-  constructor(parts, scene, state, update) {
-    Object.assign(this, { parts, scene, state, update });
-    this.last = state.step;
-    const idle = scene.games.flatMap((game) => game.idle).sort((a, b) => a - b);
-    const go = (step) => update({ step: Math.max(0, Math.min(this.last, step)), playing: false });
-    const nextIdle = () => go(idle.find((step) => step > state.step) ?? idle[0] ?? state.step);
-    this.chance = new ChanceView(parts, scene, this.last, go);
-    // Going to a wormhole's reading chooses it, so that the next jump is along the same one.
-    const jump = (step) => {
-      update({ pinned: this.chance.wormhole, step: step ?? state.step, playing: false });
-    };
-    const nextOwn = () => jump(this.chance.steps().find((step) => step > state.step));
-    const previousOwn = () => jump(this.chance.steps().findLast((step) => step < state.step));
+const MARKS = 7; // the height of the marks for readings
 
-    parts.nextOwn.onclick = nextOwn;
-    parts.previousOwn.onclick = previousOwn;
-    parts.slider.max = this.last;
-    parts.slider.oninput = () => go(parts.slider.valueAsNumber);
-    parts.back.onclick = () => go(state.step - 1);
-    parts.forward.onclick = () => go(state.step + 1);
-    parts.play.onclick = () => this.toggle();
-    parts.skip.onclick = nextIdle;
-    parts.skip.disabled = !idle.length;
-    parts.speed.value = this.last > 3000 ? 300 : this.last > 300 ? 60 : 10;
+const inOrder = (steps) => steps.sort((a, b) => a - b);
+const chosen = () => games[0].wormhole;
+const ownSteps = () => inOrder(games.flatMap((game) => game.readAt[chosen()]));
+const idleSteps = inOrder(games.flatMap((game) => game.idle));
+const trueChance = (game, step) => game.chance(chosen(), truth[chosen()], step);
+const trueChances = (step) => games.map((game) => percent(trueChance(game, step))).join(" and ");
 
-    const keys = {
-      " ": () => this.toggle(),
-      ArrowLeft: (stride) => go(state.step - stride),
-      ArrowRight: (stride) => go(state.step + stride),
-      Home: () => go(0),
-      End: () => go(this.last),
-      i: nextIdle,
-      n: nextOwn,
-      p: previousOwn,
-      Escape: () => update({ pinned: null }),
-    };
-    document.onkeydown = (event) => {
-      const taken =
-        (event.key === " " && event.target.matches("button, [type=checkbox], summary, select")) ||
-        (event.key === "Escape" && state.pinned === null); // for the page that holds this one
-      if (taken || event.ctrlKey || event.metaKey || event.altKey || !keys[event.key]) return;
-      event.preventDefault();
-      keys[event.key](event.shiftKey ? 100 : 1);
-    };
-  }
+/** Going to a wormhole's reading chooses it, so that the next jump is along the same one. */
+function jump(step = state.step) {
+  update({ pinned: chosen(), step, playing: false });
+}
 
-  toggle() {
-    const { state, update } = this;
-    cancelAnimationFrame(this.frame);
-    if (state.playing) return update({ playing: false });
-    let position = state.step < this.last ? state.step : 0;
-    let before;
-    const advance = (now) => {
-      if (!state.playing) return;
-      position += (this.parts.speed.value * (now - (before ?? now))) / 1000;
-      before = now;
-      update({ step: Math.min(this.last, Math.floor(position)), playing: position < this.last });
-      this.frame = requestAnimationFrame(advance);
-    };
-    update({ step: position, playing: true });
-    this.frame = requestAnimationFrame(advance);
-  }
+let frame;
 
-  draw({ step, playing }, wormhole) {
-    const { parts } = this;
-    parts.slider.value = step;
-    parts.position.textContent = `${grouped(step)} / ${grouped(this.last)}`;
-    parts.play.textContent = playing ? "Pause" : "Play";
-    this.chance.draw(step, wormhole);
-  }
+function togglePlay() {
+  cancelAnimationFrame(frame);
+  if (state.playing) return update({ playing: false });
+  let position = state.step < lastStep ? state.step : 0;
+  let before;
+  const advance = (now) => {
+    if (!state.playing) return;
+    position += (controls.speed.value * (now - (before ?? now))) / 1000;
+    before = now;
+    update({ step: Math.min(lastStep, Math.floor(position)), playing: position < lastStep });
+    frame = requestAnimationFrame(advance);
+  };
+  update({ step: position, playing: true });
+  frame = requestAnimationFrame(advance);
+}
 
-  /** A strip under the slider for each game, with a mark at every idle reading. */
-  drawMarks() {
-    const { context, width, height } = surface(this.parts.strip);
-    const lane = height / this.scene.games.length;
-    const slot = width / Math.max(1, this.last);
-    context.fillStyle = themeColour("bad");
-    for (const [row, { idle }] of this.scene.games.entries()) {
-      for (const step of idle) context.fillRect(step * slot - 1, row * lane, 1, lane - 1);
+/** What each key does. A button does the same as the key in its `data-press`. */
+const ACTIONS = {
+  " ": togglePlay,
+  ArrowLeft: (stride) => go(state.step - stride),
+  ArrowRight: (stride) => go(state.step + stride),
+  Home: () => go(0),
+  End: () => go(lastStep),
+  i: () => go(idleSteps.find((step) => step > state.step) ?? idleSteps[0] ?? state.step),
+  n: () => jump(ownSteps().find((step) => step > state.step)),
+  p: () => jump(ownSteps().findLast((step) => step < state.step)),
+  Escape: () => update({ pinned: null }),
+};
+
+document.onkeydown = (event) => {
+  const taken =
+    (event.key === " " && event.target.matches("button, [type=checkbox], summary, select")) ||
+    (event.key === "Escape" && state.pinned === null); // for the page that holds this one
+  if (taken || event.ctrlKey || event.metaKey || event.altKey || !ACTIONS[event.key]) return;
+  event.preventDefault();
+  ACTIONS[event.key](event.shiftKey ? 100 : 1);
+};
+for (const button of document.querySelectorAll("[data-press]")) {
+  button.onclick = () => ACTIONS[button.dataset.press](1);
+}
+controls.slider.max = lastStep;
+controls.slider.oninput = () => go(controls.slider.valueAsNumber);
+controls.skip.disabled = !idleSteps.length;
+controls.speed.value = lastStep > 3000 ? 300 : lastStep > 300 ? 60 : 10;
+scrub(
+  controls.chance,
+  (x, width) => Math.max(0, Math.min(lastStep, Math.round((lastStep * x) / width))),
+  (step) => [`True exit of wormhole ${chosen()}: ${trueChances(step)}`],
+);
+
+export function drawTimeline() {
+  const counts = games.map((game) => grouped(game.readAt[chosen()].length));
+  controls.slider.value = state.step;
+  controls.position.textContent = `${grouped(state.step)} / ${grouped(lastStep)}`;
+  controls.play.textContent = state.playing ? "Pause" : "Play";
+  controls.chosen.textContent = `Wormhole ${chosen()}, readings: ${counts.join(" and ")}`;
+  controls.about.textContent = `True exit’s chance: ${trueChances(state.step)}`;
+
+  const { context, width, height } = surface(controls.chance);
+  const x = (at) => (at / Math.max(1, lastStep)) * (width - 2) + 1;
+  const floor = height - MARKS * games.length - 1;
+  context.fillStyle = themeColour("wash");
+  context.fillRect(0, 0, width, floor);
+  context.lineWidth = 1.6;
+  for (const [index, game] of games.entries()) {
+    const y = (at) => 1 + (floor - 2) * (1 - trueChance(game, at));
+    context.strokeStyle = context.fillStyle = colours.games[index];
+    context.beginPath();
+    let level = y(0);
+    for (const at of [...game.beliefSteps[chosen()], game.spent.length - 1]) {
+      context.lineTo(x(at), level);
+      level = y(at);
+      context.lineTo(x(at), level);
     }
+    context.stroke();
+    for (const at of game.readAt[chosen()])
+      context.fillRect(x(at) - 1, floor + 2 + MARKS * index, 2, MARKS - 1);
+  }
+  context.fillStyle = themeColour("ink");
+  context.fillRect(x(state.step) - 0.5, 0, 1, floor);
+}
+
+/** A strip under the slider for each game, with a mark at every idle reading. */
+export function drawIdleMarks() {
+  const { context, width, height } = surface(controls.strip);
+  const lane = height / games.length;
+  const slot = width / Math.max(1, lastStep);
+  context.fillStyle = themeColour("bad");
+  for (const [row, { idle }] of games.entries()) {
+    for (const step of idle) context.fillRect(step * slot - 1, row * lane, 1, lane - 1);
   }
 }

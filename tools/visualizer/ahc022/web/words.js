@@ -1,0 +1,69 @@
+// The current step in words: its reading, the solver's latest comments, and the table of wormholes.
+
+import { element, grouped } from "../../web/dom.js";
+import { pickableRow, sorted, startTable } from "../../web/table.js";
+import { countUpTo, games, percent, state, truth, update } from "./state.js";
+
+const COMMENT_STEPS = 12;
+const REFRESH_MS = 200; // rewriting a hundred cells on every frame would slow scrubbing
+const HEADINGS = ["Wormhole", "Exit", "Answer", "Readings", "Idle", "Cost", "True exit now"];
+
+export function readingPanel(parts, game) {
+  const { wormhole, y, x, cell, value } = game.readings;
+  const { steps, texts } = game.comments;
+  return () => {
+    const { step } = game;
+    const k = step - 1;
+    const facts = {
+      wormhole: wormhole[k],
+      offset: `(${y[k]}, ${x[k]})`,
+      value: value[k],
+      temperature: game.layers.temperature[cell[k]],
+      cost: grouped(game.spent[step] - game.spent[k]),
+    };
+    for (const [name, text] of Object.entries(facts)) parts[name].textContent = step ? text : "–";
+    parts.reading.textContent = step ? `Reading ${grouped(step)}` : "Before the first reading";
+    parts.nothing.hidden = !game.idle.includes(step);
+
+    const count = countUpTo(steps, step);
+    const lines = [];
+    for (let i = count - 1; i >= Math.max(0, count - COMMENT_STEPS); i--) {
+      const when = element("dt", {}, steps[i] ? `after ${grouped(steps[i])}` : "at the start");
+      lines.push(when, element("dd", steps[i] === step ? { class: "fresh" } : {}, texts[i]));
+    }
+    parts.comments?.replaceChildren(...lines);
+  };
+}
+
+export function wormholePanel({ wormholes: table }, game) {
+  const body = startTable(table, HEADINGS);
+  const wrongFirst = [...new Set([...games.flatMap(({ wrong }) => wrong), ...truth.keys()])];
+  const figures = truth.map((exit, i) => [i, exit, game.answer[i] ?? null, ...game.totals[i]]);
+  const meters = truth.map(() => element("span", { class: "meter" }));
+  const rows = figures.map((own, i) => {
+    const shown = own.map((figure) => (figure === null ? "–" : grouped(figure)));
+    if (game.wrong.includes(i)) shown[2] = element("span", { class: "bad" }, `✕ ${shown[2]}`);
+    const cells = [...shown, meters[i]].map((content) => element("td", {}, content));
+    return pickableRow(cells, () => update({ pinned: state.pinned === i ? null : i }));
+  });
+  let sort, pending;
+
+  function refresh(by = sort) {
+    [sort, pending] = [by, undefined];
+    const chances = truth.map((exit, i) => game.chance(i, exit));
+    const value = (i, column) => [...figures[i], chances[i]][column];
+    const order = sorted(table, wrongFirst, value, sort, refresh).map((i) => rows[i]);
+    if (order.some((row, place) => row !== body.rows[place])) body.append(...order);
+    for (const [i, meter] of meters.entries()) {
+      if (meter.textContent === percent(chances[i])) continue;
+      meter.textContent = percent(chances[i]);
+      meter.style.backgroundSize = `${100 * chances[i]}% 100%`;
+    }
+  }
+
+  refresh();
+  return () => {
+    for (const [i, row] of rows.entries()) row.classList.toggle("chosen", i === game.wormhole);
+    if (!pending) pending = setTimeout(refresh, REFRESH_MS);
+  };
+}

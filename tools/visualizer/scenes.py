@@ -15,10 +15,6 @@ from ahc022.tester.core.text import as_judge_gives, read_bytes
 from ahc022.tester.store.run import Run
 
 
-def case_label(run: Run, row: int) -> str:
-    return run.plan[run.cases["index"][row]].file or f"Seed {run.cases['seed'][row]}"
-
-
 def case_ids(run: Run) -> NDArray[np.object_]:
     """What an address calls each game: its input's key, and a count if the run repeats it.
 
@@ -55,7 +51,8 @@ def stored_scene(run: Run, row: int, others: Sequence[Run] = ()) -> Scene:
         if not rows.size:
             raise UserError(f"run {other.name} has not played seed {seed} of run {run.name}")
         games.append(_played(other, int(rows[0])))
-    return Scene(case_label(run, row), seed, run.input(row), games, _features(run, row))
+    title = run.plan[run.cases["index"][row]].file or f"Seed {seed}"
+    return Scene(title, seed, run.input(row), games, _features(run, row))
 
 
 def file_scene(source: Path, outputs: Sequence[Path]) -> Scene:

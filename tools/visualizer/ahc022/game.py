@@ -107,17 +107,11 @@ def _last_line(output: bytes) -> str:
     return f". The last line is line {len(lines):,}: {decode(lines[-1][:60]).strip()!r}"
 
 
-def games_of(scene: Scene) -> list[ReplayedGame]:
-    case = parse_input(decode(scene.input), scene.title)
-    return [
-        ReplayedGame(played.name, case, played.output, decode(played.stderr), played.failure)
-        for played in scene.games
-    ]
-
-
-def judged(scene: Scene, games: list[ReplayedGame]) -> list[Played]:
-    """The scene's games, with the scores and faults that replaying them found."""
-    return [
-        played._replace(score=game.score, failure=game.fault)
-        for played, game in zip(scene.games, games, strict=True)
-    ]
+def replayed(scene: Scene) -> tuple[list[ReplayedGame], list[Played]]:
+    """The games taken apart, and the scene's own with the scores and faults that this found."""
+    case, games, judged = parse_input(decode(scene.input), scene.title), [], []
+    for played in scene.games:
+        game = ReplayedGame(played.name, case, played.output, decode(played.stderr), played.failure)
+        games.append(game)
+        judged.append(played._replace(score=game.score, failure=game.fault))
+    return games, judged

@@ -54,7 +54,8 @@ def trace(board: Board, readings: Ints) -> BeliefHistory:
     decoder = Decoder(board, resolve(board.layout))
     stride = math.ceil(count / KEY_STEPS)
     now = np.full((N, N), 1 / N)
-    keys = _KeyRows(now)
+    kept = _levels(now).astype(np.int16)
+    keys = [(0, _entropy(now).sum(), np.arange(N), _levels(now))]
     before, after = np.empty((2, count, N))
     for k, reading in enumerate(np.stack([wormholes, offsets, values], 1).tolist()):
         decoder.observe(*reading)
@@ -65,42 +66,29 @@ def trace(board: Board, readings: Ints) -> BeliefHistory:
         row[:] = after[k]
         if (count - 1 - k) % stride == 0:
             now = np.array(decoder.beliefs(), float)
-            keys.add(k + 1, now, wormholes[max(0, k + 1 - stride) : k + 1])
+            # A key step keeps the rows that were read, or that moved by more than one level.
+            levels = _levels(now)
+            moved = abs(levels - kept).max(axis=1) > 1
+            moved[wormholes[max(0, k + 1 - stride) : k + 1]] = True
+            kept[moved] = levels[moved]
+            keys.append((k + 1, _entropy(now).sum(), np.flatnonzero(moved), levels[moved]))
 
-    between = np.setdiff1d(np.arange(count), np.subtract(keys.steps, 1))
+    key_steps, key_bits, key_wormholes, key_rows = map(list, zip(*keys, strict=True))
+    between = np.setdiff1d(np.arange(count), np.subtract(key_steps, 1))
     steps, rows = _pack(
         N,
-        np.concatenate([*keys.wormholes, wormholes[between]]),
-        np.concatenate([np.repeat(keys.steps, list(map(len, keys.rows))), between + 1]),
-        np.concatenate([*keys.rows, _levels(after[between])]),
+        np.concatenate([*key_wormholes, wormholes[between]]),
+        np.concatenate([np.repeat(key_steps, list(map(len, key_rows))), between + 1]),
+        np.concatenate([*key_rows, _levels(after[between])]),
     )
     entropy = _entropy(before)
     drift = np.concatenate([[0], np.cumsum(_entropy(after) - entropy)])
-    last_key = np.searchsorted(keys.steps, np.arange(count + 1), "right") - 1
-    uncertainty = drift + (keys.uncertainty - drift[keys.steps])[last_key]
+    last_key = np.searchsorted(key_steps, np.arange(count + 1), "right") - 1
+    uncertainty = drift + (key_bits - drift[key_steps])[last_key]
     hoped = np.minimum(entropy, _capacity(before, temperatures, S))
     gained = (after * (_log2(after) - _log2(before))).sum(axis=1)
     idle = np.flatnonzero(np.maximum(hoped, gained) < IDLE_BITS) + 1
     return BeliefHistory(uncertainty.clip(0), idle, steps, rows)
-
-
-class _KeyRows:
-    """The rows worth keeping at each key step: those read, or moved by more than one level."""
-
-    def __init__(self, prior: Floats) -> None:
-        self.kept = _levels(prior).astype(np.int16)
-        self.steps, self.uncertainty = [0], [_entropy(prior).sum()]
-        self.wormholes, self.rows = [np.arange(len(prior))], [_levels(prior)]
-
-    def add(self, step: int, beliefs: Floats, read: Ints) -> None:
-        levels = _levels(beliefs)
-        changed = abs(levels - self.kept).max(axis=1) > 1
-        changed[read] = True
-        self.kept[changed] = levels[changed]
-        self.steps.append(step)
-        self.uncertainty.append(_entropy(beliefs).sum())
-        self.wormholes.append(np.flatnonzero(changed))
-        self.rows.append(levels[changed])
 
 
 def _pack(N: int, wormholes: Ints, steps: Ints, rows: Levels) -> tuple[list[Ints], Levels]:

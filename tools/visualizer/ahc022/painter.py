@@ -19,16 +19,16 @@ class GamePainter(Painter):
         return True
 
     def draw(self, scene: Scene) -> Drawing:
-        from ahc022.visualizer.ahc022.game import games_of, judged
+        from ahc022.visualizer.ahc022.game import replayed
         from ahc022.visualizer.ahc022.game_page import game_page
 
-        games = games_of(scene)
-        return Drawing(judged(scene, games), game_page(scene.title, games))
+        games, judged = replayed(scene)
+        return Drawing(judged, game_page(scene.title, games))
 
     def save_still(self, scene: Scene, file: BinaryIO) -> Drawing:
-        from ahc022.visualizer.ahc022.game import games_of, judged
+        from ahc022.visualizer.ahc022.game import replayed
         from ahc022.visualizer.ahc022.still import save_still
 
-        games = games_of(scene)
+        games, judged = replayed(scene)
         save_still(scene.title, games, file)
-        return Drawing(judged(scene, games))
+        return Drawing(judged)

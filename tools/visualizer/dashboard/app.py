@@ -145,7 +145,7 @@ class Dashboard:
             heading=heading,
             view=view,
             views=VIEWS,
-            menus=views.menus if views else [],
+            menus=views.menus if views else {},
             sections=sections,
             runs=[run.name for run in runs],
             stamp=stamp,

@@ -60,7 +60,7 @@ def _file(name: str, before: bytes | None, after: bytes | None, room: int) -> Ca
     too_long = Card(name, "The diff is too long for a page: `ahc022 source` prints it.", wide=True)
     if max(len(old), len(new)) > MOST_LINES or len(lines := list(_lines(old, new))) > room:
         return too_long
-    added, removed = (sum(line.kind == kind for line in lines) for kind in ("added", "removed"))
+    added, removed = (sum(line[0] == kind for line in lines) for kind in ("added", "removed"))
     note = f"+{added:,} −{removed:,}" if lines else "Only line ends or the encoding differ."
     if before is None or after is None:
         note = f"{'A new' if before is None else 'A deleted'} file, +{added:,} −{removed:,}"
@@ -70,13 +70,11 @@ def _file(name: str, before: bytes | None, after: bytes | None, room: int) -> Ca
 def _lines(old: list[str], new: list[str]) -> Iterator[DiffLine]:
     for number, group in enumerate(SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT)):
         if number:
-            yield DiffLine("gap", "⋯", "⋯", "")
+            yield "gap", "⋯", "⋯", ""
         for tag, start, end, new_start, new_end in group:
+            before, after = range(start, end), range(new_start, new_end)
             if tag == "equal":
-                shift = new_start - start
-                yield from (
-                    DiffLine("same", k + 1, k + 1 + shift, old[k]) for k in range(start, end)
-                )
+                yield from (("same", j + 1, k + 1, old[j]) for j, k in enumerate(after, start))
             else:
-                yield from (DiffLine("removed", k + 1, "", old[k]) for k in range(start, end))
-                yield from (DiffLine("added", "", k + 1, new[k]) for k in range(new_start, new_end))
+                yield from (("removed", k + 1, "", old[k]) for k in before)
+                yield from (("added", "", k + 1, new[k]) for k in after)

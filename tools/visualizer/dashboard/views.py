@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.apart import apart_note
@@ -21,7 +21,7 @@ from ahc022.tester.views.values import decimals_for, margin_cell, signed_cell, v
 from ahc022.visualizer.dashboard.results import Folders, ReadStore
 from ahc022.visualizer.dashboard.source import source_cards
 from ahc022.visualizer.report import ratings, scores, weakness
-from ahc022.visualizer.report.cards import Card, Entry, Fact, Section, link, run_link
+from ahc022.visualizer.report.cards import Card, Fact, Section, link, run_link
 from ahc022.visualizer.report.cases import case_table, seeds_card
 
 VIEWS = {
@@ -37,18 +37,12 @@ COLUMNS = {"": 8, "30": 30, "all": None}
 MOST_AT_WORK = 3
 TONES = {"better": "good", "worse": "bad"}
 
-
-class Menu(NamedTuple):
-    """A menu that sets one key of the address. `options` gives the words for each value."""
-
-    name: str
-    label: str
-    options: Mapping[str, str]
-    chosen: str
+Menu = tuple[str, Mapping[Any, str], str]
+"""It sets one key of the address: its label, the words for each value, and the chosen value."""
 
 
 class Views:
-    """One request's. A view adds its menus to `menus` as it goes, so an error keeps them."""
+    """One request's. A view adds to `menus` as it goes, so an error keeps them."""
 
     def __init__(
         self,
@@ -61,7 +55,7 @@ class Views:
         self.store, self.folders, self.keys = store, folders, keys
         asked = next((known for known in MEASURES if known == keys.get("measure")), measure)
         self.index = RunIndex(store, against, asked)
-        self.menus: list[Menu] = []
+        self.menus: dict[str, Menu] = {}
 
     def sections(self, view: str) -> list[Section]:
         """By the method that has the view's name."""
@@ -90,9 +84,8 @@ class Views:
                 figures.append(_gain(runs.table(baseline), latest))
             others = [name for name in playing if name != latest.run.name][:MOST_AT_WORK]
             figures += [_named_run("Playing", self.index.table(name)) for name in others]
-            cards = [Card("Figures", facts=figures)]
-            if not sections:
-                cards = [*self._notices(), Card("Figures", facts=figures + self._tuning())]
+            notices, studies = ([], []) if sections else (self._notices(), self._tuning())
+            cards = [*notices, Card("Figures", facts=figures + studies)]
             if sum(len(games) > 0 for games in runs.tables) > 1:
                 cards.append(scores.progress(board))
             cards.append(scores.scoreboard(board, ranked(runs, runs.tables[::-1]), playing))
@@ -113,7 +106,7 @@ class Views:
         games, beside = self._pair()
         chosen = self.keys.get("columns", "")
         words = {key: f"{count} runs" if count else "all runs" for key, count in COLUMNS.items()}
-        self.menus.append(Menu("columns", "Show", words, chosen))
+        self.menus["columns"] = "Show", words, chosen
         shown = [games.run, *([beside.run] if beside else [])]
         others = [other for other in self._runs.tables[::-1] if other.run not in shown]
         if count := COLUMNS.get(chosen, COLUMNS[""]):
@@ -140,11 +133,9 @@ class Views:
             return [Section("", [Card("No studies yet", note)])]
         from ahc022.visualizer.report.studies import study_sections  # Optuna is slow to load
 
-        chosen = self.keys.get("study", "")
-        options = {"": f"latest: {names[0]}"} | {name: name for name in names}
-        self.menus.append(Menu("study", "Study", options, chosen))
-        if not (sections := study_sections(self.store.root, chosen or names[0])):
-            raise UserError(f"there is no study {chosen or names[0]!r} yet")
+        chosen = self._choose("study", names) or names[0]
+        if not (sections := study_sections(self.store.root, chosen)):
+            raise UserError(f"there is no study {chosen!r} yet")
         return sections
 
     @cached_property
@@ -154,25 +145,28 @@ class Views:
 
     def _pair(self, measured: bool = True) -> tuple[CaseTable, CaseTable | None]:
         """The chosen run, and the one beside it: by default its baseline, or the run before."""
-        names = [run.name for run in self.index.runs[::-1]]
-        options = {"": f"latest: {names[0]}"} | {name: name for name in names}
-        self.menus.append(Menu("run", "Run", options, self.keys.get("run", "")))
-        games, runs = self.index.table(self.keys.get("run") or "latest"), self._runs
+        name = self._choose("run", [run.name for run in self.index.runs[::-1]])
+        games, runs = self.index.table(name or "latest"), self._runs
         others = {t.run.name: t for t in runs.tables[::-1] if t.run is not games.run and len(t)}
         default = runs.baseline(games.run) or self.index.before(games.run)
         options = {"": f"baseline: {default.name if default else 'none'}", NO_RUN: "none"}
         options |= {name: name for name in others}
         chosen = self.keys.get("beside", "") if self.keys.get("beside") in options else ""
-        self.menus.append(Menu("beside", "beside", options, chosen))
+        self.menus["beside"] = "beside", options, chosen
         if measured:
             self._choose_measure(runs)
             if not len(games):
                 raise UserError(f"run {games.run.name} has no finished case yet")
         return games, others.get(chosen or (default.name if default else ""))
 
+    def _choose(self, key: str, names: list[str]) -> str:
+        """By a menu of names, the latest first. It gives "" to follow the latest."""
+        options = {"": f"latest: {names[0]}"} | {name: name for name in names}
+        self.menus[key] = key.capitalize(), options, self.keys.get(key, "")
+        return self.keys.get(key, "")
+
     def _choose_measure(self, runs: ProblemRuns) -> None:
-        options: dict[str, str] = {measure: measure for measure in MEASURES}
-        self.menus.append(Menu("measure", "Measure", options, runs.measure))
+        self.menus["measure"] = "Measure", {each: each for each in MEASURES}, runs.measure
 
     def _notices(self) -> list[Card]:
         notices = " ".join([*self.store.problems, apart_note(self.index.runs)]).strip()
@@ -180,7 +174,7 @@ class Views:
 
     def _tuning(self) -> list[Fact]:
         return [
-            Fact("Study", Entry(name, link=link(view="study", study=name)), "written to just now")
+            Fact("Study", name, "written to just now", link=link(view="study", study=name))
             for name in self.folders.active_studies[:MOST_AT_WORK]
         ]
 
@@ -188,26 +182,25 @@ class Views:
 def _named_run(role: str, games: CaseTable) -> Fact:
     """With a progress bar if it is not finished."""
     run, planned = games.run, games.run.info.planned
-    value = Entry(run.name, link=run_link(run))
     cases = counted(planned, "case")
     figure = f"{games.measure_words} {value_cell(games, mean(games.values)).full}"
     if len(games) >= planned:
-        return Fact(role, value, f"{figure} on {cases}")
+        return Fact(role, run.name, f"{figure} on {cases}", link=run_link(run))
     note = f"{len(games):,} of {cases}" + (f", {figure}" if len(games) else "")
-    return Fact(role, value, note, len(games) / planned)
+    return Fact(role, run.name, note, len(games) / planned, run_link(run))
 
 
 def _gain(before: CaseTable, after: CaseTable) -> Fact:
     name = f"{after.run.name} against {before.run.name}"
     if not share_cases(before, after):
-        return Fact(name, Entry("–"), "no case in common")
+        return Fact(name, "–", "no case in common")
     paired = compare(before, after)
     difference = paired.overall.difference.signed(after.sign)
     verdict = "noise: the same solver" if paired.same_solver else paired.overall.verdict
     to_seeds = link(view="seeds", run=after.run.name, beside=before.run.name, only="")
     words = signed_cell(difference.mean, decimals_for(difference)).full
-    value = Entry(words, link=to_seeds, tone=TONES.get(verdict, ""))
-    return Fact(name, value, f"{verdict}, on {counted(difference.cases, 'shared case')}")
+    note = f"{verdict}, on {counted(difference.cases, 'shared case')}"
+    return Fact(name, words, note, link=to_seeds, tone=TONES.get(verdict, ""))
 
 
 def _run_facts(games: CaseTable, beside: CaseTable | None) -> list[Fact]:
@@ -216,23 +209,13 @@ def _run_facts(games: CaseTable, beside: CaseTable | None) -> list[Fact]:
     failures = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
     unfinished = len(games) < info.planned
     about = info.comment or params_text(info.params) or f"started {local_time(games.run)[:16]}"
+    cases = f"{len(games):,}" + (f" of {info.planned:,}" if unfinished else "")
+    margin = f"± {margin_cell(games, interval).full} (95%)"
+    limit = f"the limit is {info.time_limit:g} s" if info.time_limit else "no limit"
     return [
-        Fact(
-            f"Mean {games.measure_words}",
-            Entry(value_cell(games, interval.mean).full),
-            f"± {margin_cell(games, interval).full} (95%)",
-        ),
+        Fact(f"Mean {games.measure_words}", value_cell(games, interval.mean).full, margin),
         *([_gain(beside, games)] if beside else []),
-        Fact(
-            "Cases",
-            Entry(f"{len(games):,}" + (f" of {info.planned:,}" if unfinished else "")),
-            about,
-            len(games) / info.planned if unfinished else None,
-        ),
-        Fact("Failed", Entry(f"{games.failed:,}", tone="bad" if failures else ""), failures),
-        Fact(
-            "Slowest",
-            Entry(f"{games['seconds'].max():.2f} s"),
-            f"the limit is {info.time_limit:g} s" if info.time_limit else "no limit",
-        ),
+        Fact("Cases", cases, about, len(games) / info.planned if unfinished else None),
+        Fact("Failed", f"{games.failed:,}", failures, tone="bad" if failures else ""),
+        Fact("Slowest", f"{games['seconds'].max():.2f} s", limit),
     ]

@@ -25,6 +25,9 @@ from ahc022.visualizer.scenes import case_ids
 Example = tuple[CaseTable, int]
 """A game: a table, and its row there."""
 
+DiffLine = tuple[str, int | str, int | str, str]
+"""Its kind (same, added, removed or gap), its old and new line numbers, and its text."""
+
 
 class CaseColumn(NamedTuple):
     """A missing value sorts last, and shows as its row's entry of `instead`, or as a dash.
@@ -89,18 +92,11 @@ class Fact(NamedTuple):
     """One large figure. `done` is the share that a progress bar shows."""
 
     name: str
-    value: Entry
+    text: str
     note: str = ""
     done: float | None = None
-
-
-class DiffLine(NamedTuple):
-    """`kind` is same, added, removed or gap. `old` and `new` are its line numbers."""
-
-    kind: str
-    old: int | str
-    new: int | str
-    text: str
+    link: str = ""
+    tone: str = ""
 
 
 @dataclass(eq=False)

@@ -29,7 +29,7 @@ def case_table(games: CaseTable, beside: CaseTable | None = None) -> Card:
         if name == "score" and games.measure in ("rank", "log"):
             columns.append(CaseColumn(HEADINGS[games.measure], games.sign * games.values, 3))
         if name == "score" and beside and share_cases(beside, games):
-            columns += [_scores_of(beside, games), change_column(beside, games, games["key"])]
+            columns += [_scores_of(beside, games), _change_column(beside, games, games["key"])]
             note += f", or its change to open it beside {beside.run.name}"
     return Card("Cases", note + ".", cases=CaseList(examples, columns), wide=True)
 
@@ -45,7 +45,7 @@ def label_columns(examples: Sequence[Example]) -> list[CaseColumn]:
     return columns
 
 
-def changes(before: CaseTable, after: CaseTable, keys: Column) -> Floats:
+def _changes(before: CaseTable, after: CaseTable, keys: Column) -> Floats:
     """On each of these cases, the gain in value under the measure; NaN unless both played it."""
     found = {}
     if share_cases(before, after):
@@ -54,43 +54,41 @@ def changes(before: CaseTable, after: CaseTable, keys: Column) -> Floats:
     return np.array([found.get(key, np.nan) for key in keys.tolist()])
 
 
-def change_column(before: CaseTable, after: CaseTable, keys: Column) -> CaseColumn:
-    gain = changes(before, after, keys)
+def _change_column(before: CaseTable, after: CaseTable, keys: Column) -> CaseColumn:
+    gain = _changes(before, after, keys)
     return CaseColumn(
         "change",
         after.sign * gain + 0.0,
         decimals=None if after.measure == "total" else 4,
         signed=True,
-        tones=marked(gain < 0, "bad") | marked(gain > 0, "good"),
+        tones=_marked(gain < 0, "bad") | _marked(gain > 0, "good"),
         beside=before.run.name,
     )
 
 
-def marked(rows: Bools, tone: str) -> dict[int, str]:
+def _marked(rows: Bools, tone: str) -> dict[int, str]:
     return dict.fromkeys(np.flatnonzero(rows).tolist(), tone)
 
 
-def score_column(games: CaseTable, rows: Column) -> CaseColumn:
+def _score_column(games: CaseTable, rows: Column) -> CaseColumn:
     """A run's scores at `rows` of its table, where -1 stands for a case that it has not played."""
     score = np.append(games.score, np.nan)[rows]
     failed = np.flatnonzero((rows >= 0) & np.isnan(score))
     statuses = dict(zip(failed.tolist(), games["status"][rows[failed]].tolist(), strict=True))
-    name = games.run.name
-    return CaseColumn(
-        name, score, tones=dict.fromkeys(statuses, "bad"), instead=statuses, beside=name
-    )
+    name, tones = games.run.name, dict.fromkeys(statuses, "bad")
+    return CaseColumn(name, score, tones=tones, instead=statuses, beside=name)
 
 
 def _scores_of(other: CaseTable, games: CaseTable) -> CaseColumn:
     rows = seed_table([other]).row[:, 0]
     row_of = dict(zip(other["key"][rows].tolist(), rows.tolist(), strict=True))
-    return score_column(other, np.array([row_of.get(key, -1) for key in games["key"].tolist()]))
+    return _score_column(other, np.array([row_of.get(key, -1) for key in games["key"].tolist()]))
 
 
 def _column(games: CaseTable, name: str) -> CaseColumn:
     heading = title(games.run.problem, name)
     if name == "status":
-        return CaseColumn(heading, games[name], tones=marked(~games.ok, "bad"))
+        return CaseColumn(heading, games[name], tones=_marked(~games.ok, "bad"))
     if name == "score":  # A failure has none, so that it sorts last whichever way is better.
         return CaseColumn(heading, games.score)
     values = games.column(name)
@@ -109,15 +107,15 @@ def seeds_card(games: CaseTable, beside: CaseTable | None, others: Sequence[Case
     examples = [found.example(case) for case in range(len(found.row))]
     keys = np.array([table.run.cases["key"][table.rows[row]] for table, row in examples])
     relative = np.append(games.relative, np.nan)[found.row[:, 0]]
-    order = np.lexsort((relative, changes(beside, games, keys)) if beside else (relative,))
+    order = np.lexsort((relative, _changes(beside, games, keys)) if beside else (relative,))
 
     examples = [examples[case] for case in order]
     columns = label_columns(examples)
     if beside:
-        columns.append(change_column(beside, games, keys[order]))
+        columns.append(_change_column(beside, games, keys[order]))
     for k, table in enumerate(tables):
-        column = score_column(table, found.row[order, k])
-        tones = {**column.tones, **marked(found.is_best[order, k], "best")}
+        column = _score_column(table, found.row[order, k])
+        tones = {**column.tones, **_marked(found.is_best[order, k], "best")}
         columns.append(column._replace(tones=tones))
     columns.append(CaseColumn("best stored", found.best[order]))
 

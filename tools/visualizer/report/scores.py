@@ -73,10 +73,9 @@ def scoreboard(
         }
         for band, value in enumerate(bands[k]):
             to = run_link(run, ranges[band]) if links and math.isfinite(value) else ""
-            entry = Entry(
-                value_cell(games, value).short, games.sign * value, to, heat=heats[k, band]
-            )
-            row[f"{board.bands.name} {board.bands.labels[band]}"] = entry
+            words, heading = value_cell(games, value).short, board.bands.labels[band]
+            entry = Entry(words, games.sign * value, to, heat=heats[k, band])
+            row[f"{board.bands.name} {heading}"] = entry
         solver = ["" if same_command else command_text(run), params_text(info.params)]
         row["Slowest"] = Entry(f"{slowest:.2f} s", slowest)
         row["Started"] = local_time(run)[:16].removeprefix(local_time(tables[0].run)[:5])
@@ -99,9 +98,7 @@ def progress(board: Scoreboard) -> Card:
     full = np.array([len(games) >= max(games.run.info.planned, usual) for games in tables])
     times = np.array([local_time(games.run) for games in tables])
     values = np.array([mean(games.values) for games in tables])
-    hover = np.array(
-        [_about_run(games, value) for games, value in zip(tables, values, strict=True)]
-    )
+    hover = np.array(list(map(_about_run, tables, values)))
     links = np.array([run_link(games.run) for games in tables])
     record = np.maximum.accumulate(values[full])
     # One broken run would flatten the rest, so what is far below the usual sits at the edge.

@@ -1,5 +1,7 @@
 // Small helpers for every page. Text only ever enters a page as text nodes.
 
+const darkTheme = matchMedia("(prefers-color-scheme: dark)");
+
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children);
@@ -21,11 +23,12 @@ export function partsOf(root) {
 }
 
 export function themeColour(name) {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  const both = getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+  return both.match(/#\w+/g)[Number(darkTheme.matches)];
 }
 
 export function onThemeChange(listener) {
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", listener);
+  darkTheme.addEventListener("change", listener);
 }
 
 /** One of the blobs that `pages.render` packed into the page, as a Response. */

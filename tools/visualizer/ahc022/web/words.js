@@ -46,22 +46,28 @@ export function wormholePanel({ wormholes: table }, game) {
     const cells = [...shown, meters[i]].map((content) => element("td", {}, content));
     return pickableRow(cells, () => update({ pinned: state.pinned === i ? null : i }));
   });
+  const chanceOf = (i) => game.chance(i, truth[i]);
+  const value = (i, column) => (column < figures[i].length ? figures[i][column] : chanceOf(i));
   let sort, pending;
 
-  function refresh(by = sort) {
-    [sort, pending] = [by, undefined];
-    const chances = truth.map((exit, i) => game.chance(i, exit));
-    const value = (i, column) => [...figures[i], chances[i]][column];
-    const order = sorted(table, wrongFirst, value, sort, refresh).map((i) => rows[i]);
+  function sortBy(name) {
+    sort = name;
+    const order = sorted(table, wrongFirst, value, sort, sortBy).map((i) => rows[i]);
     if (order.some((row, place) => row !== body.rows[place])) body.append(...order);
+  }
+
+  function refresh() {
+    pending = undefined;
+    sortBy(sort);
     for (const [i, meter] of meters.entries()) {
-      if (meter.textContent === percent(chances[i])) continue;
-      meter.textContent = percent(chances[i]);
-      meter.style.backgroundSize = `${100 * chances[i]}% 100%`;
+      const chance = chanceOf(i);
+      if (meter.textContent === percent(chance)) continue;
+      meter.textContent = percent(chance);
+      meter.style.backgroundSize = `${100 * chance}% 100%`;
     }
   }
 
-  refresh();
+  sortBy("");
   return () => {
     for (const [i, row] of rows.entries()) row.classList.toggle("chosen", i === game.wormhole);
     if (!pending) pending = setTimeout(refresh, REFRESH_MS);

@@ -39,7 +39,8 @@ def write_together(files: Mapping[Path, tuple[bytes, int | None]]) -> None:
     with ExitStack() as stack:
         for path, (content, mode) in files.items():
             draft = stack.enter_context(replacing(path))
-            draft.touch(0o666 if mode is None else 0o600)
+            if mode is not None:
+                draft.touch(0o600)
             draft.write_bytes(content)
             if mode is not None:
                 draft.chmod(mode)

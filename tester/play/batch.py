@@ -6,9 +6,11 @@ with Batch(request) as batch:
         ...
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, nullcontext
+from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Self
 
@@ -16,7 +18,7 @@ from ahc022.tester.core import interrupts
 from ahc022.tester.core.game import Limits, Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.play.request import MAX_JOBS, Request
-from ahc022.tester.play.stage import Job
+from ahc022.tester.play.stage import LOT_SECONDS, Job
 from ahc022.tester.project.sandbox import scratch_folder
 from ahc022.tester.project.version import Version
 from ahc022.tester.project.write_back import write_back
@@ -35,8 +37,8 @@ class Batch:
         self.versions: list[Version] = []
         self.on_game: Callable[[Outcome], None] = lambda outcome: None
         """It hears of each game that a solver has played."""
-        self._running: dict[Future[Outcome], tuple[int, Job]] = {}
-        self._finished: SimpleQueue[Future[Outcome]] = SimpleQueue()
+        self._running: dict[Future[list[Outcome]], list[tuple[int, Job]]] = {}
+        self._finished: SimpleQueue[Future[list[Outcome]]] = SimpleQueue()
 
     def __enter__(self) -> Self:
         from ahc022.tester.play import cluster, workers  # joblib is slow to load
@@ -74,18 +76,20 @@ class Batch:
         self.versions.append(version)
         return len(self.versions) - 1
 
-    def play(self, jobs: Iterable[Job]) -> Iterator[tuple[int, Outcome]]:
-        """Each job's position and outcome, as they finish. Jobs are drawn only as needed.
+    def play(self, jobs: Iterable[Job], ahead: bool = False) -> Iterator[tuple[int, Outcome]]:
+        """Each job's position and outcome, as they finish.
 
+        Jobs are drawn only as needed, unless they are of one version and may be drawn `ahead`.
         A job whose worker died, or that may have been crowded out of its time, gets a second
         chance alone at the end.
         """
         while self._running:  # what an earlier call left under way
             self._workers.end_games()
-            self._next_finished(0.05)
+            if future := self._next_finished(0.05):
+                del self._running[future]
         again: list[tuple[int, Job]] = []
         for alone, due in ((False, enumerate(jobs)), (True, iter(again))):
-            for position, job, outcome in self._stream(due, alone):
+            for position, job, outcome in self._stream(due, alone, ahead and not alone):
                 if not alone and (outcome is None or (outcome.crowded and self.width > 1)):
                     again.append((position, job))
                     continue
@@ -101,27 +105,37 @@ class Batch:
         return [outcome for _, outcome in sorted(self.play(jobs), key=lambda pair: pair[0])]
 
     def _stream(
-        self, jobs: Iterator[tuple[int, Job]], alone: bool
+        self, jobs: Iterator[tuple[int, Job]], alone: bool, ahead: bool
     ) -> Iterator[tuple[int, Job, Outcome | None]]:
-        def fill() -> None:
-            while len(self._running) < (1 if alone else self.width) and (due := next(jobs, None)):
-                future = self._workers.submit(due[1])
-                self._running[future] = due
+        """Very short games go to a worker in lots, as a message costs as much as such a game."""
+        waiting: deque[tuple[int, Job]] = deque()
+
+        def fill(size: int) -> None:
+            while len(self._running) < (1 if alone else self.width):
+                waiting.extend(islice(jobs, max(size - len(waiting), 0)))
+                if not (lot := [waiting.popleft() for _ in range(min(size, len(waiting)))]):
+                    return
+                future = self._workers.submit([job for _, job in lot])
+                self._running[future] = lot
                 future.add_done_callback(self._finished.put)
 
-        fill()
+        fill(1)
         while self._running:
-            if done := self._next_finished(1):
-                fill()  # before the caller takes its time over the result
-                yield done
+            if future := self._next_finished(1):
+                lot = self._running.pop(future)
+                outcomes: Sequence[Outcome | None]
+                outcomes = self._workers.outcomes(future) or [None] * len(lot)
+                waiting.extendleft(reversed(lot[len(outcomes) :]))
+                quick = ahead and all(each and each.seconds < LOT_SECONDS / 4 for each in outcomes)
+                fill(len(outcomes) + 1 if quick else 1)  # before the caller takes its time
+                yield from ((*due, outcome) for due, outcome in zip(lot, outcomes, strict=False))
 
-    def _next_finished(self, seconds: float) -> tuple[int, Job, Outcome | None] | None:
+    def _next_finished(self, seconds: float) -> "Future[list[Outcome]] | None":
         try:
-            future = self._finished.get(timeout=seconds)
+            return self._finished.get(timeout=seconds)
         except Empty:
             self._workers.check()
             return None
-        return *self._running.pop(future), self._workers.outcome(future)
 
     def _close(self) -> None:
         with interrupts.held() if self._workers.stages else nullcontext():

@@ -6,8 +6,10 @@ import os
 import threading
 import time
 import uuid
+from collections.abc import Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +19,7 @@ import zstandard
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.game import Limits, Outcome
 from ahc022.tester.core.notices import log
-from ahc022.tester.play.stage import Job, Stage
+from ahc022.tester.play.stage import Job, Stage, play_lot
 from ahc022.tester.process import strays
 from ahc022.tester.project.sandbox import Read, scratch_folder
 from ahc022.tester.project.version import Version
@@ -66,10 +68,11 @@ class ClusterWorkers:
         key = f"version-{len(self._parcels)}-{self._name}"
         self._parcels.append(self._client.submit(parcel.open, key=key))
 
-    def submit(self, job: Job) -> "Future[Outcome]":
-        return self._executor.submit(Opaque(job).play, self._parcels[0], self._parcels[job.version])
+    def submit(self, jobs: Sequence[Job]) -> "Future[list[Outcome]]":
+        first, own = self._parcels[0], self._parcels[jobs[0].version]
+        return self._executor.submit(Opaque(jobs).play, first, own)
 
-    def outcome(self, future: "Future[Outcome]") -> Outcome | None:
+    def outcomes(self, future: "Future[list[Outcome]]") -> list[Outcome] | None:
         """None if it has killed every worker that played it."""
         if future.cancelled() or isinstance(future.exception(), CancelledError):
             raise UserError(SCHEDULER_GONE)
@@ -120,8 +123,8 @@ class Opaque:
     def open(self) -> "Opaque":
         return self
 
-    def play(self, first: "Opaque", own: "Opaque") -> Outcome:
-        return _play(first.value, own.value, self.value)
+    def play(self, first: "Opaque", own: "Opaque") -> list[Outcome]:
+        return play_lot(partial(_play, first.value, own.value), self.value)
 
 
 # What follows runs in a worker, which plays one case at a time however many threads it has.

@@ -71,9 +71,8 @@ def play_into(
 ) -> Iterator[tuple[Case, Outcome]]:
     """Play these cases of a run's plan. Each is saved before it is yielded."""
     run = writer.run
-    for position, outcome in batch.play(
-        Job(run.planned(k), run.info.params, version) for k in indices
-    ):
+    jobs = (Job(run.planned(k), run.info.params, version) for k in indices)
+    for position, outcome in batch.play(jobs, ahead=True):
         writer.add(indices[position], outcome)
         yield run.plan[indices[position]], outcome
 

@@ -1,6 +1,8 @@
 """A version that is ready to play, and one game on it. This is all that a worker needs."""
 
 import os
+import time
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +18,7 @@ from ahc022.tester.store.run import CUT_NOTE
 
 STDERR_HEAD, STDERR_TAIL = 8000, 12_000  # bytes stored, which keeps 3,000 cases under 100 MB
 FLOOD, STORED_FLOOD = 16 * 2**20, 2 * 2**20  # a failed game's output is cut only if it is a flood
+LOT_SECONDS = 0.05  # after this, a worker starts no more of the jobs that it was sent together
 WORKER = "worker-"  # and a process id: the name of a worker's folder for temporary files
 # It stands in for a solver. What a tester says is thrown away, or a full pipe would stop it.
 REPLAY = 'exec 3<&0; cat <&3 >/dev/null 2>&1 & cat "$1" >&2; exec cat "$0"'
@@ -102,6 +105,14 @@ class Stage:
     def _scratch(self) -> Path:
         (folder := self.sandbox.root.with_name(f"{WORKER}{os.getpid()}")).mkdir(exist_ok=True)
         return folder
+
+
+def play_lot(play: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
+    """The first job, and those after it that can start soon. The others are sent again."""
+    end, outcomes = time.monotonic() + LOT_SECONDS, [play(jobs[0])]
+    while len(outcomes) < len(jobs) and time.monotonic() < end:
+        outcomes.append(play(jobs[len(outcomes)]))
+    return outcomes
 
 
 def _without_flood(outcome: Outcome) -> Outcome:

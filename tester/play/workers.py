@@ -6,7 +6,7 @@ import pickle
 import signal
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from functools import cache
@@ -18,7 +18,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 from joblib.externals.loky.backend.reduction import dumps
 
 from ahc022.tester.core.game import Limits, Outcome
-from ahc022.tester.play.stage import WORKER, Job, Stage
+from ahc022.tester.play.stage import WORKER, Job, Stage, play_lot
 from ahc022.tester.process import strays
 from ahc022.tester.project.sandbox import Read
 from ahc022.tester.project.version import Version
@@ -42,15 +42,15 @@ class LocalWorkers:
         self.stages.append(Stage(version, self.limits, root, read, next(iter(self.stages), None)))
         root.with_suffix(".pickle").write_bytes(dumps(self.stages[-1]))
 
-    def submit(self, job: Job) -> "Future[Outcome]":
-        stage = f"{self.stages[job.version].sandbox.root}.pickle"
+    def submit(self, jobs: Sequence[Job]) -> "Future[list[Outcome]]":
+        stage = f"{self.stages[jobs[0].version].sandbox.root}.pickle"
         try:
-            return self._pool.submit(_play, stage, job)
+            return self._pool.submit(_play, stage, jobs)
         except BrokenExecutor:
             self._start()
-            return self._pool.submit(_play, stage, job)
+            return self._pool.submit(_play, stage, jobs)
 
-    def outcome(self, future: "Future[Outcome]") -> Outcome | None:
+    def outcomes(self, future: "Future[list[Outcome]]") -> list[Outcome] | None:
         """None if a worker died. Loky then ends the others too."""
         return None if isinstance(future.exception(), BrokenExecutor) else future.result()
 
@@ -78,9 +78,7 @@ class LocalWorkers:
             self._pool = ProcessPoolExecutor(
                 self.width, initializer=_begin, initargs=(os.getpid(), environment)
             )
-            signal.pthread_sigmask(
-                signal.SIG_BLOCK, STOPS
-            )  # Python's resource tracker unblocks them
+            signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)  # the resource tracker unblocked them
             self._pool.submit(int)
         finally:
             for name in QUIET_AND_SAFE:
@@ -106,8 +104,8 @@ def _begin(tester: int, environment: Mapping[str, str]) -> None:
     threading.Thread(target=_outlive_nothing, args=(tester,), daemon=True).start()
 
 
-def _play(stage: str, job: Job) -> Outcome:
-    return _load(stage).play(job)
+def _play(stage: str, jobs: Sequence[Job]) -> list[Outcome]:
+    return play_lot(_load(stage).play, jobs)
 
 
 @cache

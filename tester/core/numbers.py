@@ -3,12 +3,10 @@
 import math
 from typing import Any
 
-import numpy as np
-
 
 def json_number(value: Any) -> Any:
     """Whole numbers become integers, and those that are not finite None."""
-    if isinstance(value, np.generic):
+    if hasattr(value, "item"):  # a number of numpy, which `judge` must start without
         value = value.item()
     if isinstance(value, float):
         return int(value) if value.is_integer() else value if math.isfinite(value) else None

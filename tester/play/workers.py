@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from functools import cache
+from multiprocessing import resource_tracker
 from pathlib import Path
 
 import psutil
@@ -75,10 +76,11 @@ class LocalWorkers:
         environment, mask = dict(os.environ), signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)
         try:
             os.environ.update(QUIET_AND_SAFE)
+            resource_tracker.ensure_running()
             self._pool = ProcessPoolExecutor(
                 self.width, initializer=_begin, initargs=(os.getpid(), environment)
             )
-            signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)  # the resource tracker unblocked them
+            signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)  # each resource tracker unblocks them
             self._pool.submit(int)
         finally:
             for name in QUIET_AND_SAFE:

@@ -8,10 +8,12 @@ import bz2
 import json
 import shlex
 import zlib
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import cache, cached_property
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +47,12 @@ def open_run(path: Path, today: Problem | None = None) -> Run:
         advice = f"; `ahc022 run --resume {shlex.quote(path.name)}` restores it"
         spared = layout.INFO in (unzipped(path / SPARE) or {})
         raise DamagedError(path / layout.INFO, advice if spared else "") from None
+
+
+def covered_trials(verdict: Mapping[str, Any], path: Path, ends: Sequence[datetime | None]) -> int:
+    """How many trials a study's verdict covers. Format 1 did not say, so its file's time tells."""
+    written = datetime.fromtimestamp(path.stat().st_mtime)
+    return verdict.get("covers", sum((end or written) <= written for end in ends))
 
 
 class Format1Run(Run):

@@ -24,6 +24,7 @@ from ahc022.tester.core.interrupts import held
 from ahc022.tester.store.damage import UNREADABLE, DamagedError, warn
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import STUDIES
+from ahc022.tester.store.migrate import covered_trials
 from ahc022.tester.tuning import Values
 
 FORMAT = 1
@@ -52,23 +53,19 @@ class StoredStudy(NamedTuple):
     """A stored study, opened for reading.
 
     searches: one Optuna study for each band, by the band's label.
+    uncovered: how many trials have finished since the verdict.
     verdict: what `tune --json` last printed. damage: a message for each file that was left out.
     """
 
     searches: dict[str, optuna.Study]
     verdict: dict[str, Any] | None
-    damage: Sequence[str] = ()
+    uncovered: int
+    damage: Sequence[str]
 
     @property
     def trials(self) -> int:
         """The number of finished trials."""
         return sum(len(_finished(study)) for study in self.searches.values())
-
-    @property
-    def uncovered(self) -> int | None:
-        """The number of trials that finished after the verdict, if that is known."""
-        covers = (self.verdict or {}).get("covers")
-        return None if covers is None else self.trials - covers
 
     def best_values(self, label: str) -> list[Values]:
         """The winner and best trials of the band with this label or, failing that, of each band."""
@@ -122,7 +119,9 @@ def load(results: Path, name: str) -> StoredStudy | None:
         warn(path, ", so it is left out")
     with _database_errors(folder):
         searches = _searches(folder, labels)
-    return StoredStudy(searches, verdict, [str(DamagedError(path)) for path in damaged])
+    ends = [trial.datetime_complete for search in searches.values() for trial in _finished(search)]
+    uncovered = len(ends) - covered_trials(verdict, folder / VERDICT, ends) if verdict else 0
+    return StoredStudy(searches, verdict, uncovered, [str(DamagedError(path)) for path in damaged])
 
 
 def identity(folder: Path) -> dict[str, Any]:

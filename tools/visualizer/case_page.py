@@ -3,6 +3,7 @@
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.picture import Drawing, Painter, Played, Scene
 from ahc022.tester.core.problem import Problem
+from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.workbench import Workbench
 from ahc022.visualizer.ahc022.painter import GamePainter
 from ahc022.visualizer.pages import fragment, render
@@ -14,7 +15,9 @@ def painter_of(bench: Workbench, problem: Problem, input: bytes) -> Painter:
     """Ours for an input of AHC022, whatever judged it. A run never names a command to start."""
     named, built_in = bench.named_problem, GamePainter()
     own = named.painter if problem.identity == named.identity else None
-    if (problem.judge_command or not own) and built_in.recognises(input):
+    if isinstance(problem, AHC022) or (
+        (problem.judge_command or not own) and built_in.recognises(input)
+    ):
         return built_in
     return own or Painter()
 

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import termios
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -191,3 +192,12 @@ def test_the_worked_example_with_source_and_remove(desk, here):
     assert here("remove", "plain", "nothing")[0] == 2
     assert here("remove", "plain", "latest")[0] == 0
     assert Store(desk.folder / "results").names() == ["better"]
+
+
+def test_ctrl_c_while_the_workers_load_prints_no_traceback(desk):
+    tester = desk.start("run", "--seeds", "0-99", "-j", 2, "--", *desk.solver())
+    desk.until(lambda: len(psutil.Process(tester.pid).children()) >= 4)  # and two resource trackers
+    time.sleep(0.05)
+    os.killpg(tester.pid, signal.SIGINT)
+    _, err = tester.communicate(timeout=60)
+    assert tester.returncode == 130 and "Traceback" not in err

@@ -67,7 +67,7 @@ def test_a_clear_regression_ends_in_about_ten_cases(rng, planned):
 def test_a_slight_gain_waits_for_failures_and_a_large_one_does_not(rng):
     slight = np.where(rng.random((2000, 100)) < 0.1, -1, 0.005)
     assert np.mean(raced(slight)[0] > 0) < 0.04
-    assert np.mean(raced(slight * 1e6, stake=1e6)[0] > 0) < 0.04
+    assert np.mean(raced(slight * 1e6, failure_cost=1e6)[0] > 0) < 0.04
     assert SequentialTest(100).decide([0.3] * 100).difference.cases <= 12
 
 

@@ -30,7 +30,7 @@ def old():
 def test_format_1_opens(old):
     stored = storage.load(Path("results"), "old")
     assert stored.verdict["best"] == stored.best_values("all cases")[0]
-    assert (stored.trials, stored.uncovered) == (8, None)
+    assert (stored.trials, stored.uncovered) == (8, 0)
     url = f"sqlite:///{old / storage.DATABASE}"
     assert optuna.load_study(study_name="all cases", storage=url).best_params["X"] > 6
 

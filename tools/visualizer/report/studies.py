@@ -6,7 +6,6 @@ Every figure in a chart is a gain over the baseline, so higher is better under a
 import shlex
 import warnings
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -53,9 +52,7 @@ def study_sections(results: Path, name: str) -> list[Section]:
     }
     everything = [trial for trials in finished.values() for trial in trials]
     later = stored.uncovered
-    if verdict and later is None:
-        later = _finished_after(everything, folder / storage.VERDICT)
-    result = _result(verdict, folder, everything, later or 0)
+    result = _result(verdict, folder, everything, later)
     result.warning = " ".join([result.warning, *stored.damage]).strip()
 
     sections = [Section(f"Study {name}", [result])]
@@ -66,12 +63,6 @@ def study_sections(results: Path, name: str) -> list[Section]:
         cards = [_values(band, outdated=bool(later))] if band.get("winner") else []
         sections.append(Section(f"{name}: {label}", cards + search_cards(trials, effects)))
     return sections
-
-
-def _finished_after(trials: list[FrozenTrial], verdict: Path) -> int:
-    """Format 1 did not note which trials a verdict covers, so the file's time has to tell."""
-    written = datetime.fromtimestamp(verdict.stat().st_mtime)
-    return sum((trial.datetime_complete or written) > written for trial in trials)
 
 
 def _result(verdict: Json | None, folder: Path, trials: list[FrozenTrial], later: int) -> Card:

@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("run")
     parser.add_argument("--results", type=Path, default=Path("results"), metavar="DIR")
     args = parser.parse_args()
-    games = RunIndex(Store(args.results, lambda _: AHC022())).table(args.run)
+    games = RunIndex(Store(args.results, AHC022())).table(args.run)
     S, L = games["S"], games["L"]
     print("| S |", " | ".join(f"L {low}–{high}" for low, high in SIDES), "|")
     for least, most in NOISES:

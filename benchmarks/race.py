@@ -1,17 +1,13 @@
-"""The race's test on simulated solvers with a known truth: false verdicts, speed and traps.
+"""The race's test on simulated solvers with a known truth: a contest, false verdicts and traps.
 
 python benchmarks/race.py
-
-The fixed test is `compare`: a two-sided Student's test at 5%, for which both solvers play a number
-of cases that is chosen beforehand. It gets the fewest cases that give it the race's power, averaged
-over the same true differences. Like the race, it is not told which of them is the true one.
-The unit of a difference is the smallest that it finds four times in five with 100 cases.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import stats
 
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.sequential import SequentialTest
@@ -19,29 +15,54 @@ from ahc022.tester.stats.sequential import SequentialTest
 Shape = tuple[int, int]
 rng = np.random.default_rng(0)
 NOISE = 0.03  # of one case's difference in relative score
-SIZES = np.arange(2, 21) / 4  # 0.5 to 5 units
 CHUNK = 1_000_000
 
 
-def race(draw: Callable[[Shape], Floats], planned: int, races: int) -> tuple[Ints, Ints, Floats]:
-    """Each race's verdict and number of cases, and the ends of its interval."""
-    test, rows, parts = SequentialTest(planned), min(races, CHUNK // planned), []
-    for _ in range(races // rows):
-        course = test.course(draw((rows, planned)))
-        end = np.arange(rows), course.over.argmax(axis=1)
-        ends = np.column_stack([course.low[end], course.high[end]])
-        parts.append((course.sign[end], end[1] + 1, ends))
-    sign, cases, ends = map(np.concatenate, zip(*parts, strict=True))
-    return sign, cases, ends
+class Races(NamedTuple):
+    """Each one's first and last verdict, the cases before each, and its mean at the end."""
+
+    first: Ints
+    first_cases: Ints
+    last: Ints
+    cases: Ints
+    mean: Floats
 
 
-def fixed_power(effect: float, cases: Floats | float) -> Floats:
-    """`effect` is in standard deviations of one case."""
-    critical = stats.t.ppf(0.975, cases - 1)
-    return np.nan_to_num(stats.nct.sf(critical, cases - 1, effect * np.sqrt(cases)), nan=1)
+def race(differences: Floats) -> Races:
+    """A row for each race. As in `Race`, a winner plays on to the last case."""
+    rows, planned = np.arange(len(differences)), differences.shape[1]
+    course = SequentialTest(planned).course(differences)
+    stop = course.over.argmax(axis=1)
+    first = course.sign[rows, stop]
+    end = np.where(first > 0, planned - 1, stop)
+    return Races(first, stop + 1, course.sign[rows, end], end + 1, course.mean[rows, end])
 
 
-UNIT = optimize.brentq(lambda effect: fixed_power(effect, 100) - 0.8, 0.1, 1)
+def many(draw: Callable[[Shape], Floats], planned: int, races: int) -> Races:
+    rows = min(races, CHUNK // planned)
+    parts = [race(draw((rows, planned))) for _ in range(races // rows)]
+    return Races(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def contest(raced: bool, contests: int, changes: int = 25, planned: int = 100) -> Floats:
+    """Games for each change, and the share of the possible gain that is kept.
+
+    A change is kept if it has played every case and its mean is better. Its stored scores, luck
+    and all, are then what the next changes play against. Both ways get the same changes and luck.
+    """
+    luck, shape = np.random.default_rng(1), (contests, planned)
+    stored, games, kept, possible = luck.normal(0, NOISE / 2**0.5, shape), 0.0, 0.0, 0.0
+    for _ in range(changes):
+        size = np.exp(luck.uniform(np.log(0.0017), np.log(0.068), contests))
+        truth = np.where(luck.random(contests) < 1 / 3, size, -size)
+        noise = luck.normal(0, NOISE / 2**0.5, shape)
+        differences = luck.permuted(truth[:, None] + noise - stored, axis=1)
+        cases = race(differences).cases if raced else np.full(contests, planned)
+        keep = (cases == planned) & (differences.mean(axis=1) > 0)
+        stored[keep] = noise[keep]
+        games += cases.mean() / changes
+        kept, possible = kept + truth[keep].sum(), possible + truth[truth > 0].sum()
+    return np.array([games, kept / possible])
 
 
 def skewed(shape: Shape) -> Floats:
@@ -84,75 +105,46 @@ IDENTICAL = {
 
 def false_verdicts() -> None:
     horizons = (10, 30, 100, 1000)
-    print(f"Identical solvers: races with a verdict (mean cases), of {horizons} planned")
+    print(f"\nEqual solvers: races with any verdict (mean cases), of {horizons} planned")
     for name, draw in IDENTICAL.items():
-        found = (race(draw, planned, 40_000 if planned < 1000 else 10_000) for planned in horizons)
-        cells = (f"{np.mean(sign != 0):6.1%} ({cases.mean():3.0f})" for sign, cases, _ in found)
+        found = (many(draw, planned, 40_000 if planned < 1000 else 10_000) for planned in horizons)
+        cells = (f"{np.mean(each.first != 0):6.1%} ({each.cases.mean():3.0f})" for each in found)
         print(f"  {name:28}", *cells)
-
-
-def speed(planned: int, noise: float, races: int) -> None:
-    print(
-        f"\n{planned} planned, noise {noise:.1%}. True difference: cases, power, interval's misses"
-    )
-    power, cases = np.zeros((2, 2, len(SIZES)))
-    for k, size in enumerate(SIZES):
-        cells = []
-        for side, direction in enumerate((-1, 1)):
-            truth = direction * size * UNIT * noise
-            sign, played, ends = race(normal(truth, noise), planned, races)
-            power[side, k], cases[side, k] = np.mean(sign == direction), played.mean()
-            missed = np.mean((ends[:, 0] > truth) | (ends[:, 1] < truth))
-            cells.append(f"{direction * size:+5.1f}: {played.mean():5.1f} {power[side, k]:5.0%}")
-            cells.append(f"{missed:5.1%}  ")
-        if size in (0.5, 1, 2, 3, 5):
-            print(" ", *cells, f"compare on all: {fixed_power(size * UNIT, planned):.0%}")
-    counts = np.arange(2.0, planned + 1)
-    fixed = np.array([fixed_power(size * UNIT, counts) for size in SIZES])
-    even = np.r_[0.5, np.ones(len(SIZES) - 2), 0.5]
-    for spread, weights in (("evenly", even), ("evenly in log", even / SIZES)):
-        weights = weights / weights.sum()
-        equal = np.interp(power.mean(axis=0) @ weights, weights @ fixed, counts)
-        worse, better = cases @ weights
-        print(
-            f"  Spread {spread}: {(worse + better) / 2:.1f} cases against {equal:.0f} fixed, "
-            f"{(worse + better) / 2 / equal:.2f}× (worse {worse / equal:.2f}×, "
-            f"better {better / equal:.2f}×)"
-        )
 
 
 def rare(usual: float, noise: float, share: float, then: float) -> Callable[[Shape], Floats]:
     return lambda shape: np.where(rng.random(shape) < share, then, rng.normal(usual, noise, shape))
 
 
-TRAPS = {
-    "loses 10% ± 3%": normal(-0.1),
-    "loses 10% ± 3%, and fails on 10%": rare(-0.1, NOISE, 0.1, -1),
-    "gains 0.5%, but fails on 10%": rare(0.005, 0.002, 0.1, -1),
-    "gains 0.5%, but fails on 5%": rare(0.005, 0.002, 0.05, -1),
-    "gains 0.5%, but fails on 2%": rare(0.005, 0.002, 0.02, -1),
-    "gains 10% on 10%, same elsewhere": rare(0, 0, 0.1, 0.1),
-    "gains 10% on 3%, same elsewhere": rare(0, 0, 0.03, 0.1),
+CHANGES = {
+    **{f"{size:+.0%} ± 3%": normal(size) for size in (-0.1, -0.03, -0.01, 0.01, 0.03)},
+    "-10% ± 3%, and fails on 10%": rare(-0.1, NOISE, 0.1, -1),
+    "+0.5%, but fails on 10%": rare(0.005, 0.002, 0.1, -1),
+    "+0.5%, but fails on 5%": rare(0.005, 0.002, 0.05, -1),
+    "+0.5%, but fails on 2%": rare(0.005, 0.002, 0.02, -1),
+    "+10% on 10%, same elsewhere": rare(0, 0, 0.1, 0.1),
+    "+10% on 3%, same elsewhere": rare(0, 0, 0.03, 0.1),
 }
 
 
-def traps(planned: int) -> None:
-    print(f"\n{planned} planned cases: better, worse, mean cases; then compare on all of them")
-    for name, draw in TRAPS.items():
-        sign, cases, _ = race(draw, planned, 10_000)
-        all_cases = draw((4000, planned))
+def changes(planned: int) -> None:
+    print(f"\n{planned} planned: cases to the first word, and in all; better at first; better and")
+    print("worse at last; then better and worse by `compare` on all the cases")
+    for name, draw in CHANGES.items():
+        found, all_cases = many(draw, planned, 10_000), draw((4000, planned))
         margin = stats.t.ppf(0.975, planned - 1) * stats.sem(all_cases, axis=1)
         mean = all_cases.mean(axis=1)
-        print(
-            f"  {name:34}{np.mean(sign > 0):5.0%}{np.mean(sign < 0):5.0%}{cases.mean():5.0f};"
-            f"{np.mean(mean > margin):5.0%}{np.mean(mean < -margin):5.0%}"
-        )
+        shares = found.first > 0, found.last > 0, found.last < 0, mean > margin, mean < -margin
+        counts = f"{found.first_cases.mean():4.0f}{found.cases.mean():4.0f}"
+        print(f"  {name:30}{counts}", *(f"{share.mean():5.0%}" for share in shares))
 
 
 if __name__ == "__main__":
+    for contests in (300, 3000):
+        for way in ("a plain run", "the race"):
+            games, share = contest(way == "the race", contests)
+            print(
+                f"{contests} contests, {way}: {games:.1f} games a change, {share:.1%} of the gain"
+            )
     false_verdicts()
-    for planned, races in ((100, 10_000), (200, 4000), (1000, 1000)):
-        for noise in (NOISE, NOISE / 10):
-            speed(planned, noise, races)
-    for planned in (100, 400):
-        traps(planned)
+    changes(100)

@@ -1,10 +1,12 @@
 """A real annealer against itself, while the machine's load comes and goes. Any verdict is false.
 
-python benchmarks/race_load.py [RACES]
+python benchmarks/race_load.py [RACES] [--steady]
 
 Each time it stores two runs, one after the other, and asks `compare`. Then it races the first.
+With --steady there is no other load, which shows how often a race takes turns for no reason.
 """
 
+import argparse
 import json
 import random
 import subprocess
@@ -63,8 +65,9 @@ def changing_load(done: threading.Event) -> None:
             process.wait()
 
 
-def main(races: int) -> None:
-    done, compared, raced, cases = threading.Event(), Counter[str](), Counter[str](), 0
+def main(races: int, steady: bool) -> None:
+    done, compared, raced = threading.Event(), Counter[str](), Counter[str]()
+    games = turns = 0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "ahc022.toml").write_text(SETTINGS)
@@ -79,19 +82,23 @@ def main(races: int) -> None:
             told = subprocess.run(command, cwd=folder, capture_output=True, text=True)
             return json.loads(told.stdout or sys.exit(told.stderr))
 
-        threading.Thread(target=changing_load, args=(done,)).start()
+        if not steady:
+            threading.Thread(target=changing_load, args=(done,)).start()
         try:
             for _ in range(races):
                 first, second = ask("run")["name"], ask("run")["name"]
                 compared[ask("compare", first, second)["verdict"]] += 1
                 race = ask("run", "--vs", first)["race"]
                 raced[race["verdict"]] += 1
-                cases += race["cases"]
+                games, turns = games + race["games"], turns + bool(race["turns_because"])
         finally:
             done.set()
     print(f"compare:  {dict(compared)}")
-    print(f"run --vs: {dict(raced)}, in {cases / races:.0f} of {CASES} cases on average")
+    print(f"run --vs: {dict(raced)}, {games / races:.0f} games each, {turns} in turns")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 40)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("races", type=int, nargs="?", default=40)
+    parser.add_argument("--steady", action="store_true")
+    main(**vars(parser.parse_args()))

@@ -55,7 +55,7 @@ def simulate(home: Path, runs: int, cases: int) -> None:
     info = layout.RunInfo(layout.record_of(problem), "2030-01-01T00:00:00+00:00", cases)
     with contest.store.create("run-0", info, plan, {}):
         pass
-    records = np.zeros(cases, record_type(problem.features, problem.metrics, layout.FORMAT))
+    records = np.zeros(cases, record_type(problem.features, problem.metrics))
     records["index"] = records["seed"] = np.arange(cases)
     records["key"], records["status"] = [case.key for case in plan], "AC"
     for name in problem.features:

@@ -105,7 +105,7 @@ def main() -> None:
         named = {name: row for name, row in named.items() if {*args.only} & {name, *row.values()}}
     for name, row in named.items():
         play(name, row, args)
-    library = RunIndex(Store(args.results, lambda _: AHC022()))
+    library = RunIndex(Store(args.results, AHC022()))
     header = ["Pattern", "Decoder", *(f"S {band}" for band in BAND_NAMES), "All", "Slowest, s"]
     body = [cells(row, library.table(name)) for name, row in named.items()]
     for line in [header, ["---", "---", *["--:"] * (len(header) - 2)], *body]:

@@ -15,10 +15,16 @@ from ahc022.solver.table import Rule, Value
 from ahc022.tester.analysis.case_table import Against, CaseTable, filtered
 from ahc022.tester.analysis.comparison import Comparison, compare, require_same_judging
 from ahc022.tester.analysis.run_index import RunIndex
-from ahc022.tester.core.notices import log
+from ahc022.tester.core.numbers import plain_tree
 from ahc022.tester.core.problem import Measure, Problem
 from ahc022.tester.play.batch import Batch
-from ahc022.tester.play.judging import check_resume, check_scorer, may_be_of
+from ahc022.tester.play.judging import (
+    check_resume,
+    check_scorer,
+    confirm_scores,
+    may_be_of,
+    tool_of,
+)
 from ahc022.tester.play.listener import Listener, Round
 from ahc022.tester.play.recording import check_same_request, play_into, repair_inputs, start_run
 from ahc022.tester.play.request import Options, Request, as_list
@@ -26,7 +32,7 @@ from ahc022.tester.play.rescoring import Rescored, rescore
 from ahc022.tester.problems.choice import named_problem, refuse_unnamed_contest
 from ahc022.tester.project.version import CommandSolver, built_version, project_of, stored_version
 from ahc022.tester.racing.evaluator import Evaluator
-from ahc022.tester.racing.race import Race, race_cases
+from ahc022.tester.racing.race import Race, race_cases, why_take_turns
 from ahc022.tester.racing.sweep import Sweep, add_versions, combinations_of
 from ahc022.tester.racing.turns import Player, Turns
 from ahc022.tester.settings import Settings, find_settings
@@ -36,7 +42,6 @@ from ahc022.tester.store.writer import RunWriter
 from ahc022.tester.views.cases import case_rows
 from ahc022.tester.views.progress import ProgressBar
 from ahc022.tester.views.summary import summary_json
-from ahc022.tester.views.text import plain_tree
 
 if TYPE_CHECKING:
     from ahc022.tester.tuning.plan import StudyOptions
@@ -130,6 +135,16 @@ class Workbench:
                 if other.problem.identity == second.run.problem.identity:
                     require_same_judging(other, second.run)
             raise UserError(f"there is no earlier run to compare {second.run.name} with")
+        older, newer = sorted([first, second.run], key=lambda run: run.info.started)
+        if (
+            older.judging == newer.judging
+            and {*older.tools}.isdisjoint(newer.tools)
+            and newer.problem is self.named_problem
+        ):
+            with Batch(self.request(build=False)) as batch:  # the scorer's files have changed
+                self._without_solver(batch)
+                if tool_of(batch.versions[0]) in newer.tools and not confirm_scores(batch, older):
+                    require_same_judging(self.store.open(older.name), newer)
         return compare(index.table(first.name), filtered(second, as_list(where), not_outcome=True))
 
     def run(
@@ -147,7 +162,7 @@ class Workbench:
             batch.add(request.version())
             with start_run(batch, check_scorer(batch), name, request.cases, comment) as writer:
                 self._play_rest(batch, writer, listener)
-        return RunResult(self.index(request.given.get("measure")).table(writer.run.name))
+            return self._result(batch, writer.run.name)
 
     def resume(
         self, run: str | RunResult, *, listener: Listener | None = None, **options: Unpack[Options]
@@ -167,38 +182,35 @@ class Workbench:
                     batch.add(version)
                     check_resume(batch, writer.run)
                     self._play_rest(batch, writer, listener)
+                    return self._result(batch, found.name)
         return RunResult(self.index(request.given.get("measure")).table(found.name))
 
     def race(
         self,
         opponent: str | RunResult = "best",
         *,
+        both: bool = False,
         name: str | None = None,
         comment: str = "",
         listener: Listener | None = None,
         **options: Unpack[Options],
     ) -> Race:
-        """Take turns with a stored run's solver, on its cases, until the answer is known."""
+        """Play a run's cases until the answer is known. With `both`, its solver plays too."""
         request = self.request(**options)
         self.store.check_free(name)
         run = self.index(request.measure).find(_name(opponent))
-        plan, same_limits = race_cases(request, run), run.info.limits == request.limits
-        theirs = stored_version(run, self.settings)
-        if not same_limits:
-            log.warning(f"{run.name} had other limits. Both play under today's.")
+        plan, theirs = race_cases(request, run), stored_version(run, self.settings)
         with Batch(request, 2 * len(plan)) as batch:
-            ours, players = (
-                batch.add(request.version()),
-                [Player(batch.add(theirs), run.info.params)],
-            )
-            judging = check_scorer(batch)
+            batch.add(request.version())
+            batch.add(theirs)
+            judging, run = check_scorer(batch), self.store.open(run.name)
+            same_scores = run.judging == judging.name and confirm_scores(batch, run)
+            reason = "--both asks for it" if both else why_take_turns(batch, run, same_scores)
             scale = self.index(request.measure).scale(
                 batch.problem, judging.name, plan, without=run
             )
-            comparable = same_limits and self.store.open(run.name).judging == judging.name
             with start_run(batch, judging, name, plan, comment) as writer:
-                turns = Turns(batch, [Player(ours, request.table, writer), *players], plan)
-                race = Race(writer.run.name, turns, scale, run, comparable)
+                race = Race(batch, writer, plan, run, scale, reason)
                 race.play(self._begin(listener, [writer.run], run.name))
         return race
 
@@ -221,7 +233,9 @@ class Workbench:
             versions, judging, players = add_versions(batch, combinations), check_scorer(batch), []
             scale = self.index(request.measure).scale(batch.problem, judging.name, plan)
             for each, table, version in zip(names, tables, versions, strict=True):
-                writer = start_run(batch, judging, each, plan, comment, table, version)
+                writer = start_run(
+                    batch, judging, each, plan, comment, table, version, each.rpartition("-")[0]
+                )
                 players.append(Player(version, table, stack.enter_context(writer)))
             sweep = Sweep(Turns(batch, players, plan), scale, combinations)
             sweep.play(self._begin(listener, [p.writer.run for p in players if p.writer]))
@@ -282,11 +296,27 @@ class Workbench:
             raise UserError(
                 f"run {run.name} is of {run.problem.name}, not of this {self.problem.name}"
             )
-        no_solver = CommandSolver((), request.project._replace(writes_back=False))
         with Batch(request) as batch:
-            batch.add(built_version(no_solver, self.problem, request.files))
+            self._without_solver(batch)
             judging = check_scorer(batch, quiet=True)
             return [rescore(batch, judging, run, name) for run in found]
+
+    def _result(self, batch: Batch, name: str) -> RunResult:
+        """A run that the batch has played, once the run that it is compared with is confirmed."""
+        while True:
+            games = self.index(batch.request.given.get("measure")).table(name)
+            baseline = games.pool.standings.baseline(games.run)
+            if (
+                not baseline
+                or baseline.info.tool == games.run.info.tool
+                or confirm_scores(batch, baseline)
+            ):
+                return RunResult(games)
+
+    def _without_solver(self, batch: Batch) -> None:
+        """Give a batch today's scorer or tester alone."""
+        solver = CommandSolver((), batch.request.project._replace(writes_back=False))
+        batch.add(built_version(solver, self.problem, batch.request.files))
 
     def _play_rest(self, batch: Batch, writer: RunWriter, listener: Listener | None) -> None:
         run, listener = writer.run, self._begin(listener, [writer.run])

@@ -54,6 +54,10 @@ class CaseTable:
     def under(self, measure: Measure) -> "CaseTable":
         return replace(self, measure=measure)
 
+    def has_cases_of(self, other: "CaseTable") -> bool:
+        """Just those, and no more."""
+        return np.array_equal(np.sort(self["key"]), np.sort(other["key"]))
+
     def at_seed(self, seed: int) -> "CaseTable":
         """There are several if the seed was played with different features fixed."""
         self.run.row_of(seed)  # It says if there is none.
@@ -89,7 +93,7 @@ class CaseTable:
 
     @cached_property
     def versus_best(self) -> Floats:
-        return self.pool.values("relative")[self.entries]
+        return self.pool.values("relative", [self.run])[0][self.rows]
 
     @cached_property
     def versus_contest(self) -> Floats:
@@ -104,12 +108,17 @@ class CaseTable:
     def relative(self) -> Floats:
         return self.versus_contest if self.against == "contest" else self.versus_best
 
-    @property
+    @cached_property
     def values(self) -> Floats:
         """Each game's value under the measure. Higher is better, and a failure is the lowest."""
+        return self.values_beside(self)[0]
+
+    def values_beside(self, other: "CaseTable") -> tuple[Floats, Floats]:
+        """Its values and the other's, on one scale. Both must have the same pool."""
         if self.measure == "relative":
-            return self.relative
-        return self.pool.values(self.measure)[self.entries]
+            return self.relative, other.relative
+        ours, theirs = self.pool.values(self.measure, [self.run, other.run])
+        return ours[self.rows], theirs[other.rows]
 
     @property
     def sign(self) -> int:

@@ -16,7 +16,12 @@ from ahc022.tester.analysis.groups import BAND, Buckets, buckets
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.core.problem import Measure
 from ahc022.tester.stats import Floats, Ints
-from ahc022.tester.stats.paired import Interval, more_cases_needed, paired_difference
+from ahc022.tester.stats.paired import (
+    Interval,
+    load_difference,
+    more_cases_needed,
+    paired_difference,
+)
 from ahc022.tester.store.run import Run
 
 HOPELESS = 100_000
@@ -63,13 +68,25 @@ class Comparison:
     b: CaseTable
     played: tuple[CaseTable, CaseTable]
 
-    @cached_property
+    @property
     def before(self) -> Floats:
-        return _means_by_case(self.played[0])
+        return self._values[0]
+
+    @property
+    def after(self) -> Floats:
+        return self._values[1]
 
     @cached_property
-    def after(self) -> Floats:
-        return _means_by_case(self.played[1])
+    def _values(self) -> list[Floats]:
+        """The mean on each case, in the order of the keys."""
+        cases = (np.unique(games["key"], return_inverse=True)[1] for games in self.played)
+        values = zip(cases, self.played[0].values_beside(self.played[1]), strict=True)
+        return [np.bincount(case, each) / np.bincount(case) for case, each in values]
+
+    @property
+    def load(self) -> str:
+        """In words, how much more or less of a machine B had than A; "" if about the same."""
+        return load_difference(self.a.run.loads[self.a.rows], self.b.run.loads[self.b.rows])
 
     def under(self, measure: Measure) -> "Comparison":
         a, b, *played = (games.under(measure) for games in (self.a, self.b, *self.played))
@@ -138,19 +155,22 @@ class Comparison:
             return f"{a} and {b} have the same version and values: the difference is noise or load."
         if gap.difference.clear:
             return f"{b} is {gap.verdict} than {a}."
-        if not np.isfinite(gap.difference.low):
-            advice = "There are too few cases to tell."
-        elif (more := self.more_cases) is None or more > HOPELESS:
-            advice = f"One this small would take over {HOPELESS:,} more cases to settle."
-        else:
-            advice = f"If it is as large as it looks, about {more:,} more cases would settle it."
-        return f"No clear difference between {a} and {b}. {advice}"
+        return f"No clear difference between {a} and {b}. {what_would_settle(gap.difference)}"
 
     def _gap(self, label: str, position: float, rows: Ints, looks: int) -> Gap:
         a, b = self.before[rows], self.after[rows]
         return Gap(
             label, position, float(a.mean()), float(b.mean()), paired_difference(a, b, looks)
         )
+
+
+def what_would_settle(difference: Interval) -> str:
+    """A sentence about a difference that is not clear."""
+    if not np.isfinite(difference.low):
+        return "There are too few cases to tell."
+    if (more := more_cases_needed(difference)) is None or more > HOPELESS:
+        return f"One this small would take over {HOPELESS:,} more cases to settle."
+    return f"If it is as large as it looks, about {more:,} more cases would settle it."
 
 
 def share_cases(a: CaseTable, b: CaseTable) -> bool:
@@ -172,12 +192,6 @@ def compare(a: CaseTable, b: CaseTable) -> Comparison:
     a, b = (replace(games, pool=pool, against=against, measure=b.measure) for games in (a, b))
     played = a.take(np.isin(a["key"], keys)), b.take(np.isin(b["key"], keys))
     return Comparison(a.take(in_a), b.take(in_b), played)
-
-
-def _means_by_case(games: CaseTable) -> Floats:
-    """In the order of the keys."""
-    case = np.unique(games["key"], return_inverse=True)[1]
-    return np.bincount(case, games.values) / np.bincount(case)
 
 
 def twins(a: CaseTable, b: CaseTable) -> Twins | None:

@@ -8,16 +8,13 @@ from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import Against, CaseTable
+from ahc022.tester.analysis.standings import Standings
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.problem import DEFAULT_MEASURE, Measure, Problem, checked_measure
 from ahc022.tester.stats import Bools, Floats, Ints
-from ahc022.tester.stats.measures import Scale, best_scores
+from ahc022.tester.stats.measures import Scale, best_scores, places, rank_scores
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.run import Run
-
-# Fewer cases than this, and than half of the largest run, are too few to be called the best.
-ENOUGH_FOR_BEST = 30
-NEARLY_ALL = 0.9
 
 
 class ProblemRuns:
@@ -39,8 +36,14 @@ class ProblemRuns:
         self.score: Floats = np.concatenate(
             [np.where(run.cases["status"] == "AC", run.cases["score"], np.nan) for run in runs]
         )
-        self.best_scores = best_scores(self.score, self.case, self.problem.maximize)
-        self._values: dict[Measure, Floats] = {}
+        self.sizes = np.diff(self.starts)
+        self.finished: Bools = self.sizes >= [run.info.planned for run in runs]
+        self.loose = _had_looser_limits(runs)
+        """For each run: it had more time or memory than the contest gives."""
+        self.sets_best = self._first_on_its_case(~self.loose)
+        """For each game: its score counts towards the best one on its case."""
+        counted = np.where(self.sets_best, self.score, np.nan)
+        self.best_scores = best_scores(counted, self.case, self.problem.maximize)
         self.against: Against = (against or "contest") if self.problem.reference else "best"
         self.measure: Measure = measure or self.problem.measure or DEFAULT_MEASURE
         self.measure_is_chosen = bool(measure or self.problem.measure)
@@ -53,11 +56,69 @@ class ProblemRuns:
     def cases_of(self, run: Run) -> Ints:
         return self.case[self.span(run)]
 
-    def values(self, measure: Measure) -> Floats:
-        if measure not in self._values:
-            scale = Scale(measure, self.problem.maximize)
-            self._values[measure] = scale.values(self.score, self.case)
-        return self._values[measure]
+    def others(self, measure: Measure, without: Sequence[Run] = ()) -> Bools:
+        """The games beside which others are valued, less those of these runs.
+
+        A rank, or what a failure costs, depends on who else has played. So on each case only the
+        largest finished runs count for those, and a partial run moves no other.
+        """
+        games = (self.sets_best if measure == "relative" else self._is_full).copy()
+        for run in without:
+            games[self.span(run)] = False
+        return games
+
+    def values(self, measure: Measure, runs: Sequence[Run]) -> list[Floats]:
+        """The values of each run's games. Those of one call can be compared with each other."""
+        spans = [np.r_[self.span(run)] for run in dict.fromkeys(runs)]
+        games = np.concatenate(spans)
+        score, case = self.score[games], self.case[games]
+        if measure == "relative":
+            values = self._relative.values(score, case)
+        elif measure == "rank":
+            found = self._places[:, games]
+            if (joining := ~self._is_full[games]).any():
+                found = found + places(score if self.problem.maximize else -score, case, joining)
+            values = rank_scores(score, *found)
+        else:  # only the extremes of the other games matter
+            score, case = np.append(score, self._extremes), np.append(case, [0, 0])
+            values = Scale(measure, self.problem.maximize).values(score, case)
+        parts = np.split(values, np.cumsum([*map(len, spans)]))
+        return [*map(dict(zip(dict.fromkeys(runs), parts, strict=False)).__getitem__, runs)]
+
+    @cached_property
+    def _places(self) -> Ints:
+        return places(
+            self.score if self.problem.maximize else -self.score, self.case, self._is_full
+        )
+
+    @cached_property
+    def _extremes(self) -> list[float]:
+        return [
+            each.reduce(self.score[self._is_full], initial=np.nan) for each in (np.fmin, np.fmax)
+        ]
+
+    @cached_property
+    def _relative(self) -> Scale:
+        """Where every run within the limits has failed, any legal score is the best."""
+        best, maximize = self.best_scores, self.problem.maximize
+        if self.loose.any():
+            best = np.where(np.isnan(best), best_scores(self.score, self.case, maximize), best)
+        return Scale("relative", maximize, best)
+
+    @cached_property
+    def _is_full(self) -> Bools:
+        most = self.sizes.max() + 1
+        return self._first_on_its_case((~self.loose * 2 + self.finished) * most + self.sizes)
+
+    def _first_on_its_case(self, priority: Ints | Bools) -> Bools:
+        """For each game: no run that has played its case has a higher priority than its own."""
+        first, own = np.zeros(len(self.keys), np.intp), priority.astype(np.intp)[self.run]
+        np.maximum.at(first, self.case, own)
+        return np.asarray(own == first[self.case])
+
+    @cached_property
+    def standings(self) -> Standings:
+        return Standings(self)
 
     @property
     def merit(self) -> Floats:
@@ -73,7 +134,7 @@ class ProblemRuns:
     @cached_property
     def is_best(self) -> Bools:
         """Which games have the best score on their case."""
-        return self.score == self.best_scores[self.case]
+        return (self.score == self.best_scores[self.case]) & self.sets_best
 
     @cached_property
     def best_counts(self) -> tuple[Ints, Ints]:
@@ -92,55 +153,17 @@ class ProblemRuns:
         return [self.table(run) for run in self.runs]
 
     @cached_property
-    def best(self) -> Run:
-        """The run with the highest standing, of those with enough cases to tell."""
-        means, sizes = self._standings
-        return self.runs[np.lexsort((means, _enough(sizes)))[-1]]
-
-    @cached_property
-    def large_enough(self) -> Bools:
-        """For each run: it is no small recheck, whose mean says little beside the others'."""
-        return _enough(np.diff(self.starts))
-
-    @cached_property
     def pinned(self) -> Run | None:
         return next((run for run in reversed(self.runs) if run.is_pinned), None)
 
-    def baseline(self, run: Run) -> Run | None:
-        """What a new run should be compared with: the pinned run, or else the best full one.
 
-        A full run has enough cases to tell, is finished unless none is, and has played about as
-        many of this run's cases as any other.
-        """
-        ours = np.zeros(len(self.keys), dtype=bool)
-        ours[self.cases_of(run)] = True
-        shared = np.bincount(self.run[ours[self.case]], minlength=len(self.runs))
-        shared[self.position[run]] = 0
-        if self.pinned and shared[self.position[self.pinned]]:
-            return self.pinned
-        shared[~self.large_enough] = 0
-        if not shared.any():
-            return None
-        covers = shared >= NEARLY_ALL * shared.max()
-        finished = np.diff(self.starts) >= [other.info.planned for other in self.runs]
-        return self.runs[np.lexsort((self._standings[0], finished, covers))[-1]]
-
-    @cached_property
-    def _standings(self) -> tuple[Floats, Ints]:
-        """Each run's mean value, made fair to runs on different cases, and its number of cases.
-
-        A raw score counts from the best on its case, so that easy cases are no advantage. With no
-        fixed reference, a case that no other run has played says nothing and is left out.
-        """
-        values = np.concatenate([games.values for games in self.tables])
-        if self.measure in ("total", "log"):
-            values -= best_scores(values, self.case, True)[self.case]
-        telling = np.bincount(self.case)[self.case] > 1
-        if (self.measure, self.against) == ("relative", "contest") or not telling.any():
-            telling[:] = True
-        sizes = np.bincount(self.run[telling], minlength=len(self.runs))
-        sums = np.bincount(self.run, values * telling, len(self.runs))
-        return np.where(sizes > 0, sums / np.maximum(sizes, 1), -np.inf), sizes
+def _had_looser_limits(runs: Sequence[Run]) -> Bools:
+    """Where the contest's limit is only our guess, and no run kept it, the strictest stands in."""
+    problem, played = runs[-1].problem, np.array([run.info.limits for run in runs])
+    played[np.isinf(played)] = 0  # it is not recorded
+    usual = np.maximum(problem.limits, played.min(axis=0) * problem.limits_are_a_guess)
+    limits = np.where(np.isfinite(problem.named_limits), problem.named_limits, usual)
+    return np.asarray((played > limits).any(axis=1))
 
 
 def _numbered(runs: list[Run]) -> tuple[NDArray[np.uint64], Ints]:
@@ -150,10 +173,6 @@ def _numbered(runs: list[Run]) -> tuple[NDArray[np.uint64], Ints]:
     keys, case = np.unique(np.frombuffer(b"".join(lists), np.uint64), return_inverse=True)
     numbers = np.split(case, np.cumsum([len(each) // keys.itemsize for each in lists]))
     return keys, np.concatenate([numbers[k] for k in played])
-
-
-def _enough(sizes: Ints) -> Bools:
-    return np.asarray(sizes >= min(ENOUGH_FOR_BEST, sizes.max() / 2))
 
 
 class RunIndex:
@@ -178,7 +197,12 @@ class RunIndex:
                 raise UserError(f"there are no runs in {self.store.root}; `ahc022 run` makes one")
             return self.runs[-1]
         if name.lower() == "best":
-            return self.problem_runs().best
+            if not (best := self.problem_runs().standings.best):
+                raise UserError(
+                    "no run is the best, as each had looser limits than the contest's. If the "
+                    "contest allows that much, set time_limit or memory_limit in the settings"
+                )
+            return best
         named = next((run for run in self.runs if run.name == name), None)
         if not named and name.lower() == "pinned":
             if not (pinned := self.problem_runs().pinned):
@@ -215,9 +239,8 @@ class RunIndex:
             return scale._replace(reference=reference)
         if not (runs := self.alike(problem, judging)):
             return scale
-        games = np.flatnonzero(
-            np.array([not without or r.name != without.name for r in runs.runs])[runs.run]
-        )
+        left_out = [run for run in runs.runs if without and run.name == without.name]
+        games = np.flatnonzero(runs.others(scale.measure, left_out))
         games = games[np.argsort(runs.case[games])]
         stored, keys = (
             runs.keys[runs.case[games]],

@@ -45,7 +45,9 @@ class Outcome(NamedTuple):
     """A failed game has score 0 and no metrics, whichever way the problem is optimised.
 
     data: the solver's `[DATA] x = y` lines. key: the key of the input.
-    crowded: it ran out of time, but might not on an idle machine.
+    crowded: it ran out of time while other load kept it off the CPU.
+    cpu: the seconds for which it was on a core. load: the share of its time that that is, and
+        how fast the core was just then; empty for a game that was too short to tell.
     memory: the peak, in bytes; 0 where it was not measured.
     """
 
@@ -60,6 +62,8 @@ class Outcome(NamedTuple):
     key: int = 0
     crowded: bool = False
     memory: int = 0
+    cpu: float = 0
+    load: tuple[float, ...] = ()
 
     @property
     def legal_score(self) -> float:

@@ -1,6 +1,7 @@
 """Numbers as JSON, CSV and people want them."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 
@@ -21,3 +22,10 @@ def number_or_text(text: str) -> float | str:
     if not math.isfinite(value):
         return text
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def plain_tree(value: Any) -> Any:
+    """Dicts, lists and numbers as JSON has them."""
+    if isinstance(value, Mapping):
+        return {key: plain_tree(item) for key, item in value.items()}
+    return list(map(plain_tree, value)) if isinstance(value, list | tuple) else json_number(value)

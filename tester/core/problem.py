@@ -93,10 +93,13 @@ class Problem:
     maximize: bool = True
     formulas: Mapping[str, str] = field(default_factory=dict)
     measure: Measure | None = None
+    named_limits: Limits = field(default=Limits(), compare=False, kw_only=True)
+    """Those that today's settings name, which no run stores. Any other is infinite."""
 
     kind: ClassVar[str] = "custom"
     """The package under `problems` whose class plays a stored run of it."""
     limits: ClassVar[Limits] = Limits(2, 1024 * 2**20)
+    limits_are_a_guess: ClassVar[bool] = False
     titles: ClassVar[Mapping[str, str]] = {}
     """Headings for people, where a column's name in JSON and CSV would not do."""
     clean_words: ClassVar[str] = "an accepted output"

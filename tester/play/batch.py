@@ -16,9 +16,11 @@ from typing import Self
 
 from ahc022.tester.core import interrupts
 from ahc022.tester.core.game import Limits, Outcome
+from ahc022.tester.core.notices import log
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.play.request import MAX_JOBS, Request
 from ahc022.tester.play.stage import LOT_SECONDS, Job
+from ahc022.tester.process.load import machine_name
 from ahc022.tester.project.sandbox import scratch_folder
 from ahc022.tester.project.version import Version
 from ahc022.tester.project.write_back import write_back
@@ -37,6 +39,8 @@ class Batch:
         self.versions: list[Version] = []
         self.on_game: Callable[[Outcome], None] = lambda outcome: None
         """It hears of each game that a solver has played."""
+        self.started = self.replayed = 0
+        """How many games solvers have begun, and how many of those had been held up before."""
         self._running: dict[Future[list[Outcome]], list[tuple[int, Job]]] = {}
         self._finished: SimpleQueue[Future[list[Outcome]]] = SimpleQueue()
 
@@ -59,11 +63,19 @@ class Batch:
 
     def __exit__(self, *error: object) -> None:
         self._cleanup.close()
+        if self.replayed:
+            games = f"{self.replayed:,} game{'s' * (self.replayed > 1)}"
+            log.warning(f"Other load made {games} late, so each was played again alone.")
 
     @property
     def width(self) -> int:
         """How many jobs are under way at once."""
         return self._workers.width
+
+    @property
+    def place(self) -> tuple[str, int]:
+        """The machine, and how many games it may play at a time. A cluster's number varies."""
+        return machine_name(self.request.given.get("cluster", "")), self._workers.jobs
 
     @property
     def problem(self) -> Problem:
@@ -92,6 +104,7 @@ class Batch:
             for position, job, outcome in self._stream(due, alone, ahead and not alone):
                 if not alone and (outcome is None or (outcome.crowded and self.width > 1)):
                     again.append((position, job))
+                    self.replayed += outcome is not None
                     continue
                 if outcome is None:
                     died = "the worker that played it was killed, twice"
@@ -117,6 +130,7 @@ class Batch:
                     return
                 future = self._workers.submit([job for _, job in lot])
                 self._running[future] = lot
+                self.started += sum(not job.stored for _, job in lot)
                 future.add_done_callback(self._finished.put)
 
         fill(1)
@@ -125,10 +139,13 @@ class Batch:
                 lot = self._running.pop(future)
                 outcomes: Sequence[Outcome | None]
                 outcomes = self._workers.outcomes(future) or [None] * len(lot)
-                waiting.extendleft(reversed(lot[len(outcomes) :]))
+                waiting.extendleft(reversed(left := lot[len(outcomes) :]))
+                self.started -= sum(not job.stored for _, job in left)
                 quick = ahead and all(each and each.seconds < LOT_SECONDS / 4 for each in outcomes)
-                fill(len(outcomes) + 1 if quick else 1)  # before the caller takes its time
+                if self.width > 1 or ahead:  # no core waits while the caller takes its time
+                    fill(len(outcomes) + 1 if quick else 1)
                 yield from ((*due, outcome) for due, outcome in zip(lot, outcomes, strict=False))
+                fill(1)
 
     def _next_finished(self, seconds: float) -> "Future[list[Outcome]] | None":
         try:

@@ -47,7 +47,7 @@ class ClusterWorkers:
             raise UserError(f"no Dask workers at {address}: {error}") from None
         self._killed_worker: type[Exception] = dask.KilledWorker
         self._limits, self._name = limits, uuid.uuid4().hex
-        self._width, self._counted = 0, -math.inf
+        self.jobs, self._width, self._counted = 0, 0, -math.inf
         self._parcels: list[Any] = []
         self._executor = self._client.get_executor(pure=False)
         self.stages: list[Stage] = []

@@ -30,7 +30,7 @@ from ahc022.tester.play.stage import Job
 from ahc022.tester.project.files import absolute
 from ahc022.tester.project.version import Version, stored_version
 from ahc022.tester.store.layout import record_of
-from ahc022.tester.store.run import Run
+from ahc022.tester.store.run import STDERR_CUT, Run
 
 # A new tool scores at least LEAST stored outputs, and more for SECONDS.
 LEAST, SECONDS = 20, 2.0
@@ -88,11 +88,33 @@ def check_scorer(batch: Batch, quiet: bool = False) -> Judging:
     others = [run for run in (runs if is_new else untried) if run.judging != name]
     apart = [run.name for run in others if run.problem.name == problem.name and len(run.cases)]
     if apart and not quiet:
-        log.warning(
-            f"The {problem.judge_name} does not give the scores of run {apart[0]}, so the two are "
-            f"kept apart. To score it again: ahc022 run --rescore {shlex.quote(apart[0])}"
-        )
+        _say_kept_apart(problem, apart[0])
     return Judging(name, tool)
+
+
+def confirm_scores(batch: Batch, run: Run) -> bool:
+    """Whether the batch's scorer gives every score of a run that a verdict is to rest on.
+
+    A fix that touches a few cases can slip past a sample. If it has, the runs that had that
+    run's scorer leave the group.
+    """
+    if (tool := tool_of(batch.versions[0])) in run.tools:
+        return True
+    if same_scores(batch, _games_of(run, ["AC", "WA"]), tool_is_new=True) is not False:
+        run.note_tool(tool)
+        return True
+    for other in batch.request.store.runs():
+        if (other.judging, other.info.tool) == (run.judging, run.info.tool):
+            other.note_agreement(digest([run.judging, run.info.tool]), True)
+    _say_kept_apart(batch.problem, run.name)
+    return False
+
+
+def _say_kept_apart(problem: Problem, name: str) -> None:
+    log.warning(
+        f"The {problem.judge_name} does not give the scores of run {name}, so it is kept apart "
+        f"from new runs. To score it again: ahc022 run --rescore {shlex.quote(name)}"
+    )
 
 
 def check_resume(batch: Batch, run: Run) -> None:
@@ -151,11 +173,13 @@ def tool_of(version: Version) -> str:
 
 
 def sample_of(run: Run, row: int) -> Sample | None:
-    """None if the tool had no say in that game, or its output was not kept whole."""
+    """None if the tool had no say in that game, or what it read was not kept whole."""
     status, score = run.cases[["status", "score"]][row].tolist()
     if status not in ("AC", "WA") or run.output_was_cut(row):
         return None
     stored = Outcome(status, output=run.output(row), stderr=run.stderr(row))
+    if STDERR_CUT in stored.stderr and not run.played_problem.judge_command:  # it held the score
+        return None
     return Sample(Job(run.case(row), stored=stored), status, score, run)
 
 

@@ -13,6 +13,7 @@ class Round(NamedTuple):
     """One case, with each player's game on it. A plain run has one player.
 
     lead: in a race, the mean difference so far, where the test looks at it.
+    is_won: in a race, the current solver has just become clearly better.
     leader, dropped: in a sweep, the player that leads, and those that this round has put out.
     """
 
@@ -22,6 +23,7 @@ class Round(NamedTuple):
     lead: Interval | None = None
     leader: int = 0
     dropped: Sequence[int] = ()
+    is_won: bool = False
 
 
 class Listener:

@@ -35,6 +35,7 @@ def start_run(
     comment: str = "",
     table: Table | None = None,
     version: int = 0,
+    sweep: str = "",
 ) -> RunWriter:
     """A run with no games yet. Unless it is given another `table`, it has the request's."""
     (solver, snapshot, _, unset), request = batch.versions[version], batch.request
@@ -60,6 +61,9 @@ def start_run(
         unset=unset,
         judging=judging.name,
         tool=judging.tool,
+        machine=batch.place[0],
+        jobs=batch.place[1],
+        sweep=sweep,
     )
     return request.store.create(
         name, info, plan, snapshot.read_source(request.files.read), snapshot

@@ -14,11 +14,12 @@ from ahc022.solver.table import Rule, Value, parse_table, values_for
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.command import words_of
 from ahc022.tester.core.game import Limits
+from ahc022.tester.core.notices import log
 from ahc022.tester.core.problem import DEFAULT_MEASURE, Measure, Problem, checked_measure
 from ahc022.tester.core.solver import Project, Solver
 from ahc022.tester.core.text import read_text
 from ahc022.tester.play.selection import select
-from ahc022.tester.project.version import CommandSolver, Version, built_version
+from ahc022.tester.project.version import CommandSolver, Version, built_version, unread_names
 from ahc022.tester.settings import Settings
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.snapshot import FileStore
@@ -183,7 +184,20 @@ class Request:
     def version(self, varied: Collection[str] = (), values: Mapping[str, Value] = {}) -> Version:
         """Build the solver, with these `values` too. `varied` parameters change between games."""
         table, known = [*self.table, Rule(values)], self.settings.keys.params
-        return built_version(self.solver, self.problem, self.files, table, known, varied)
+        version = built_version(self.solver, self.problem, self.files, table, known, varied)
+        names = {*varied, *values, *(name for rule in self.named_rules for name in rule.values)}
+        for name in unread_names(sorted(names - self._checked), version, self.files):
+            log.warning(
+                f"{name} is nowhere in the solver's command or code. Check its name, and that the "
+                "solver reads it."
+            )
+        self._checked.update(names)
+        return version
+
+    @cached_property
+    def _checked(self) -> set[str]:
+        """The names that have been looked for in the solver."""
+        return set()
 
 
 def rule_of(values: Mapping[str, Any]) -> Rule:

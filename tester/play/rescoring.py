@@ -7,8 +7,11 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
+import numpy as np
+
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.game import Outcome
+from ahc022.tester.core.notices import log
 from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.judging import Judging, sample_of
 from ahc022.tester.play.recording import play_into
@@ -35,6 +38,7 @@ def rescore(batch: Batch, judging: Judging, run: Run, name: str | None) -> Resco
     stored = run.cases[["status", "score"]].tolist()
     if all(stored[row] == (now.status, now.score) for row, now in verdicts.items()):
         run.note_agreement(judging.name, True)
+        run.note_tool(judging.tool)
         return Rescored(run.name, run.name, 0)
     version = None
     with suppress(UserError):  # its outputs can be scored without its program
@@ -81,13 +85,20 @@ def _scored_again(batch: Batch, run: Run) -> dict[int, Outcome]:
 
 
 def _add_verdicts(writer: RunWriter, run: Run, verdicts: dict[int, Outcome]) -> None:
-    """Time, memory and logs stay the solver's own."""
+    """Time, memory and logs stay the solver's own. A game with no score is left for `--resume`."""
+    loads = run.loads
     for row in _whole_rows(run):
         game, index = run.cases[row], int(run.cases["index"][row])
+        if row not in verdicts and game["status"] == "AC":
+            log.warning(
+                f"Seed {game['seed']} of {run.name} cannot be scored again, as its stderr was cut."
+            )
+            continue
         data = {name: values[row] for name, values in run.data.items()}
         verdict = verdicts.get(row) or Outcome(game["status"], message=run.messages[row])
         outcome = verdict._replace(
             seconds=game["seconds"],
+            load=tuple(loads[row]) if np.isfinite(loads[row]).all() else (),
             memory=int(game[MEMORY] * 2**20) if game[MEMORY] > 0 else 0,
             data={name: value for name, value in data.items() if value is not None},
             output=run.output(row),

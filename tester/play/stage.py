@@ -12,9 +12,10 @@ from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import write_whole
 from ahc022.tester.core.game import Game, Limits, Outcome, Program
 from ahc022.tester.core.problem import Problem
+from ahc022.tester.process.load import with_load
 from ahc022.tester.project.sandbox import Read, Sandbox, WorkerView, check_startable, program_in
 from ahc022.tester.project.version import Version
-from ahc022.tester.store.run import CUT_NOTE
+from ahc022.tester.store.run import CUT_NOTE, STDERR_CUT
 
 STDERR_HEAD, STDERR_TAIL = 8000, 12_000  # bytes stored, which keeps 3,000 cases under 100 MB
 FLOOD, STORED_FLOOD = 16 * 2**20, 2 * 2**20  # a failed game's output is cut only if it is a flood
@@ -83,7 +84,7 @@ class Stage:
             words = ["sh", "-c", REPLAY, str(output), str(stderr)]
             return self.problem.play(game, Program(words, str(game.scratch)))
         values = values_for(job.table, job.case.features)
-        outcome = self.solver.play(self.problem, game, root, values, self.unset)
+        outcome = with_load(self.solver.play(self.problem, game, root, values, self.unset))
         # Without the root, a traceback names the user's own file.
         outcome = outcome._replace(
             key=self.problem.key_of_case(job.case),
@@ -124,4 +125,4 @@ def _without_flood(outcome: Outcome) -> Outcome:
 def _capped(stderr: bytes) -> bytes:
     if len(stderr) <= STDERR_HEAD + STDERR_TAIL:
         return stderr
-    return stderr[:STDERR_HEAD] + b"\n[... cut ...]\n" + stderr[-STDERR_TAIL:]
+    return stderr[:STDERR_HEAD] + STDERR_CUT + stderr[-STDERR_TAIL:]

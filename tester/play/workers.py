@@ -34,7 +34,8 @@ class LocalWorkers:
     """They start at once, so that they load while the solver is built and copied."""
 
     def __init__(self, jobs: int | None, most: int, limits: Limits, folder: Path) -> None:
-        self.width, self.limits, self.folder = min(jobs or cpu_count(), most), limits, folder
+        self.jobs, self.limits, self.folder = jobs or cpu_count(), limits, folder
+        self.width = min(self.jobs, most)
         self.stages: list[Stage] = []
         self._start()
 

@@ -1,11 +1,13 @@
 """Which problem a settings file names: AHC022, another contest, or one written in Python."""
 
+import math
 import re
 import runpy
 from dataclasses import replace
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.core.game import Limits
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.text import as_judge_gives, read_bytes
 from ahc022.tester.problems.ahc022.problem import AHC022
@@ -26,7 +28,12 @@ def named_problem(settings: Settings, results: Path) -> Problem:
             _custom(settings, keys.python) if keys.python else _external(settings, keys, results)
         )
     formulas = {**problem.formulas, **settings.formulas(problem.features, problem.metrics)}
-    return replace(problem, formulas=formulas, measure=settings.measure or problem.measure)
+    limits = Limits(
+        settings.keys.time_limit or math.inf, (settings.keys.memory_limit or math.inf) * 2**20
+    )
+    return replace(
+        problem, formulas=formulas, measure=settings.measure or problem.measure, named_limits=limits
+    )
 
 
 def refuse_unnamed_contest(settings: Settings) -> None:
@@ -66,7 +73,6 @@ def _external(settings: Settings, keys: ProblemKeys, results: Path) -> Problem:
         scorer=settings.words("scorer", keys.scorer),
         vis=settings.words("vis", keys.vis),
         generator_program=program if generator else None,
-        has_time_limit=settings.keys.time_limit is not None,
         score_pattern=keys.score_pattern,
         lowest_score=keys.lowest_score,
     )

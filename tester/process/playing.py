@@ -11,7 +11,7 @@ from ahc022.tester.core.game import Game, Limits, Outcome, Program, Status
 from ahc022.tester.process.keeper import Keeper
 from ahc022.tester.process.pipes import Dialogue
 from ahc022.tester.process.stderr import crash_reason, data_values, last_lines
-from ahc022.tester.process.supervisor import MAX_OUTPUT, OVERTIME, ProcessResult, supervise
+from ahc022.tester.process.supervisor import MAX_OUTPUT, ProcessResult, supervise
 
 SHELL_SIGNAL = 128  # a shell gives this, plus its number, for a signal
 SIGNAL_NAMES = {known.value: known.name for known in signal.Signals}
@@ -69,6 +69,7 @@ def outcome_of(result: ProcessResult, limits: Limits, dialogue: Dialogue | None 
         stderr=result.stderr,
         crowded=status == "TLE" and crowded(result, limits),
         memory=result.memory,
+        cpu=result.cpu,
     )
 
 
@@ -105,15 +106,25 @@ def verdict(
         if dialogue.fault:
             return "WA", f"{dialogue.fault} (the solver exited){last_lines(result.stderr)}"
     if result.seconds > limits.seconds:
-        took = f"took {result.seconds:.2f} s, over the limit of {limits.seconds:g} s"
+        kind = " of CPU time" if result.cpu >= result.seconds else ""
+        took = f"took {result.seconds:.2f} s{kind}, over the limit of {limits.seconds:g} s"
         return "TLE", took + _load(result, limits)
     return "AC", ""
 
 
 def crowded(result: ProcessResult, limits: Limits) -> bool:
-    """Whether a program that ran out of time might make it with the machine to itself."""
-    near_miss = not result.stop and result.seconds <= limits.seconds + OVERTIME
-    return near_miss or result.starved or _kept_waiting(result, limits)
+    """Whether a program that ran out of time would have made it, had it never waited for a core."""
+    if result.cpu >= limits.seconds or result.asleep:
+        return False
+    if not result.queued:  # it is not known how long it waited
+        return result.starved
+    in_time = result.seconds - result.queued < limits.seconds
+    return result.queued > limits.seconds / 20 and (in_time or result.starved)
+
+
+def _load(result: ProcessResult, limits: Limits) -> str:
+    note = f"; other load kept it off the CPU, of which it had only {result.cpu:.2f} s"
+    return note if crowded(result, limits) else ""
 
 
 def crash(code: int, stderr: bytes) -> str:
@@ -123,19 +134,6 @@ def crash(code: int, stderr: bytes) -> str:
     else:
         how = f"exited with code {code}"
     return how + crash_reason(stderr)
-
-
-def _kept_waiting(result: ProcessResult, limits: Limits) -> bool:
-    """Whether it would have been in time, had it never waited for a core."""
-    in_time = max(result.seconds - result.queued, result.cpu) < limits.seconds
-    return in_time and result.queued > limits.seconds / 20 and not result.asleep
-
-
-def _load(result: ProcessResult, limits: Limits) -> str:
-    barely_queued = 0 < result.queued <= limits.seconds / 20  # where it is 0, it is not known
-    if _kept_waiting(result, limits) or (result.starved and not barely_queued):
-        return f"; other load kept it off the CPU, of which it had only {result.cpu:.2f} s"
-    return ""
 
 
 def _timeout(result: ProcessResult, limits: Limits, dialogue: Dialogue | None) -> str:

@@ -168,9 +168,9 @@ class Watch:
         return self._result(self.tree.code or 0, self.pipes.stderr, cpu, self.pipes.judge_seconds)
 
     def _result(self, code: int, stderr: bytearray, cpu: float, judged: float) -> ProcessResult:
-        """Its time is wall time without the judge's share, but never less than its CPU time."""
+        """As on the judge, its time is its CPU time or its own wall time, whichever is more."""
         wall, pipes = self.end - self.start, self.pipes
-        least = self.limits.seconds if self.stop == "time" else min(cpu, wall)
+        least = max(cpu, self.limits.seconds if self.stop == "time" else 0)
         return ProcessResult(
             *(self.stop, code, max(wall - judged, least), self.memory),
             *(bytes(pipes.output), bytes(stderr)),

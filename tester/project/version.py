@@ -1,8 +1,9 @@
 """A version of a solver: its command and its files, from a build or from a stored run."""
 
 import os
+import re
 import shlex
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +20,7 @@ from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Project, Solver
 from ahc022.tester.project.build import TRIES, Build, alone_in, used_by_build
 from ahc022.tester.project.cargo import find_cargo_run, without_cargo
-from ahc022.tester.project.files import absolute
+from ahc022.tester.project.files import absolute, is_source
 from ahc022.tester.project.sandbox import check_startable, program_in
 from ahc022.tester.project.snapshot import take_snapshot
 from ahc022.tester.settings import Settings
@@ -27,6 +28,8 @@ from ahc022.tester.store import layout
 from ahc022.tester.store.damage import DamagedError, unzipped, warn
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.snapshot import BYTE_CODE, FileStore, Snapshot
+
+LARGEST_CODE = 32 * 2**20  # bytes of a file that is searched for the names of parameters
 
 
 class CommandSolver(Solver):
@@ -184,3 +187,27 @@ def repaired(snapshot: Snapshot, folder: Path, home: Path, store: FileStore) -> 
             advice = f". It held {name}, which has changed since; put that back, or start anew"
             raise DamagedError(store.folder / file.digest, advice)
     return replace(snapshot, files=files)
+
+
+def unread_names(names: Iterable[str], version: Version, files: FileStore) -> list[str]:
+    """The parameters that neither the command, the build nor the code mentions.
+
+    A program is searched only if we did not build it, as a short name is in any by chance.
+    """
+    solver, snapshot = version.solver, version.snapshot
+    own = {name: file for name, file in snapshot.files.items() if name not in snapshot.tool}
+    named = {Path(word).name for word in plain_words(solver.command)}
+    code = [file for name, file in own.items() if is_source(Path(name)) or Path(name).name in named]
+    texts = [files.read(file.digest) for file in code if file.size <= LARGEST_CODE]
+    if not (texts and solver.command):
+        return []
+    commands = os.fsencode(" ".join([*solver.command, solver.project.build]))
+    source = b"\n".join([commands, *(text for text in texts if b"\0" not in text)])
+    programs = b"".join(text for text in texts if b"\0" in text)
+    names = [
+        n
+        for n in names
+        if not re.search(rb"(?<![^\W_])%b(?![^\W_])" % re.escape(n.encode()), source)
+    ]
+    is_built = solver.project.build or "target/" in " ".join(solver.command)
+    return [name for name in names if is_built or name.encode() not in programs]

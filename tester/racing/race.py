@@ -1,4 +1,13 @@
-"""The current solver against a stored run's, until the answer is known."""
+"""The current solver against a stored run, until the answer is known.
+
+Only the current solver plays, against the stored scores. A loser stops early. A winner plays on to
+the last case, so that it can be the best run and its rare failures show. The opponent plays too,
+in turns, only where its stored scores would be unfair.
+"""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -7,45 +16,49 @@ from ahc022.solver.table import values_for
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.notices import log
+from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.listener import Listener, Round
 from ahc022.tester.play.recording import cases_of
 from ahc022.tester.play.request import Request
 from ahc022.tester.play.selection import meeting
-from ahc022.tester.racing.turns import Tally, Turns
+from ahc022.tester.play.stage import Job
+from ahc022.tester.racing.turns import Player, Tally, Turns
 from ahc022.tester.stats.measures import Scale
-from ahc022.tester.stats.paired import Interval
+from ahc022.tester.stats.paired import Interval, load_difference
 from ahc022.tester.stats.sequential import FIRST_LOOK, Decision, SequentialTest
 from ahc022.tester.store.run import Run
+from ahc022.tester.store.writer import RunWriter
 
 OURS, THEIRS = range(2)
+LOAD_CHECK = 25
+"""The load is checked after this many cases, and before any verdict."""
 PROOF = 5
-"""How many stored scores the opponent must repeat before the rest are used."""
-CONFIRMED = 3
-"""How many of those that were used are played after all, before the race may end."""
+"""How many stored scores the opponent must repeat, to show that load does not affect it."""
 
 
 class Race:
-    """`turns` has the current solver and then the opponent, which once played the run `stored`.
+    """`writer` keeps the current solver's games, and the batch's first version is that solver.
 
-    name: the run that keeps the current solver's games.
-    comparable: that run had today's scorer and limits, so its scores may stand for new games.
+    turns_because: why both sides play, or "" while the opponent's scores are the stored ones.
+    first_verdict: the standing at which the current solver first was clearly better.
     """
 
     decision: Decision
+    first_verdict: Decision | None
 
     def __init__(
-        self, name: str, turns: Turns, scale: Scale, stored: Run, comparable: bool
+        self,
+        batch: Batch,
+        writer: RunWriter,
+        plan: Sequence[Case],
+        opponent: Run,
+        scale: Scale,
+        turns_because: str,
     ) -> None:
-        self.turns, self.test = turns, SequentialTest(len(turns.cases))
-        self.name, self.opponent = name, stored.name
-        self.tally = Tally(turns, scale)
-        games = {
-            stored.plan[index].identity: Outcome(status, score)
-            for index, status, score in stored.cases[["index", "status", "score"]].tolist()
-        }
-        self._stored = [games.get(case.identity) for case in turns.cases]
-        self._failed = np.array([bool(game and game.status != "AC") for game in self._stored])
-        self._may_reuse, self._repeated, self._changed = comparable, set[int](), False
+        self.batch, self.writer, self.plan, self._scale = batch, writer, plan, scale
+        self.name, self.opponent, self._run = writer.run.name, opponent.name, opponent
+        self.test, self.turns_because = SequentialTest(len(plan)), turns_because
+        self._watches_load = True
 
     @property
     def verdict(self) -> str:
@@ -55,79 +68,140 @@ class Race:
     @property
     def difference(self) -> Interval:
         """The mean of current − opponent, with the sign that people expect."""
-        return self.decision.difference.signed(self.tally.scale.sign)
-
-    @property
-    def reused(self) -> list[int]:
-        """The rounds in which the opponent's score is the stored one."""
-        return [k for k in range(self.tally.rounds) if THEIRS not in self.turns.outcomes[k]]
+        return self.decision.difference.signed(self._scale.sign)
 
     @property
     def opponent_failures(self) -> int:
         return int(np.isnan(self.tally.scores[THEIRS, : self.tally.rounds]).sum())
 
+    def summary(self) -> dict[str, Any]:
+        """As `race` in `run --json`."""
+        rounds = self.turns.outcomes[: self.tally.rounds]
+        return (
+            {"verdict": self.verdict, **self.difference.to_json(), "cases": self.difference.cases}
+            | {
+                "planned": self.test.planned,
+                "opponent": self.opponent,
+                "measure": self._scale.measure,
+            }
+            | {"reused": sum(THEIRS not in games for games in rounds), "games": self.batch.started}
+            | {"turns_because": self.turns_because or None}
+        )
+
     def play(self, listener: Listener) -> None:
-        """After it, `decision` is the answer."""
-        looks, over = {*range(FIRST_LOOK), *self.test.looks.tolist()}, False
-        while not over:
-            for round in self.turns.rounds(self._plays):
-                is_new, games = round == self.tally.rounds, self._note(round)
-                if is_new:
-                    standing = self._standing() if round + 1 in looks else None
-                    lead = standing and standing.difference.signed(self.tally.scale.sign)
-                    listener.round(Round(round + 1, self.turns.cases[round], games, lead))
-                    if standing and standing.over:
-                        break
-            self._confirm()
-            self.decision = self._standing()
-            over = self.decision.over
-        if self._changed and not self.decision.difference.deviation and not self.difference.mean:
+        """After it, `decision` is the last word."""
+        self._start()
+        while difference := self._play_rounds(listener):
+            self._watches_load = False
+            if not self._repeats_itself():
+                self.turns_because = f"this run has had {difference} than {self.opponent} had"
+                self._start()
+        self.writer.run.note_verdict(self.summary())
+        self._check_opponent()
+
+    def _start(self) -> None:
+        """From the first case. A game that is played again takes the place of the stored one."""
+        ours, theirs = self.writer.run.info, self._run.info
+        players = [Player(OURS, ours.params, self.writer), Player(THEIRS, theirs.params)]
+        self.turns = Turns(self.batch, players, self.plan)
+        self.tally = Tally(self.turns, self._scale)
+        self.decision, self.first_verdict = self.test.decide([]), None
+        self._stored = _stored_games(self._run, self.turns.cases)
+        self._reused = {} if self.turns_because else self._stored
+        if self.turns_because:
+            log.warning(f"Both solvers play, in turns, because {self.turns_because}.")
+
+    def _play_rounds(self, listener: Listener) -> str:
+        """Until the race is over, or until the load differs from the stored run's: it says how."""
+        looks, turns = {*range(FIRST_LOOK), *self.test.looks.tolist()}, self.turns
+        rounds = turns.rounds(lambda round, player: player == OURS or round not in self._reused)
+        rounds = islice(rounds, self.tally.rounds, None)
+        while not self.decision.over:
+            round = next(rounds)
+            games = turns.outcomes[round] | {
+                THEIRS: self._reused.get(round) or turns.outcomes[round][THEIRS]
+            }
+            self.tally.add(round, games)
+            shown, difference = Round(round + 1, turns.cases[round], games), ""
+            if round + 1 in looks:
+                self.decision = self._standing()
+                is_won = self.decision.sign > 0 and not self.first_verdict
+                if is_won or self.decision.over or round + 1 == LOAD_CHECK:
+                    difference = self._load_difference()
+                if is_won := is_won and not difference:
+                    self.first_verdict = self.decision
+                shown = shown._replace(lead=self.difference, is_won=is_won)
+            listener.round(shown)
+            if difference:
+                return difference
+        return ""
+
+    def _standing(self) -> Decision:
+        """A winner plays on. So does a loser that the opponent's stored failures could yet save."""
+        (ours, theirs), played, planned = self.tally.values(), self.tally.rounds, self.test.planned
+        standing = self.test.course(ours - theirs).after(played)
+        to_come = sum(old.status != "AC" for k, old in self._stored.items() if k >= played)
+        may_win = (
+            to_come and standing.difference.mean * planned + to_come * self.tally.failure_cost() > 0
+        )
+        if played < planned and (self.first_verdict or standing.sign > 0 or may_win):
+            return standing._replace(over=False)
+        return standing
+
+    def _load_difference(self) -> str:
+        games = enumerate(self.turns.outcomes[: self.tally.rounds] if self._watches_load else ())
+        loads = [
+            (self._reused[k].load, new[OURS].load)
+            for k, new in games
+            if k in self._reused and new[OURS].load
+        ]
+        return load_difference(*np.array(loads).swapaxes(0, 1)) if loads else ""
+
+    def _repeats_itself(self) -> bool:
+        """If load has made a difference, that shows where the stored scores are furthest off."""
+        gaps = np.abs(np.subtract(*self.tally.values()))
+        rounds = [k for k in np.argsort(-gaps).tolist() if k in self._reused][:PROOF]
+        jobs = (Job(self.turns.cases[k], self._run.info.params, THEIRS) for k in rounds)
+        again = zip(rounds, self.batch.play_all(jobs), strict=True)
+        return all(self._reused[k][:2] == new[:2] for k, new in again)  # the status and the score
+
+    def _check_opponent(self) -> None:
+        """Notice an opponent that has played today's code, through a file that no run holds."""
+        changed = any(
+            THEIRS in games and k in self._stored and games[THEIRS].score != self._stored[k].score
+            for k, games in enumerate(self.turns.outcomes)
+        )
+        is_tie = not (self.difference.mean or self.difference.deviation)
+        if changed and is_tie and self._run.judging == self.writer.run.judging:
             log.warning(
                 f"{self.opponent} no longer gives its stored scores, and now scores just as the "
                 "current solver does. If it uses a file outside the project, it has played "
                 "today's. List that file under `data` to keep it with each run."
             )
 
-    def _plays(self, round: int, player: int) -> bool:
-        trusted = self._may_reuse and len(self._repeated) >= PROOF
-        return player == OURS or not trusted or not self._stored[round] or self._failed[round]
 
-    def _note(self, round: int) -> dict[int, Outcome]:
-        """Count a round's games, and see whether the opponent repeated itself."""
-        games, stored = self.turns.outcomes[round], self._stored[round]
-        if stored and THEIRS in games:
-            if (games[THEIRS].status, games[THEIRS].score) != (stored.status, stored.score):
-                self._may_reuse, self._changed = False, self._changed or self._may_reuse
-            elif stored.status == "AC":
-                self._repeated.add(round)
-        elif stored:
-            games = games | {THEIRS: stored}
-        self.tally.add(round, games)
-        return games
+def _stored_games(run: Run, cases: Sequence[Case]) -> dict[int, Outcome]:
+    """The run's games, by their places among these cases."""
+    places = {case.identity: place for place, case in enumerate(cases)}
+    games = zip(run.cases[["index", "status", "score"]].tolist(), run.loads, strict=True)
+    return {
+        places[identity]: Outcome(status, score, load=tuple(load))
+        for (index, status, score), load in games
+        if (identity := run.plan[index].identity) in places
+    }
 
-    def _confirm(self) -> None:
-        """A solver may repeat itself only on the cases where its clock does not stop it.
 
-        If load has made a difference, that shows where the stored scores differ most from ours.
-        One score that does not repeat, and none is used.
-        """
-        values, _ = self.tally.values()
-        gaps = np.abs(values[OURS] - values[THEIRS])
-        self._replay(set(sorted(self.reused, key=lambda round: -gaps[round])[:CONFIRMED]))
-        if not self._may_reuse:
-            self._replay(set(self.reused))
-
-    def _replay(self, rounds: set[int]) -> None:
-        if rounds:
-            for round in self.turns.rounds(lambda round, _: round in rounds, max(rounds) + 1):
-                self._note(round)
-
-    def _standing(self) -> Decision:
-        values, failure_cost = self.tally.values()
-        course = self.test.course(
-            values[OURS] - values[THEIRS], failure_cost, failure_cost * self._failed
-        )
-        return course.after(self.tally.rounds)
+def why_take_turns(batch: Batch, opponent: Run, same_scores: bool) -> str:
+    """What is known, before the first game, to make its stored scores unfair; or ""."""
+    info, name, (machine, jobs) = opponent.info, opponent.name, batch.place
+    reasons = {
+        f"the {batch.problem.judge_name} no longer gives the scores of {name}": not same_scores,
+        f"{name} had other limits": info.limits != batch.limits,
+        f"{name} does not record on which machine it was played": not info.machine,
+        f"{name} was played on another machine": info.machine != machine,
+        f"{name} played {info.jobs} games at a time, and this run plays {jobs}": info.jobs != jobs,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")
 
 
 def race_cases(request: Request, opponent: Run) -> list[Case]:

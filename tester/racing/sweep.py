@@ -64,7 +64,12 @@ class Sweep:
                 if new := {p: game for p, game in games.items() if not self.tally.played[p, round]}:
                     self.tally.add(round, new)
                     listener.round(Round(round + 1, cases[round], new, None, self.leader))
-            self._lead(self.tally.values()[0])
+            self._lead(self.tally.values())
+        runs = {p.writer.run.name: p.writer.run for p in self.turns.players if p.writer}
+        for row in self.rows():
+            runs[row["name"]].note_verdict(
+                row | {"opponent": self.best, "measure": self.tally.scale.measure}
+            )
 
     def rows(self) -> list[dict[str, Any]]:
         """A plain dict for each combination, best first."""
@@ -79,10 +84,10 @@ class Sweep:
 
     def results(self) -> list[Standing]:
         """The winner first, and those that were dropped last."""
-        values, failure_cost = self.tally.values()
+        values = self.tally.values()
         results = []
         for player, played in enumerate(self.tally.played):
-            against, cases = self._against_leader(player, values, failure_cost), int(played.sum())
+            against, cases = self._against_leader(player, values), int(played.sum())
             dropped = cases < len(played)
             verdict = "worse" if dropped or against.sign < 0 else "no clear difference"
             results.append(
@@ -99,26 +104,26 @@ class Sweep:
         return sorted(results, key=lambda r: (r.player != self.leader, r.dropped, -r.gap.mean))
 
     def _drop(self) -> list[int]:
-        values, failure_cost = self.tally.values()
+        values = self.tally.values()
         self._lead(values)
         if self.tally.rounds == self.test.planned:
             return []
-        behind = [p for p in self.playing if self._against_leader(p, values, failure_cost).sign < 0]
+        behind = [p for p in self.playing if self._against_leader(p, values).sign < 0]
         self.playing -= set(behind)
         return sorted(behind)
 
     def _lead(self, values: Floats) -> None:
         self.leader = max(sorted(self.playing), key=lambda player: values[player].mean())
 
-    def _against_leader(self, player: int, values: Floats, failure_cost: float) -> Decision:
+    def _against_leader(self, player: int, values: Floats) -> Decision:
         shared = (values[player] - values[self.leader])[
             self.tally.played[player, : values.shape[1]]
         ]
-        return self.test.course(shared, failure_cost).after(len(shared))
+        return self.test.course(shared).after(len(shared))
 
     def _wronged(self) -> set[int]:
         """Those that were dropped before the winner failed, if that undoes half of its lead."""
-        values, failure_cost = self.tally.values()
+        values, failure_cost = self.tally.values(), self.tally.failure_cost()
         failed = np.isnan(self.tally.scores[self.leader])
         return {
             player

@@ -12,7 +12,7 @@ from ahc022.tester.core.files import digest
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.stage import Job
-from ahc022.tester.stats import Bools, Floats
+from ahc022.tester.stats import Floats
 from ahc022.tester.stats.measures import Scale
 from ahc022.tester.store.writer import RunWriter
 
@@ -120,17 +120,16 @@ class Tally:
             self.scores[player, round], self.played[player, round] = outcome.legal_score, True
         self.rounds = max(self.rounds, round + 1)
 
-    def values(self) -> tuple[Floats, float]:
-        """Each game's value, NaN if it was not played; and what a failure costs on a mean case."""
+    def values(self) -> Floats:
+        """Each game's value, by player and round. NaN if it was not played."""
         scores, played = self.scores[:, : self.rounds], self.played[:, : self.rounds]
-        with_failure = self._values(
-            np.vstack([scores, np.full(self.rounds, np.nan)]),
-            np.vstack([played, np.ones(self.rounds, dtype=bool)]),
-        )
-        cost = np.mean(np.nanmax(with_failure, axis=0) - with_failure[-1])
-        return self._values(scores, played), float(cost)
-
-    def _values(self, scores: Floats, played: Bools) -> Floats:
         values = np.full(scores.shape, np.nan)
         values[played] = self.scale.values(scores[played], self._case[np.nonzero(played)[1]])
         return values
+
+    def failure_cost(self) -> float:
+        """What a failure loses against the best player, on a mean case so far."""
+        scores = np.vstack([self.scores[:, : self.rounds], np.full(self.rounds, np.nan)])
+        values = self.scale.values(scores.ravel(), np.tile(self._case[: self.rounds], len(scores)))
+        values = values.reshape(scores.shape)
+        return float(np.mean(values.max(axis=0) - values[-1]))

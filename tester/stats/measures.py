@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ahc022.tester.core.problem import Measure
-from ahc022.tester.stats import Floats, Ints
+from ahc022.tester.stats import Bools, Floats, Ints
 
 WORDS: dict[Measure, str] = {
     "total": "score",
@@ -62,7 +62,8 @@ class Scale(NamedTuple):
         if measure == "relative":
             return relative(score, best_scores(score, case, maximize)[case], maximize)
         if measure == "rank":
-            return _rank_scores(sign * score, case)
+            everyone = np.ones(len(case), bool)
+            return rank_scores(score, *places(sign * score, case, everyone))
         if measure == "total":
             return np.where(failed, _failed_total(sign * score[~failed], maximize), sign * score)
         logs = sign * _logarithms(score)
@@ -91,17 +92,22 @@ def _logarithms(score: Floats) -> Floats:
     return np.log10(score)
 
 
-def _rank_scores(merit: Floats, case: Ints) -> Floats:
+def places(merit: Floats, case: Ints, counted: Bools) -> Ints:
+    """Two rows: for each game, how many `counted` games on its case are better, and are in all."""
     order = np.lexsort((-merit, case))  # By case, best first, failures last.
     cases, merits = case[order], merit[order]
     differs = np.ones(len(order), dtype=bool)
     differs[1:] = (cases[1:] != cases[:-1]) | (merits[1:] != merits[:-1])
     first_equal = np.maximum.accumulate(np.where(differs, np.arange(len(order)), 0))
-    players = np.bincount(case)
-    better = first_equal - (players.cumsum() - players)[cases]
-    values = np.empty(len(order))
-    values[order] = np.where(np.isnan(merits), 0, 1 - better / players[cases])
-    return values
+    before, players = np.append(0, counted[order].cumsum()), np.bincount(case)
+    starts, ends = before[players.cumsum() - players][cases], before[players.cumsum()][cases]
+    found = np.empty((2, len(order)), np.intp)
+    found[:, order] = before[first_equal] - starts, ends - starts
+    return found
+
+
+def rank_scores(score: Floats, better: Ints, players: Ints) -> Floats:
+    return np.where(np.isnan(score), 0, 1 - better / players)
 
 
 def relative(score: ArrayLike, best: ArrayLike, maximise: bool = True) -> Floats:

@@ -7,10 +7,13 @@ import numpy as np
 import scipy  # which loads `special`, in 0.1 s, only when it is used
 from numpy.typing import ArrayLike
 
+from ahc022.tester.stats import Floats
+
 LEVEL = 0.95
 POWER = 0.8
 # Six equal signs are the fewest that a fair coin gives less than 5% of the time.
 FEWEST_WITHOUT_SPREAD = 6
+LEAST_LOAD_DIFFERENCE = 0.04
 
 
 class Interval(NamedTuple):
@@ -74,3 +77,23 @@ def more_cases_needed(difference: Interval) -> int | None:
         (z + float(scipy.special.ndtri(POWER))) * difference.deviation / difference.mean
     ) ** 2 + z**2 / 2
     return max(1, math.ceil(total) - difference.cases)
+
+
+def load_difference(before: Floats, after: Floats) -> str:
+    """In words, how the later games' share of a core, times its speed, clearly differs; or "".
+
+    Each has a row of `Outcome.load` for each case, which is NaN where it is not known.
+    """
+    logs = np.log(after / before)
+    logs = logs[np.isfinite(logs).all(axis=1)]
+    pace = mean_interval(logs.sum(axis=1))
+    if (
+        len(logs) < FEWEST_WITHOUT_SPREAD
+        or abs(pace.mean) < LEAST_LOAD_DIFFERENCE
+        or not pace.clear
+    ):
+        return ""
+    share, speed = logs.mean(axis=0)
+    if abs(share) > abs(speed):
+        return f"{abs(math.expm1(share)):.0%} {'more' if share > 0 else 'less'} of the CPU"
+    return f"a CPU that was {abs(math.expm1(speed)):.0%} {'faster' if speed > 0 else 'slower'}"

@@ -11,11 +11,10 @@ planned cases, the width is that of
     z = k + EXTRA · (1 − t) ^ BEND
 
 standard errors of normal noise, and k is solved for. Early looks are strict, so the last is nearly
-as sharp as a fixed test. Outliers are allowed for in `_lead`. Every other rule only delays a
-verdict or stops without one.
+as sharp as a fixed test. Outliers are allowed for in `_lead`.
 
-Student's interval knows only the cases that it has seen. A failure is rare and costs a whole
-score, so the slighter a gain, the longer it must last before it is believed.
+It also gives up, with no verdict, when B has little chance of ending ahead. After n of N cases,
+with mean m and deviation s, that chance is Student's distribution at m / (s · √(1/n − 1/N)).
 """
 
 import math
@@ -36,15 +35,9 @@ LOOK_GROWTH = 1.02
 ALIKE = 0.15
 OUTLIER = 3.0
 """A difference is an outlier beyond this many times the median size of the first ones."""
-FAILURES_COVERED = 3.0
-"""A lead must be worth this many failures at the start, and falls to none at `patience` cases."""
-PATIENT_SHARE, PATIENCE = 0.4, (30, 70)
-LEAST_HOPE = 0.04
-"""It gives up when the chance that all the planned cases would give a verdict is below this."""
-NEGLIGIBLE, FEWEST_FOR_NEGLIGIBLE = 0.0005, 100
-"""It also gives up when there is no trend, and the interval is within this share of a score."""
-FEWEST_CARRIERS = 5.0
-"""It does not give up while fewer cases than this carry the spread."""
+LEAST_HOPE = 0.03
+FEWEST_TO_GIVE_UP = 14
+"""A clear loss gets its verdict by then, which tells more than giving up does."""
 FEWEST_TIES, MOST_TIES = 60, 300
 GRID, STEPS = 101, 3
 
@@ -79,65 +72,52 @@ class Course(NamedTuple):
 
 
 class SequentialTest:
-    """With `tests` > 1, that many such tests give a false verdict 5% of the time all together."""
+    """With `tests` > 1, that many such tests give a false verdict 5% of the time all together.
 
-    def __init__(self, planned: int, tests: int = 1) -> None:
+    for_proof: B is of no use unless it is proven better, so the hope is for that, not for a lead.
+    """
+
+    def __init__(self, planned: int, tests: int = 1, for_proof: bool = False) -> None:
         self.planned = planned
         self.looks = _looks(planned)
         """The numbers of cases at which it can stop: all up to 50, and then every 2%."""
-        self.patience = min(planned, int(np.clip(PATIENT_SHARE * planned, *PATIENCE)))
         self._bounds = _bounds(self.looks, ERROR / tests)
+        self._goal = self._bounds[-1] if for_proof else 0.0
         self._critical = -scipy.special.stdtrit(
             np.maximum(self.looks - 1, 1), scipy.special.ndtr(-self._bounds)
         )
 
-    def decide(
-        self, differences: ArrayLike, failure_cost: float = 1.0, rescue: ArrayLike | None = None
-    ) -> Decision:
-        """`differences` are B − A on the first cases, where more is better.
-
-        failure_cost: what a failure costs on a typical case, in the differences' unit.
-        rescue: for each planned case, what B gains by passing it if A is known to fail it.
-        """
+    def decide(self, differences: ArrayLike) -> Decision:
+        """At its first stop. `differences` are B − A on the first cases, where more is better."""
         values = np.asarray(differences, dtype=float)
         if not values.size:
             return Decision(0, Interval(math.nan, -math.inf, math.inf, 0, 0.0), False)
-        course = self.course(values, failure_cost, rescue)
+        course = self.course(values)
         return course.after(int(course.over.argmax()) + 1 if course.over.any() else len(values))
 
-    def course(
-        self, differences: Floats, failure_cost: float = 1.0, rescue: ArrayLike | None = None
-    ) -> Course:
+    def course(self, differences: Floats) -> Course:
         """As `decide`, after every case and for any number of races at once."""
         n = np.arange(1, differences.shape[-1] + 1)
-        look = np.searchsorted(self.looks, n)
-        looking, last = self.looks[look] == n, n == self.planned
-
-        total, squares = differences.cumsum(-1), (differences**2).cumsum(-1)
-        mean, deviation = total / n, _deviation(differences)
-        error = deviation / np.sqrt(n)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            hopeless = self._hope(mean / error, n / self.planned) < LEAST_HOPE
+        look, share = np.searchsorted(self.looks, n), n / self.planned
+        looking = self.looks[look] == n
+        mean, deviation = differences.cumsum(-1) / n, _deviation(differences)
 
         size = np.median(np.abs(differences[..., :FIRST_LOOK]), axis=-1, keepdims=True)
         cap = np.where(size > 0, OUTLIER * size, np.inf)
         low, better = self._lead(differences, cap, look)
         below, worse = self._lead(-differences, cap, look)
-        better &= total >= FAILURES_COVERED * failure_cost * (1 - n / self.patience)
-        if rescue is not None:
-            to_come = np.sum(rescue) - np.cumsum(rescue)[: len(n)]
-            worse &= last | (mean * self.planned + to_come < 0)
         sign = looking * (better.astype(np.intp) - worse)
 
-        negligible = (np.abs(mean) < error) & (np.maximum(-low, -below) < NEGLIGIBLE * failure_cost)
-        hopeless |= negligible & (n >= FEWEST_FOR_NEGLIGIBLE)
-        tied = (squares == 0) & (n >= np.clip(self.planned // 2, FEWEST_TIES, MOST_TIES))
-        small = tied | (
-            (n >= self.patience) & hopeless & (_carriers(differences) >= FEWEST_CARRIERS)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            lead = mean * np.sqrt(n) / deviation - self._goal * np.sqrt(share)
+            lead /= np.sqrt(1 - share)
+        hopeless = lead < scipy.special.stdtrit(np.maximum(n - 1, 1), LEAST_HOPE)
+        hopeless &= n >= FEWEST_TO_GIVE_UP
+        tied = (differences != 0).cumsum(-1) == 0
+        hopeless |= tied & (n >= np.clip(self.planned // 2, FEWEST_TIES, MOST_TIES))
+        return Course(
+            mean, deviation, low, -below, sign, (sign != 0) | (looking & hopeless) | (share == 1)
         )
-        if rescue is not None:
-            small &= to_come <= self.planned * error
-        return Course(mean, deviation, low, -below, sign, (sign != 0) | (looking & small) | last)
 
     def _lead(self, differences: Floats, cap: Floats, look: Ints) -> tuple[Floats, Bools]:
         """The interval's lower end, and whether the mean is clearly above 0.
@@ -155,13 +135,6 @@ class SequentialTest:
         clear = total >= self._bounds[look] * np.sqrt(squares) * (_carriers(both) / n) ** ALIKE
         enough = (differences != 0).cumsum(-1) >= FEWEST_WITHOUT_SPREAD
         return low.max(axis=0), enough & (clear & (low > 0)).any(axis=0)
-
-    def _hope(self, z: Floats, share: Floats) -> Floats:
-        """The chance of a verdict at the last case, after `share` of them, with a flat prior."""
-        drift, spread = z / np.sqrt(share), np.sqrt((1 - share) / share)
-        return scipy.special.ndtr((drift - self._bounds[-1]) / spread) + scipy.special.ndtr(
-            (-drift - self._bounds[-1]) / spread
-        )
 
 
 def _deviation(values: Floats) -> Floats:

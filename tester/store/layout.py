@@ -18,8 +18,10 @@ from ahc022.solver.table import Rule
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.problem import Problem
 
-FORMAT = 2
+FORMAT = 3
 INFO, PLAN, RECORDS, LOGS, SOURCE = "run.json", "plan.json", "cases.bin", "logs.bin", "source.zip"
+TOOLS = "tools.json"  # later tools that have scored all its outputs alike
+VERDICT = "verdict.json"  # of the race or sweep that played it
 PIN = "pinned"  # an empty file in the pinned run
 AGREED = "agreed.json"  # the judgings that have scored its outputs again, and whether alike
 INPUTS = ".inputs"  # beside the runs: input files by their digests, shared between them
@@ -79,6 +81,7 @@ class RunInfo:
     started: ISO 8601, in UTC. planned: how many cases the run has when it is complete.
     version: see `Snapshot`. unset: parameters that a case has only if `params` gives them.
     judging, tool: see `play.judging.Judging`. typed: the command before Cargo was asked.
+    machine, jobs: where it was played, and how many games at a time. sweep: the name of its sweep.
     The rest is the batch's limits and `Project`, from which the run can be resumed.
     """
 
@@ -102,6 +105,9 @@ class RunInfo:
     judging: str = ""
     tool: str = ""
     typed: tuple[str, ...] = ()
+    machine: str = ""
+    jobs: int = 0
+    sweep: str = ""
     format: int = FORMAT
 
     @property

@@ -4,7 +4,7 @@ import bz2
 import json
 import shlex
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import read_json, write_whole
-from ahc022.tester.core.numbers import json_number
+from ahc022.tester.core.numbers import json_number, plain_tree
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.store import layout
 from ahc022.tester.store.damage import UNREADABLE, DamagedError, read_whole, unzipped, warn
@@ -36,6 +36,7 @@ from ahc022.tester.store.records import (
 )
 from ahc022.tester.store.snapshot import FileStore, Snapshot, load_snapshot
 
+STDERR_CUT = b"\n[... cut ...]\n"  # it stands for the middle of a long stderr
 CUT_NOTE = "MiB of its output are kept"  # how the message ends if a failed game's output was cut
 
 
@@ -50,7 +51,12 @@ class Run:
         self.path, self.name, self.info = path, path.name, info
         self.record_type = record_type(info.problem["features"], info.problem["metrics"])
         stored = problem_from(info.problem)
-        identity = info.problem["kind"], stored.name, stored.maximize
+        name = stored.name
+        if name == Path(info.home).name and not Path(info.home).exists() and today:
+            # It was named after its folder, which has been renamed or moved with its results.
+            holds_it = any(folder.name == today.name for folder in path.absolute().parents)
+            name = today.name if holds_it else name
+        identity = info.problem["kind"], name, stored.maximize
         self.problem = today if today and today.identity == identity else stored
         self.played_problem = self.problem if type(stored) is Problem else stored
         """The problem with the scorer or tester that the run had, for playing on."""
@@ -143,6 +149,32 @@ class Run:
         """For each case of the plan, the file in `layout.INPUTS` that has its text, if one does."""
         return [entry.input for entry in self._plan_entries]
 
+    @cached_property
+    def verdict(self) -> dict[str, Any]:
+        """What the race or sweep that played it found. Empty for any other run."""
+        with suppress(*UNREADABLE):
+            return dict(json.loads((self.path / layout.VERDICT).read_bytes()).items())
+        return {}
+
+    def note_verdict(self, verdict: Mapping[str, Any]) -> None:
+        write_whole(self.path / layout.VERDICT, json.dumps(plain_tree(verdict)) + "\n")
+
+    @property
+    def tools(self) -> list[str]:
+        """The digests of the scorers or testers that are known to give all of its scores."""
+        with suppress(*UNREADABLE):
+            return [self.info.tool, *json.loads((self.path / layout.TOOLS).read_bytes())]
+        return [self.info.tool]
+
+    def note_tool(self, tool: str) -> None:
+        with suppress(PermissionError):
+            write_whole(self.path / layout.TOOLS, json.dumps([*self.tools[1:], tool]))
+
+    @property
+    def loads(self) -> NDArray[np.float64]:
+        """Each game's share of a core and the speed of that core, or NaN. See `Outcome.load`."""
+        return np.array([notes.get("load") or [np.nan] * 2 for notes in self._notes]).reshape(-1, 2)
+
     @property
     def is_pinned(self) -> bool:
         return (self.path / layout.PIN).exists()
@@ -209,7 +241,7 @@ class Run:
         names, cases = self.problem.columns, self.cases
         columns = [map(json_number, cases[name].tolist()) for name in names]
         return [
-            dict(zip(names, values, strict=True)) | notes
+            dict(zip(names, values, strict=True)) | {key: notes[key] for key in ("message", "data")}
             for notes, *values in zip(self._notes, *columns, strict=True)
         ]
 

@@ -48,7 +48,10 @@ class RunWriter:
     def add(self, index: int, outcome: Outcome) -> None:
         """Save the outcome of the plan's case number `index`."""
         problem, case = self.run.info.problem, self.run.plan[index]
-        notes = json.dumps({"message": outcome.message, "data": dict(outcome.data)}).encode()
+        load = {"load": [float(f"{x:.4g}") for x in outcome.load]} if outcome.load else {}
+        notes = json.dumps(
+            {"message": outcome.message, "data": dict(outcome.data), **load}
+        ).encode()
         parts = [notes, bz2.compress(outcome.output, 1), bz2.compress(outcome.stderr, 1)]
         record = (
             *(index, case.seed, outcome.key, outcome.status, outcome.score, outcome.seconds),

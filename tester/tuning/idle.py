@@ -1,19 +1,15 @@
 """Finding the parameters that do nothing, as when a name is mistyped, before the search."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ahc022.tester.project.version import Version
-from ahc022.tester.store.snapshot import FileStore
 from ahc022.tester.tuning import Play, Values
 from ahc022.tester.tuning.search import Search
 
 MOST_PROBES = 8
-LARGEST_FILE = 32 * 2**20
 
 
 class Probe(NamedTuple):
@@ -45,25 +41,6 @@ def idle_parameters(
             if score != due[position][1].score:
                 suspects.pop(due[position][0], None)
     return {name: len(probes) for name, probes in suspects.items()}, played
-
-
-def unnamed_parameters(names: Iterable[str], version: Version, files: FileStore) -> list[str]:
-    """The names that neither the command nor the code mentions. It needs no repeatable scores."""
-    snapshot, command = version.snapshot, version.solver.command
-    programs = {PurePath(word).name for word in command}
-    code = [
-        file
-        for path, file in snapshot.files.items()
-        if PurePath(path).name in programs
-        or (path in snapshot.source.values() and not path.endswith(".toml"))
-    ]
-    if not code or any(file.size > LARGEST_FILE for file in code):
-        return []
-    missing = [name for name in names if name not in " ".join(command)]
-    for file in sorted(code, key=lambda file: file.size):
-        text = files.read(file.digest) if missing else b""
-        missing = [name for name in missing if name.encode() not in text]
-    return missing
 
 
 def _probes(name: str, searches: Sequence[Search]) -> list[Probe]:

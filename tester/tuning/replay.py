@@ -17,6 +17,9 @@ from ahc022.tester.stats.measures import Scale
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.stats.sequential import Decision, SequentialTest
 
+LEAST_FOR_WINNER = 60
+"""A winner plays on to this many cases, so that failures on more than 1 case in 20 show."""
+
 
 class Replay:
     """The baseline's table and the winner's take turns on the cases, in a fixed, shuffled order.
@@ -34,7 +37,10 @@ class Replay:
     ) -> None:
         order = np.random.default_rng(0).permutation(len(cases)).tolist()
         self.turns = Turns(batch, [Player(0, table) for table in tables], cases, order)
-        self.tally, self._test = Tally(self.turns, scale), SequentialTest(len(cases), tests)
+        self.tally, self._test = (
+            Tally(self.turns, scale),
+            SequentialTest(len(cases), tests, for_proof=True),
+        )
 
     def play(self, early: bool = True) -> None:
         """Until the answer is clear, or else on every case."""
@@ -45,13 +51,17 @@ class Replay:
                 return
 
     def decision(self) -> Decision:
-        if not self.tally.rounds:
+        """At the first look that ends it."""
+        if not (rounds := self.tally.rounds):
             return self._test.decide([])
-        return self._test.decide(self.gains(), self.tally.values()[1] or 1.0)
+        course = self._test.course(self.gains())
+        enough = np.arange(1, rounds + 1) >= min(LEAST_FOR_WINNER, self._test.planned)
+        over = course.over & ((course.sign <= 0) | enough)
+        return course._replace(over=over).after(int(over.argmax()) + 1 if over.any() else rounds)
 
     def gains(self) -> Floats:
         """The winner's gain on each case so far, in the order of play."""
-        baseline, winner = self.tally.values()[0]
+        baseline, winner = self.tally.values()
         return winner - baseline
 
     def failures(self) -> tuple[int, int]:

@@ -36,7 +36,6 @@ from ahc022.tester.store.layout import record_of
 from ahc022.tester.store.snapshot import FileStore, load_snapshot
 from ahc022.tester.tuning import Values, storage
 from ahc022.tester.tuning.budget import Budget, Spender
-from ahc022.tester.tuning.idle import unnamed_parameters
 from ahc022.tester.tuning.plan import TRIALS, Plan, StudyOptions, make_plan
 from ahc022.tester.tuning.search import Search
 from ahc022.tester.tuning.space import common
@@ -115,9 +114,6 @@ def conduct(
                 )
             _check_scorer(batch, plan, [*searches.values()], folder)
             watcher.began(folder, plan, sum(len(s.history.stored) for s in searches.values()))
-            if not version.solver.declared:
-                for parameter in unnamed_parameters(plan.varied, version, plan.request.files):
-                    watcher.unnamed(parameter)
             spender = Spender(searches, games.play, _budget(options), watcher, batch.width)
             spender.spend()
             _require_a_score(searches)

@@ -15,9 +15,6 @@ class Watcher:
     def began(self, folder: Path, plan: Plan, trials: int) -> None:
         """`trials` were stored already."""
 
-    def unnamed(self, parameter: str) -> None:
-        """Its name is nowhere in the solver's command or source."""
-
     def idle(self, parameter: str, games: int) -> None:
         """It changed no score in that many games."""
 

@@ -22,10 +22,41 @@ def about(run: Run) -> list[Line]:
         "params": params_text(info.params),
         "commit": info.commit,
         "comment": info.comment,
+        "verdict": verdict_text(run),
     }
     return [
         line for key, text in facts.items() if text for line in prose(f"{key:9}{text}", "", 9 * " ")
     ]
+
+
+def run_note(run: Run) -> str:
+    """A few words beside a run's name. A sweep's values are what tells its runs apart."""
+    info = run.info
+    values = (
+        ""
+        if info.comment and not info.sweep
+        else params_text(info.params[-1:] if info.comment else info.params)
+    )
+    return "; ".join(filter(None, [values, info.comment, verdict_text(run)]))
+
+
+def verdict_text(run: Run) -> str:
+    """What the race or sweep that played it found, or ""."""
+    found, sweep = run.verdict, run.info.sweep
+    if not (verdict := found.get("verdict")):
+        return ""
+    if verdict == "best":
+        return f"won sweep {sweep}"
+    words = f"{verdict} than" if verdict in ("better", "worse") else f"{verdict} from"
+    if not sweep:
+        gave_up = (
+            words.startswith("no")
+            and found.get("difference")
+            and found.get("cases") != found.get("planned")
+        )
+        return f"{'unlikely to beat' if gave_up else words} {found.get('opponent')} in a race"
+    where = ", dropped from" if found.get("dropped") else " in"
+    return f"{words} {found.get('opponent')}{where} sweep {sweep}"
 
 
 def local_time(run: Run) -> str:

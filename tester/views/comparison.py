@@ -42,7 +42,7 @@ def comparison_json(comparison: Comparison, by: str) -> dict[str, Any]:
         {"a": a.run.name, "b": b.run.name, "measure": b.measure, "against": b.against}
         | figures(comparison.overall, relative.overall)
         | {"failed_a": a.failed, "failed_b": b.failed, "more_cases": comparison.more_cases}
-        | {"same_solver": comparison.same_solver}
+        | {"same_solver": comparison.same_solver, "different_load": bool(comparison.load)}
         | {"total_disagrees": comparison.total_disagrees is not None}
         | {"bands": [{"label": pair[0].label} | figures(*pair) for pair in gaps]}
     )
@@ -115,7 +115,7 @@ def conclusion(comparison: Comparison, found: Buckets, gaps: list[Gap]) -> list[
     overall = comparison.overall
     lines = prose(f"B - A = {_difference(comparison)}.")
     if comparison.same_solver:
-        return lines + prose(comparison.sentence, "bold")
+        return lines + prose(comparison.sentence, "bold") + caveats(comparison)
     lines += prose(comparison.sentence, f"bold {STYLES.get(overall.verdict, '')}".strip())
     for verdict in STYLES:
         if labels := [gap.label for gap in gaps if gap.verdict == verdict != overall.verdict]:
@@ -125,7 +125,7 @@ def conclusion(comparison: Comparison, found: Buckets, gaps: list[Gap]) -> list[
 
 
 def against_baseline(problem_runs: ProblemRuns, games: CaseTable) -> list[Line]:
-    if (run := problem_runs.baseline(games.run)) is None:
+    if (run := problem_runs.standings.baseline(games.run)) is None:
         return []
     comparison = compare(problem_runs.table(run), games)
     role = "pinned" if run is problem_runs.pinned else "the best other run"
@@ -139,9 +139,18 @@ def against_baseline(problem_runs: ProblemRuns, games: CaseTable) -> list[Line]:
 
 def caveats(comparison: Comparison) -> list[Line]:
     """What a reader of the verdict should also know."""
+    lines, (a, b) = [], (comparison.a.run, comparison.b.run)
+    if not np.array_equal(comparison.before, comparison.after) and (load := comparison.load):
+        lines += prose(
+            f"The runs had different load: {b.name} had {load} than {a.name}. For a solver that "
+            f"stops by the clock, that makes a difference by itself. A race allows for it.",
+            "yellow",
+        )
+    for games in (comparison.a, comparison.b):
+        if games.pool.loose[games.pool.position[games.run]] and a.info.limits != b.info.limits:
+            lines += prose(f"{games.run.name} had looser limits than the contest's.", "yellow")
     if comparison.same_solver:
-        return []
-    lines = []
+        return lines
     if twins := comparison.twins:
         names = twins.files[:FILES_NAMED]
         if more := len(twins.files) - len(names):

@@ -1,9 +1,9 @@
 """A race and a sweep for people and for JSON: their live rows, and what came of them."""
 
 import math
-from typing import Any
 
 from ahc022.solver.table import Rule
+from ahc022.tester.analysis.comparison import what_would_settle
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.play.listener import Round
 from ahc022.tester.racing.race import OURS, THEIRS, Race
@@ -19,7 +19,6 @@ from ahc022.tester.views.text import (
     amount,
     counted,
     fixed,
-    percent,
     printable,
     prose,
 )
@@ -41,6 +40,9 @@ class RaceRows(LiveRows):
         row = RACE_ROW.format(round.number, round.case.seed, _score(ours), _score(theirs), so_far)
         notes = note(ours) + note(theirs, f"{self._opponent}: ")
         self.show(row.rstrip() + notes, "red" * (ours.status != "AC"))
+        if round.is_won and round.number < len(self.runs[0].plan):
+            verdict = f"{self.runs[0].name} is better than {self._opponent} so far."
+            self.show(printable(f"{verdict} It plays on to the last case."), "bold green")
 
 
 class SweepRows(LiveRows):
@@ -56,46 +58,27 @@ class SweepRows(LiveRows):
         self.show(row, "red" * any(game.status != "AC" for game in games.values()))
 
 
-def race_json(race: Race) -> dict[str, Any]:
-    return {
-        "verdict": race.verdict,
-        **race.difference.to_json(),
-        "cases": race.difference.cases,
-        "planned": race.test.planned,
-        "opponent": race.opponent,
-        "measure": race.tally.scale.measure,
-        "reused": len(race.reused),
-    }
-
-
 def race_verdict(race: Race) -> list[Line]:
-    decision, name, opponent = race.decision, race.name, race.opponent
-    gap, planned = race.difference, race.test.planned
-    mean, ends = _figures(gap)
-    words, played = WORDS[race.tally.scale.measure], f"{gap.cases:,} of {counted(planned, 'case')}"
-    verdict = f"No clear difference between {name} and {opponent}"
-    if decision.sign:
-        verdict = f"{name} is {decision.verdict} than {opponent}"
+    """The last line is the final word."""
+    gap, name, opponent, planned = race.difference, race.name, race.opponent, race.test.planned
+    (mean, ends), words = _figures(gap), WORDS[race.tally.scale.measure]
     told = [f"The mean {words} differs by {mean}" + (f" (95% interval {ends})." if ends else ".")]
-    unseen = percent(1 - 0.05 ** (1 / gap.cases), 1)
-    if not ends:
-        told.append("There are too few cases to tell.")
+    after = f"after {gap.cases:,} of {counted(planned, 'case')}"
+    verdict = f"No clear difference between {name} and {opponent}, {after}."
+    if race.decision.sign:
+        verdict = f"{name} is {race.verdict} than {opponent}, {after}."
     elif gap.low == gap.high == 0:
-        told = [f"They scored the same on each. A change to under {unseen} of cases may not show."]
-    elif gap.clear and not decision.sign:
-        told.append("That rests on too few cases that differ, so play more.")
-    elif not decision.sign:
-        size = _number(max(-gap.low, gap.high), gap).lstrip("+")
-        told.append(f"Any difference is smaller than {size}.")
-        if gap.cases < planned:
-            told.append("The other cases are unlikely to show one that matters.")
-    if decision.sign > 0 and gap.cases < planned:
-        told.append(f"A failure on under {unseen} of cases may not have shown yet.")
+        told = ["They scored the same on every case."]
+    else:
+        told.append(what_would_settle(gap))
+        verdict += f" {name} has little chance of ending ahead." * (gap.cases < planned)
     if failed := race.opponent_failures:
         told.append(f"{opponent} failed {counted(failed, 'case')}.")
-    if reused := len(race.reused):
-        told.append(f"{opponent} repeats its scores, which saved {counted(reused, 'game')}.")
-    return prose(f"{verdict}, after {played}.", "bold") + prose(" ".join(told))
+    if race.turns_because:
+        told.append(f"Both played, because {race.turns_because}.")
+    if (first := race.first_verdict) and race.decision.sign <= 0:
+        verdict += f" This overturns the verdict after {first.difference.cases:,} cases."
+    return [*prose(" ".join(told)), Line(printable(verdict), "bold")]
 
 
 def sweep_table(sweep: Sweep) -> list[Line]:

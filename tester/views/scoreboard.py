@@ -1,24 +1,35 @@
 """Many runs in tables and JSON: the views of `ahc022 list`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ahc022.tester.analysis.case_table import CaseTable, against_words, mean, totals
+from ahc022.tester.analysis.case_table import (
+    Against,
+    CaseTable,
+    against_words,
+    mean,
+    mean_score,
+    totals,
+)
 from ahc022.tester.analysis.groups import buckets
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.analysis.seed_table import SeedTable
-from ahc022.tester.stats import Floats
-from ahc022.tester.views.about import params_text
+from ahc022.tester.core.problem import Measure
+from ahc022.tester.views.about import params_text, run_note
 from ahc022.tester.views.cases import label, label_table
 from ahc022.tester.views.table import Cell, Row, table
-from ahc022.tester.views.text import MISSING, Figure, Line, amount, prose
+from ahc022.tester.views.text import MISSING, Figure, Line, amount, fixed, prose
 from ahc022.tester.views.values import (
     DECIMALS,
+    HEADINGS,
+    decimals_for,
     failure_legend,
-    mean_cells,
     measure_legend,
+    score_cell,
+    signed_cell,
     value_cell,
 )
 
@@ -26,41 +37,43 @@ MOST_DECIMALS = 6
 
 
 class Scoreboard:
-    """The bands are cut from the games of all the runs, whichever are shown."""
+    """The standings, with means by band. The bands are cut from the games of all the runs."""
 
     def __init__(self, problem_runs: ProblemRuns, by: str) -> None:
-        self.problem_runs = problem_runs
+        self.problem_runs, self.standings = problem_runs, problem_runs.standings
         self.bands = buckets(problem_runs.tables, by, few=True)
 
     def json(self, games: CaseTable) -> dict[str, Any]:
         run, info = games.run, games.run.info
+        gap = self.standings.difference(run).signed(games.sign)
         return (
             {"name": run.name, "problem": run.problem.name, "started": info.started}
             | {"command": info.command, "params": params_text(info.params), "commit": info.commit}
             | {"comment": info.comment, "planned": info.planned, "against": games.against}
-            | {"measure": games.measure}
+            | {"measure": games.measure, "rank": self.standings.ranks.get(run)}
             | totals(games)
+            | self.means(games)
+            | gap.to_json()
+            | {"shared": gap.cases, "verdict": run.verdict or None}
             | dict(zip(("best_count", "only_best_count"), self.counts(games), strict=True))
-            | {"bands": self.by_band(games, games.relative)}
-            | {"band_values": self.by_band(games, games.sign * games.values)}
-            | {"marks": self.marks(games)}
+            | {"bands": self.by_band(games.under("relative"))}
+            | {"band_values": {k: games.sign * v for k, v in self.by_band(games).items()}}
+            | {"marks": self.standings.marks(run)}
         )
 
     def lines(self, shown: Sequence[CaseTable]) -> list[Line]:
-        problem, decimals, rows = self.problem_runs.problem, leaders_decimals(shown), []
+        rows, decimals = [], self.decimals(shown)
         for games in shown:
-            info, marks, means = games.run.info, self.marks(games), mean_cells(games, decimals)
-            if problem.reference and games.measure != "total":
-                del means["score"]
-            planned = f"/{info.planned:,}" if len(games) < info.planned else ""
-            cells: list[Cell] = [games.run.name, f"{len(games):,}{planned}", amount(games.failed)]
+            run, marks, means = (
+                games.run,
+                self.standings.marks(games.run),
+                self.cells(games, decimals),
+            )
+            planned = f"/{run.info.planned:,}" if len(games) < run.info.planned else ""
+            cells: list[Cell] = [run.name, f"{len(games):,}{planned}", amount(games.failed)]
             cells += [*means.values(), *map(amount, self.counts(games))]
-            for value in self.by_band(games, games.values).values():
-                cells.append(value_cell(games, value).short)
-            if not self.problem_runs.large_enough[self.problem_runs.position[games.run]]:
-                marks.append("few cases")
-            note = f"({', '.join(marks)}) " if marks else ""
-            note += info.comment or params_text(info.params)
+            cells += [value_cell(games, value).short for value in self.by_band(games).values()]
+            note = f"({', '.join(marks)}) " * bool(marks) + run_note(run)
             rows.append(Row(cells, note.strip(), "green" if "best" in marks else ""))
         labels = self.bands.labels if self.bands.name else []
         bands = [f"{self.bands.name} {label}" for label in labels[:1]] + labels[1:]
@@ -71,9 +84,69 @@ class Scoreboard:
             lines = table(header, [row._replace(cells=row.cells[:split]) for row in rows])
             by_band = [Row([row.cells[0], *row.cells[split:]], "", row.style) for row in rows]
             lines += [Line(""), *table(["run", *bands], by_band)]
-        return prose(f"Problem {problem.name}") + lines + prose(self._legend(shown), "dim")
+        title = prose(f"Problem {self.problem_runs.problem.name}")
+        return title + lines + prose(self.legend(shown), "dim")
 
-    def _legend(self, shown: Sequence[CaseTable]) -> str:
+    def means(self, games: CaseTable) -> dict[str, float]:
+        """As `totals` names them. A run with no case of the leader's has only its own raw ones."""
+
+        def shown(measure: Measure, against: Against = games.against) -> float:
+            return float(self.standings.means(replace(games, measure=measure, against=against))[0])
+
+        found = {"value": games.sign * shown(games.measure), "best": shown("relative", "best")}
+        found |= {"score": mean_score(games), "contest": mean(games.versus_contest)}
+        leader = self.problem_runs.table(self.standings.leader)
+        if self.standings.difference(games.run).cases and not games.has_cases_of(leader):
+            found["score"] = games.under("total").sign * shown("total")
+            found["contest"] = shown("relative", "contest")
+        return found | {"relative": found[games.against]}
+
+    def by_band(self, games: CaseTable) -> dict[str, float]:
+        if not self.bands.name:
+            return {}
+        bucket, labels = (
+            self.bands.bucket[self.problem_runs.span(self.standings.leader)],
+            self.bands.labels,
+        )
+        return dict(
+            zip(labels, self.standings.means(games, bucket, len(labels)).tolist(), strict=True)
+        )
+
+    def cells(self, games: CaseTable, decimals: int) -> dict[str, Cell]:
+        """The means, and the difference from the leader with its interval, by their headings."""
+        means = self.means(games)
+        cells: dict[str, Cell] = {}
+        if games.measure != "total" and not games.run.problem.reference:
+            cells["score"] = (
+                score_cell(games) if means["score"] == mean_score(games) else amount(means["score"])
+            )
+        if games.measure != "relative":
+            cells[HEADINGS[games.measure]] = value_cell(
+                games, games.sign * means["value"], decimals
+            )
+        names = (
+            {"contest": "contest", "best": "best"}
+            if games.run.problem.reference
+            else {"relative": "best"}
+        )
+        cells |= {heading: fixed(means[key], decimals) for heading, key in names.items()}
+        return cells | dict(zip(("vs best", "± 95%"), self.difference_cells(games), strict=True))
+
+    def difference_cells(self, games: CaseTable) -> tuple[Figure, Figure]:
+        """Its difference from the leader, and half the width of that interval."""
+        gap = self.standings.difference(games.run).signed(games.sign)
+        if games.run is self.standings.leader or not gap.cases:
+            return Figure("", ""), Figure("", "")
+        half = signed_cell((gap.high - gap.low) / 2, places := decimals_for(gap))
+        return signed_cell(gap.mean, places), Figure(*(text.lstrip("+") for text in half))
+
+    def difference_legend(self, shown: Sequence[CaseTable]) -> str:
+        leader = self.standings.leader.name
+        words = f"Vs best is the difference from {leader}, on the cases that both played."
+        partial = any("partial" in self.standings.marks(games.run) for games in shown)
+        return words + " A partial run's means are that run's, plus their difference." * partial
+
+    def legend(self, shown: Sequence[CaseTable]) -> str:
         problem = self.problem_runs.problem
         parts = [measure_legend(shown[0]), next(filter(None, map(failure_legend, shown)), "")]
         if problem.reference:
@@ -82,37 +155,21 @@ class Scoreboard:
                     parts[0] = f"Measure ({column}): relative to {against_words(problem, column)}."
                 else:
                     parts.append(f"{column}: relative to {against_words(problem, column)}.")
+        parts.append(self.difference_legend(shown))
         parts.append("bests: cases on which no run is better. only: on which no run is as good.")
         if self.bands.name:
             parts.append(f"The last columns give the measure by {self.bands.name}.")
         return " ".join(filter(None, parts))
 
-    def by_band(self, games: CaseTable, values: Floats) -> dict[str, float]:
-        if not self.bands.name:
-            return {}
-        band, labels = self.bands.bucket[games.entries], self.bands.labels
-        sums, sizes = np.bincount(band, values, len(labels)), np.bincount(band, None, len(labels))
-        means = np.where(sizes, sums / np.maximum(sizes, 1), np.nan)
-        return dict(zip(labels, means.tolist(), strict=True))
-
     def counts(self, games: CaseTable) -> list[int]:
         position = self.problem_runs.position[games.run]
         return [int(counts[position]) for counts in self.problem_runs.best_counts]
 
-    def marks(self, games: CaseTable) -> list[str]:
-        runs = self.problem_runs
-        holders = {"best": runs.best, "pinned": runs.pinned, "latest": runs.runs[-1]}
-        return [mark for mark, holder in holders.items() if holder is games.run]
-
-
-def ranked(problem_runs: ProblemRuns, tables: Sequence[CaseTable]) -> list[CaseTable]:
-    """Best first, and those with too few cases to tell after the rest."""
-
-    def place(games: CaseTable) -> tuple[bool, float]:
-        small = not problem_runs.large_enough[problem_runs.position[games.run]]
-        return small, -games.values.mean() if len(games) else np.inf
-
-    return sorted(tables, key=place)
+    def decimals(self, shown: Sequence[CaseTable]) -> int:
+        """Enough to tell the leader from the nearest run."""
+        gaps = [abs(self.standings.difference(games.run).mean) for games in shown]
+        nearest = min((gap for gap in gaps if gap > 0), default=1)
+        return int(np.clip(np.ceil(-np.log10(nearest)), DECIMALS, MOST_DECIMALS))
 
 
 def seed_lines(found: SeedTable) -> list[Line]:
@@ -146,11 +203,3 @@ def seed_json(found: SeedTable) -> list[dict[str, Any]]:
         | {"best_runs": [names[k] for k in np.flatnonzero(found.is_best[case])]}
         for case, rows in enumerate(found.row)
     ]
-
-
-def leaders_decimals(shown: Sequence[CaseTable]) -> int:
-    """Enough to tell the two leading runs apart."""
-    leading = np.unique([mean(games.values) for games in shown if len(games)])[-2:]
-    if len(leading) < 2:
-        return DECIMALS
-    return int(np.clip(np.ceil(-np.log10(leading[1] - leading[0])), DECIMALS, MOST_DECIMALS))

@@ -29,8 +29,6 @@ from ahc022.tester.views.table import Row, table
 from ahc022.tester.views.text import Line, counted, fixed, printable, prose
 from ahc022.tester.views.values import difference_text
 
-NAME_ADVICE = "Check its name, and that the solver reads it."
-
 
 def assignments(values: Values) -> str:
     return " ".join(f"{name}={value}" for name, value in values.items())
@@ -211,15 +209,12 @@ class TrialRows(Watcher):
         if sys.stderr.isatty():
             self._stack.enter_context(self._bar)
 
-    def unnamed(self, parameter: str) -> None:
-        self._say(
-            f"{parameter} is nowhere in the solver's command or code. {NAME_ADVICE}", "yellow"
-        )
-
     def idle(self, parameter: str, games: int) -> None:
         tried = counted(games, "game")
         self._say(
-            f"{parameter} has no effect: it changed no score in {tried}. {NAME_ADVICE}", "yellow"
+            f"{parameter} has no effect: it changed no score in {tried}. "
+            "Check that the solver reads it.",
+            "yellow",
         )
 
     def game(self, outcome: Outcome) -> None:

@@ -173,7 +173,7 @@ def _result(games: CaseTable) -> str:
         total = value_cell(games, games.values.sum()).full
         return f"Total score {total}, or {figure} a case. {failure_legend(games)}"
     if games.measure == "rank":
-        return f"Rank score {figure} among {counted(len(games.pool.runs), 'stored run')}."
+        return f"Rank score {figure} among the stored runs."
     if games.measure == "log":
         return f"Mean log10 score {figure}."
     if games.against == "best" and len(games.pool.runs) == 1:

@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TextIO
 
-from ahc022.tester.core.numbers import json_number
+from ahc022.tester.core.numbers import json_number, plain_tree
 
 NARROWEST, WIDEST = 60, 100
 MISSING = "-"
@@ -96,10 +96,3 @@ def show(*blocks: Iterable[Line]) -> None:
 def show_json(document: Mapping[str, Any]) -> None:
     """Strict JSON: a figure that is missing or unbounded is null."""
     print(json.dumps(plain_tree(document), allow_nan=False))
-
-
-def plain_tree(value: Any) -> Any:
-    """Dicts, lists and numbers as JSON has them."""
-    if isinstance(value, dict):
-        return {key: plain_tree(item) for key, item in value.items()}
-    return list(map(plain_tree, value)) if isinstance(value, list | tuple) else json_number(value)

@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "names",
         nargs="+",
         metavar="NAME",
-        help=f"a run, latest, best, or a study; {STUDY}NAME if a run has the study's name",
+        help=f"a run, latest, best, a sweep or a study; {STUDY}NAME if a run has the study's name",
     )
     add_results_options(parser)
 
@@ -28,6 +28,8 @@ def main(args: argparse.Namespace) -> int:
             runs.append(name)
         elif name.startswith(STUDY) or (name in stored_studies and name.lower() not in RESERVED):
             studies.append(name.removeprefix(STUDY))
+        elif swept := [run.name for run in run_index.runs if run.info.sweep == name]:
+            runs += swept
         else:
             runs.append(run_index.find(name).name)
     store.remove(runs, studies)

@@ -40,7 +40,7 @@ from ahc022.tester.racing.sweep import MOST_COMBINATIONS, Sweep
 from ahc022.tester.store.migrate import open_run
 from ahc022.tester.views.cases import case_rows
 from ahc022.tester.views.progress import LiveRows, RowFormat, RunRows, note
-from ahc022.tester.views.racing import RaceRows, SweepRows, race_json, race_verdict, sweep_table
+from ahc022.tester.views.racing import RaceRows, SweepRows, race_verdict, sweep_table
 from ahc022.tester.views.summary import run_summary, summary_json
 from ahc022.tester.views.text import WIDTH, Line, counted, show, show_json
 
@@ -56,7 +56,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode.add_argument(
         "--vs",
         metavar="RUN",
-        help="take turns with that run's solver, on its cases, and stop once the answer is known",
+        help="play that run's cases against its scores, and stop once this solver has lost",
+    )
+    parser.add_argument(
+        "--both", action="store_true", help="with --vs: that run's solver plays too"
     )
     mode.add_argument(
         "--sweep",
@@ -83,6 +86,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     bench, options = bench_from(args), options_from(args)
+    if args.both and args.vs is None:
+        raise UserError("--both goes with --vs")
     if args.rescore:
         return _show_rescored(bench.rescore(args.rescore, name=args.name, **options), args)
     if args.debug:
@@ -96,7 +101,7 @@ def main(args: argparse.Namespace) -> int:
         if args.sweep:
             sweep = bench.sweep(_choices(args.sweep), **new)
         elif args.vs is not None:
-            race = bench.race(args.vs, **new)
+            race = bench.race(args.vs, both=args.both, **new)
             games = bench.index(args.measure).table(race.name)
         elif args.resume:
             games = bench.resume(args.resume, listener=rows, **options).games
@@ -144,27 +149,31 @@ def _show_run(games: CaseTable, race: Race | None, args: argparse.Namespace) -> 
     run = games.run
     if args.json:
         told = {key: value for key, value in run.info.to_json().items() if key in TOLD}
-        told |= summary_json(games) | ({"race": race_json(race)} if race else {})
+        told |= summary_json(games) | ({"race": race.summary()} if race else {})
         show_json({"name": run.name, "cases": case_rows(games)} | told)
         return int(games.failed > 0)
-    verdict = race_verdict(race) if race else []
-    if race and race.tally.rounds < race.test.planned:
-        verdict.append(Line(f"To play the rest: {resume_command(run.name, args)}", "dim"))
-    print()
-    show(*run_summary(games, verdict))
+    *tables, ending = run_summary(games, race_verdict(race) if race else [])
+    advice = []
     if games.failed:
         case = shlex.join(
             [run.name, "--seed", str(games["seed"][~games.ok][0]), *results_words(args)]
         )
-        print(f"\nTo read a failed case's output and stderr: ahc022 show {case}")
-        if run.problem.has_pictures:
-            print(f"To draw it up to the fault: ahc022 vis --run {case}")
+        advice.append(f"To read a failed case's output and stderr: ahc022 show {case}")
+        advice += [
+            f"To draw it up to the fault: ahc022 vis --run {case}"
+        ] * run.problem.has_pictures
+    if len(games) < run.info.planned:
+        advice.append(f"To play the rest: {resume_command(run.name, args)}")
+    print()
+    last = [ending, [Line(text) for text in advice]]
+    show(*tables, *(last[::-1] if race else last))  # a race ends with its verdict
     return int(games.failed > 0)
 
 
 def _show_sweep(sweep: Sweep, args: argparse.Namespace) -> int:
     if args.json:
-        show_json({"best": sweep.best, "measure": sweep.tally.scale.measure, "sweep": sweep.rows()})
+        told = {"best": sweep.best, "measure": sweep.tally.scale.measure}
+        show_json(told | {"sweep": sweep.rows(), "games": sweep.turns.batch.started})
     else:
         print()
         show(sweep_table(sweep))

@@ -4,7 +4,7 @@
   ahc022 list --cases         raw scores, a row for each case and a column for each leading run
   ahc022 list A B C --cases   the same for these runs
 
-Runs on different cases are listed together, but only `compare` and `rate` allow for that.
+Runs are compared only on the cases that both have played.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from ahc022.tester.analysis.groups import BAND
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.analysis.seed_table import seed_table
 from ahc022.tester.store.run import Run
-from ahc022.tester.views.scoreboard import Scoreboard, ranked, seed_json, seed_lines
+from ahc022.tester.views.scoreboard import Scoreboard, seed_json, seed_lines
 from ahc022.tester.views.text import Line, prose, show, show_json
 
 SIDE_BY_SIDE = 5
@@ -79,7 +79,7 @@ def _shown(
     if named:
         tables = [problem_runs.table(run) for run in named if run in problem_runs.position]
     if args.sort == "score" or not (args.sort or named):
-        tables = ranked(problem_runs, tables)
+        tables.sort(key=lambda games: problem_runs.standings.order.index(games.run))
     elif args.sort == "time":
         tables.sort(key=lambda games: games.run.info.started, reverse=True)
     elif args.sort == "name":

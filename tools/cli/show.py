@@ -92,7 +92,12 @@ def main(args: argparse.Namespace) -> int:
         print(f"Wrote {counted(len(games), 'case')} to in/, out/ and err/ in {args.export}")
     elif args.json:
         figures = summary.summary_json(games, by) | {"cases": case_rows(games)}
-        show_json({"name": games.run.name} | games.run.info.to_json() | figures)
+        show_json(
+            {"name": games.run.name}
+            | games.run.info.to_json()
+            | figures
+            | {"verdict": games.run.verdict or None}
+        )
     else:
         _print_tables(games, by, args)
     return 0

@@ -41,11 +41,11 @@ class External(Problem):
     score_pattern: str = ""
     lowest_score: float | None = None
     vis: tuple[str, ...] = ()
-    # These are today's settings, which no run stores.
+    # This is of today's settings, and no run stores it.
     generator_program: GeneratorProgram | None = field(default=None, compare=False)
-    has_time_limit: bool = field(default=True, compare=False)
 
     kind: ClassVar[str] = "external"
+    limits_are_a_guess: ClassVar[bool] = True
 
     @property
     def judge_command(self) -> tuple[str, ...]:
@@ -87,7 +87,7 @@ class External(Problem):
     def play(self, game: Game, program: Program) -> Outcome:
         play = play_hosted if self.tester else play_scored if self.scorer else play_self_scored
         outcome = play(game, program, self.input_of(game.case), self.scoring)
-        by_default = not self.has_time_limit and game.limits.seconds == self.limits.seconds
+        by_default = game.limits.seconds == self.limits.seconds != self.named_limits.seconds
         if outcome.status == "TLE" and by_default:
             hint = "if the contest allows more, set time_limit"
             return outcome._replace(message=f"{outcome.message} ({hint})")

@@ -9,7 +9,7 @@ def test_runs_are_ranked_with_their_bands_and_failures(results):
     results.add("strong", [1.2] * 3 + [1.0] * 27)
     results.add("half", [0.8] * 15, planned=30)
     strong, half, weak = results.json("list")["runs"]
-    assert (strong["marks"], half["marks"], weak["failed"]) == (["best"], ["latest"], 1)
+    assert (strong["marks"], half["marks"], weak["failed"]) == (["best"], ["latest", "partial"], 1)
     assert list(strong["bands"].values()) == pytest.approx([1.2, 1, 1, 1, 1])
     assert weak["relative"] == pytest.approx(0.5 * 29 / 30)
     assert half["bands"]["576-900"] is None

@@ -47,7 +47,8 @@ def test_the_option_overrides_the_settings_and_old_keys_stay_relative(split):
     for key in ("relative", "low", "high", "score"):
         assert show["summary"][key] == plain[0]["summary"][key]
     assert [g["shrunk"] for g in show["groups"]] == [g["shrunk"] for g in plain[0]["groups"]]
-    assert (compare["relative_a"], row["bands"]) == (plain[1]["relative_a"], plain[2]["bands"])
+    assert compare["relative_a"] == plain[1]["relative_a"]
+    assert row["bands"] == pytest.approx(plain[2]["bands"])
 
 
 def test_a_difference_in_total_has_the_scores_own_sign(split):

@@ -80,36 +80,103 @@ def test_a_regression_ends_early_and_resumes_as_a_normal_run(toy):
     assert len(toy.games("new")) == 60 - len(played)
 
 
-def test_they_take_turns_so_that_load_gives_no_verdict(toy):
+def test_with_both_they_take_turns_so_that_load_gives_no_verdict(toy):
     toy.write("old", f"5000 - 9 * {load(toy)}")
     toy.run("--name", "base", "-j", 1)
     toy.write("new", f"5000 - 9 * {load(toy)}")
-    race = toy.run("--vs", "base", "-j", 1)["race"]
+    race = toy.run("--vs", "base", "--both", "-j", 1)["race"]
     assert (race["verdict"], race["reused"]) == ("no clear difference", 0)
-    assert race["cases"] < 60 and race["low"] < 0 < race["high"] < 0.002
+    assert race["low"] < 0 < race["high"] < 0.002 and race["games"] == len(toy.games())
     versions, cases, *_ = zip(*toy.games()[:40], strict=True)
     assert versions == ("new", "old", "old", "new") * 10
     assert cases[::2] == cases[1::2]
 
 
-def test_a_repeatable_opponent_is_spared_unless_the_limits_differ(toy):
+def test_a_winner_plays_alone_to_the_last_case_and_becomes_the_best(toy):
     toy.write("old", "1000 + n")
     toy.run("--name", "base")
     toy.write("new", "1010 + n + n % 3")
-    spared = toy.run("--vs", "base")["race"]
-    assert spared["verdict"] == "better" and len(toy.games("old")) <= 14 < spared["reused"]
-    assert toy.run("--vs", "base", "--time-limit", 99)["race"] == spared | {"reused": 0}
+    race = toy.run("--vs", "base", "--name", "try")["race"]
+    assert (race["verdict"], race["cases"], race["reused"], race["games"]) == ("better", 60, 60, 60)
+    assert len(toy.games("new")) == len(toy.games()) == 60
+    assert json.loads(toy.here("show", "best", "--json")[1])["verdict"] == race
+    assert all("better than base" in toy.here(command)[1] for command in ("list", "show"))
 
 
-def test_an_opponent_that_repeats_only_most_scores_is_found_out(toy, monkeypatch):
-    toy.write("old", "1000 - SLOW * (n == LATE)")
-    monkeypatch.setenv("SLOW", "0")
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [("--time-limit 99", "other limits"), ("-j 1", "2 games at a time"), ("", "another machine")],
+)
+def test_they_take_turns_where_stored_scores_would_be_unfair(toy, monkeypatch, words, reason):
+    toy.write("old", "1000")
     toy.run("--name", "base")
-    toy.run("--vs", "base", "-j", 1)
-    monkeypatch.setenv("SLOW", "100")
-    monkeypatch.setenv("LATE", toy.games()[-9][1])
-    race = toy.run("--vs", "base", "-j", 1)["race"]
-    assert (race["difference"], race["reused"], len(toy.games())) == (0, 0, 120)
+    toy.write("new", "900 + n % 3")
+    if not words:
+        monkeypatch.setattr("platform.node", lambda: "another")
+    race = toy.run("--vs", "base", *words.split())["race"]
+    assert reason in race["turns_because"] and (race["verdict"], race["reused"]) == ("worse", 0)
+    assert len(toy.games("old")) >= race["cases"]
+
+
+@pytest.mark.parametrize("by_the_clock", [True, False])
+def test_less_of_the_cpu_starts_turns_unless_the_opponent_repeats_its_scores(
+    toy, monkeypatch, by_the_clock
+):
+    work = "i=0; while [ $i -lt 40000 ]; do i=$((i + 1)); done; sleep $WAIT"
+    toy.write("v", f"1000 + n - LOSS * {int(by_the_clock)}", work)
+    monkeypatch.setenv("WAIT", "0")
+    monkeypatch.setenv("LOSS", "0")
+    toy.run("--name", "base", "--seeds", "0-11")
+    monkeypatch.setenv("WAIT", "0.4")
+    monkeypatch.setenv("LOSS", "100")
+    race = toy.run("--vs", "base", "--name", "again")["race"]
+    assert (race["verdict"], race["difference"]) == ("no clear difference", 0)
+    assert race["reused"] == (0 if by_the_clock else 12)
+    assert ("less of the CPU" in str(race["turns_because"])) == by_the_clock
+    assert ("had different load" in toy.here("compare", "base", "again")[1]) == by_the_clock
+
+
+def test_the_last_line_overturns_a_verdict_that_later_failures_undo(toy):
+    toy.write("old", "1000")
+    toy.run("--name", "base", "-j", 1)
+    toy.write("new", "1005 + n % 2", f"[ {load(toy)} -lt 50 ] || exit 1")
+    toy.log.write_text("")
+    lines = toy.here("run", "--vs", "base", "--name", "try", "-j", 1)[1].splitlines()
+    assert "try is better than base so far. It plays on to the last case." in lines
+    assert lines[-1].startswith("try is worse than base, after 60 of 60 cases. This overturns")
+
+
+def test_an_undecided_race_says_what_would_settle_it(toy):
+    toy.write("old", "1000")
+    toy.run("--name", "base", "--seeds", "0-9")
+    toy.write("new", "n % 2 ? 1100 : 960")
+    words = " ".join(toy.here("run", "--vs", "base")[1].split())
+    assert "95% interval" in words and "more cases would settle it" in words
+
+
+def test_a_race_in_words(toy):
+    toy.write("old", "1000")
+    toy.run("--name", "base")
+    toy.write("new", "1000", "exit 3")
+    code, out, _ = toy.here("run", "--vs", "base", "--name", "try")
+    assert code == 1 and "try is worse than base, after" in out.splitlines()[-1]
+    assert "--resume try" in out and "Against" not in out
+
+
+def test_a_sweep_keeps_its_values_and_verdicts_in_view_and_goes_by_its_name(toy):
+    toy.write("v", "1000 + 100 * T + n % 3")
+    toy.run("--sweep", "T=1,2", "--name", "s", "-c", "hotter")
+    words = " ".join(toy.here("list")[1].split())
+    assert "T=2; hotter; won sweep s" in words and "T=1; hotter; worse than s-2, dropped" in words
+    assert toy.here("remove", "s")[0] == 0 and not Store(toy.desk.folder / "results").names()
+
+
+@pytest.mark.parametrize("words", ["--set TEMP=1", "--sweep TEMP=1,2", "--params p.toml"])
+def test_a_name_that_the_solver_never_reads_is_named(toy, words):
+    (toy.desk.folder / "p.toml").write_text("TEMP = 1\nT = 2")
+    toy.write("v", "5 + ${TEMPERATURE:-0}")
+    err = toy.here("run", "--seeds", "0-1", *words.split())[2]
+    assert err.count("is nowhere in") == 1 and "TEMP is nowhere in" in err
 
 
 def test_both_are_judged_by_todays_scorer(toy):
@@ -131,20 +198,20 @@ def test_each_side_has_its_own_values_and_only_ours_writes_back(toy):
     (toy.desk.folder / "old.txt").unlink()
     toy.settings("[set]\nK = 50")
     toy.write("new", "${T:-5} * 100 + K + n", "touch new.txt")
-    race = toy.run("--vs", "latest", "--measure", "total", "--only", "N=10-29")["race"]
+    race = toy.run("--vs", "latest", "--both", "--measure", "total", "--only", "N=10-29")["race"]
     assert (race["difference"], race["planned"]) == (-150, 20)
     assert {(game[0], *game[2:]) for game in toy.games()} == {("old", "7"), ("new",)}
     assert [path.name for path in toy.desk.folder.glob("*.txt")] == ["new.txt"]
 
 
-@pytest.mark.parametrize(("measure", "verdict"), [("total", "worse"), ("rank", "better")])
-def test_the_verdict_follows_the_measure(toy, measure, verdict):
+@pytest.mark.parametrize("measure", ["total", "rank"])
+def test_the_verdict_follows_the_measure(toy, measure):
     toy.settings(objective="min")
     toy.write("old", "1000")
     toy.run("--name", "base")
-    toy.write("new", "n % 4 ? 999 : 1200")
+    toy.write("new", "n % 8 ? 999 : 1200")
     race = toy.run("--vs", "base", "--measure", measure)["race"]
-    assert race["verdict"] == verdict and race["difference"] > 0
+    assert (race["verdict"] == "better") == (measure == "rank") and race["difference"] > 0
 
 
 def test_a_safer_solver_is_not_called_worse_before_the_failures_that_it_cures(toy):
@@ -153,15 +220,6 @@ def test_a_safer_solver_is_not_called_worse_before_the_failures_that_it_cures(to
     toy.write("new", "998")
     race = toy.run("--vs", "base")["race"]
     assert race["verdict"] == "no clear difference" and race["difference"] > 0
-
-
-def test_a_race_in_words(toy):
-    toy.write("old", "1000")
-    toy.run("--name", "base")
-    toy.write("new", "1000", "exit 3")
-    code, out, _ = toy.here("run", "--vs", "base", "--name", "try")
-    assert code == 1 and "try is worse than base, after 1" in out and "--resume try" in out
-    assert "Against" not in out
 
 
 def test_a_sweep_drops_losers_and_leaves_normal_runs(toy):

@@ -113,19 +113,23 @@ def test_two_runs_share_a_folder_and_a_terminal_gets_a_bar(desk):
     assert max(map(len, lines)) <= 100
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who waited for a core")
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_a_case_that_just_ran_over_is_played_again_alone(desk, jobs):
-    """Seed 0 is late once, at part load, so it counts as crowded whether it ends or is stopped."""
+def test_a_case_that_other_load_held_up_is_played_again_alone(desk, jobs):
+    """Seed 0 once shares a core with three busy processes."""
+    core = min(os.sched_getaffinity(0))
     (desk.folder / "late.py").write_text(
         "import os, time\n"
         "if os.environ.get('LATE') and not os.path.exists('was-late'):\n"
         "    open('was-late', 'w')\n"
+        f"    os.sched_setaffinity(0, [{core}])\n"
         "    end = time.monotonic() + 2.05\n"
-        "    while time.monotonic() < end:\n"
-        "        time.sleep(0.002), sum(range(300_000))\n"
+        "    while time.monotonic() < end: pass\n"
         "import rogue\n"
     )
     (desk.folder / "p.toml").write_text("[[rule]]\nS = [36, 36]\nLATE = 1\n")
+    spin = ["taskset", "-c", str(core), "sh", "-c", "while :; do :; done"]
+    desk.started += [subprocess.Popen(spin, start_new_session=True) for _ in range(3)]
     words = ["--seeds", "0-2", "--params", "p.toml", "--time-limit", 2, "-j", jobs]
     done = desk.call("run", *words, "--", sys.executable, "-S", "late.py")
     rows = [line for line in done.stdout.splitlines() if " s" not in line[-60:] or "seed" in line]
@@ -133,6 +137,7 @@ def test_a_case_that_just_ran_over_is_played_again_alone(desk, jobs):
     assert (header[-1], int(last[-1]) > 3) == ("MiB", True)
     assert (done.returncode, last[header.index("seed")]) == {1: (1, "2"), 2: (0, "0")}[jobs]
     assert (desk.folder / "was-late").exists()
+    assert ("Other load made 1 game late" in done.stderr) == (jobs == 2)
 
 
 def test_a_failure_ends_with_commands_that_work(desk, here):
@@ -187,7 +192,8 @@ def test_the_worked_example_with_source_and_remove(desk, here):
     [wrong] = json.loads(here("run", *words, "--seeds", "0", "--", "echo", "0")[1])["cases"]
     assert (wrong["status"], "each city once" in wrong["message"]) == ("WA", True)
 
-    assert here("source", "plain", "best")[1].endswith("\n+# edited\n")
+    assert "looser limits" in here("source", "plain", "best")[2]
+    assert here("source", "plain", "better")[1].endswith("\n+# edited\n")
     assert "exists and differs" in here("source", "plain", "--restore", ".")[2]
     assert here("remove", "plain", "nothing")[0] == 2
     assert here("remove", "plain", "latest")[0] == 0
@@ -201,3 +207,19 @@ def test_ctrl_c_while_the_workers_load_prints_no_traceback(desk):
     os.killpg(tester.pid, signal.SIGINT)
     _, err = tester.communicate(timeout=60)
     assert tester.returncode == 130 and "Traceback" not in err
+
+
+@pytest.mark.parametrize(("threads", "seconds"), [(1, 0.3), (2, 0.15)])
+def test_a_solver_that_is_late_by_its_own_cpu_time_gets_no_second_game(here, toy, threads, seconds):
+    spin = f"import time\nwhile time.process_time() < {seconds}: pass"
+    start = f"{sys.executable} -S spin.py &\n" * threads
+    toy(
+        {"spin.py": spin, "s": f"#!/bin/sh\necho >> {Path.cwd().parent}/games\n{start}wait; echo 1"}
+    )
+    _, out, err = here(
+        "run", "--time-limit", 0.25, "-j", 2, "--seeds", "0-1", "--json", "--", "./s"
+    )
+    for case in json.loads(out)["cases"]:
+        assert case["status"] == "TLE" and case["seconds"] >= 0.25
+    games = Path("../games").read_text().count("\n")
+    assert games == 2 or f"Other load made {games - 2} game" in err

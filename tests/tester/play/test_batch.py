@@ -9,13 +9,10 @@ import pytest
 
 from ahc022 import UserError
 from ahc022.solver.table import Rule
-from ahc022.tester.core.game import Limits
 from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.stage import Job
 from ahc022.tester.problems.ahc022.generator import generate
 from ahc022.tester.problems.ahc022.protocol import replay
-from ahc022.tester.process.playing import crowded
-from ahc022.tester.process.supervisor import ProcessResult
 from ahc022.tester.store.snapshot import FileStore
 from ahc022.tester.workbench import Workbench
 
@@ -37,13 +34,6 @@ def test_warm_workers_play_the_same_games_as_pipes(one):
         assert replay(INPUT, runs[1].output(0)).referee.result().score == rows[1]["score"]
     assert results[0] == results[1]
     assert results[0][0] != results[0][1]
-
-
-def test_only_a_near_miss_or_a_starved_solver_counts_as_crowded():
-    ending, limits = ProcessResult("", 0, 4.1, 0, b"", b""), Limits(4)
-    assert crowded(ending, limits)
-    assert crowded(ending._replace(stop="time", seconds=4.4, starved=True), limits)
-    assert not crowded(ending._replace(stop="time", seconds=4.4), limits)
 
 
 def test_a_warm_game_is_stopped_at_its_limit(one):

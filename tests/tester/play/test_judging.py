@@ -206,3 +206,25 @@ def test_an_output_that_was_cut_is_no_evidence(here, run):
     run("a")
     assert (stored("a").output(3), stored("a").cases["status"][3]) == (b"10\n", "WA")
     assert "the same scores" in here("run", "--rescore", "a")[1]
+
+
+@pytest.mark.parametrize("words", [[], ["--vs", "a"]])
+def test_a_fix_to_one_case_in_many_does_not_slip_into_a_verdict(here, run, words):
+    for k in range(4, 400):
+        write(f"in/{k:04}.txt", f"{k}\n")
+    run("a")
+    write("score", SCORE.replace('$(cat "$1")', '$(cat "$1") + 900 * ($(cat "$1") == 217)'))
+    _, out, err = here("run", "--name", "b", "--seeds", "200-239", *words)
+    assert "ahc022 run --rescore a" in err and "Against a" not in out
+    assert stored("b").verdict.get("difference", 0) == 0
+    assert here("compare", "a", "b")[0] == 2
+
+
+def test_a_stderr_that_was_cut_is_not_scored_again(here, run):
+    settings("self_scored = true")
+    write("s", "#!/bin/sh\n{ seq 9000; echo Score = 7; seq 9000; } >&2")
+    run("a")
+    write("s", Path("s").read_text() + "\n# edited")
+    assert "apart" not in run("b")
+    here("run", "--rescore", "a")
+    assert {x for run in Store(Path("results")).runs() for x in run.cases["score"]} == {7}

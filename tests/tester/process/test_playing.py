@@ -85,19 +85,19 @@ def test_a_timeout_under_load_says_so(game):
 
 
 @pytest.mark.parametrize(
-    ("signs", "load", "again"),
+    ("signs", "load"),
     [
-        ({"seconds": 2.2, "cpu": 1.0, "queued": 1.2}, True, True),
-        ({"seconds": 2.2, "cpu": 1.0, "queued": 0.01}, False, True),  # it slept
-        ({"seconds": 2.2, "cpu": 2.1, "queued": 0.5}, False, True),
-        ({"stop": "time", "seconds": 2.4, "cpu": 2.3, "queued": 0.1}, False, False),
-        ({"stop": "time", "seconds": 2.4, "cpu": 0.5, "starved": True}, True, True),
+        ({"seconds": 2.2, "cpu": 1.0, "queued": 1.2}, True),
+        ({"seconds": 2.2, "cpu": 1.0, "queued": 0.01}, False),  # it slept
+        ({"seconds": 2.2, "cpu": 2.1, "queued": 0.5}, False),
+        ({"stop": "time", "seconds": 2.4, "cpu": 2.3, "queued": 0.1}, False),
+        ({"stop": "time", "seconds": 2.4, "cpu": 0.5, "starved": True}, True),
     ],
 )
-def test_load_is_blamed_only_where_it_could_be_the_cause(signs, load, again):
+def test_load_is_blamed_only_where_it_could_be_the_cause(signs, load):
     result = ProcessResult("", 0, 0, 0, b"", b"")._replace(**signs)
     status, message = verdict(result, Limits(2))
-    assert (status, "other load" in message, crowded(result, Limits(2))) == ("TLE", load, again)
+    assert (status, "other load" in message, crowded(result, Limits(2))) == ("TLE", load, load)
 
 
 @LINUX

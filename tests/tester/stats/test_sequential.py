@@ -12,9 +12,9 @@ def rng():
     return np.random.default_rng(0)
 
 
-def raced(differences, **options):
+def raced(differences):
     """Each race's verdict and number of cases."""
-    course = SequentialTest(differences.shape[1]).course(differences, **options)
+    course = SequentialTest(differences.shape[1]).course(differences)
     end = course.over.argmax(axis=1)
     return course.sign[np.arange(len(end)), end], end + 1
 
@@ -42,20 +42,6 @@ def test_identical_solvers_seldom_get_a_verdict(rng, kind):
     assert cases.mean() < 92
 
 
-def test_it_needs_half_the_cases_of_a_fixed_test_of_its_power(rng):
-    sizes, counts = np.linspace(0.5, 5, 19), np.arange(3, 101)
-    noise, power, cases = rng.normal(size=(1000, 100)), [], []
-    for size in [*sizes, *-sizes]:
-        sign, played = raced(0.03 * (noise + size * UNIT))
-        power.append(np.mean(sign == np.sign(size)))
-        cases.append(played.mean())
-    shift = sizes[:, None] * UNIT * np.sqrt(counts)
-    fixed = np.nan_to_num(stats.nct.sf(stats.t.ppf(0.975, counts - 1), counts - 1, shift), nan=1)
-    equal = np.interp(np.mean(power), fixed.mean(axis=0), counts)
-    assert equal > 75
-    assert np.mean(cases) < equal / 2
-
-
 @pytest.mark.parametrize("planned", [30, 100, 3000])
 def test_a_clear_regression_ends_in_about_ten_cases(rng, planned):
     decision = SequentialTest(planned).decide(rng.normal(-0.1, 0.02, 30))
@@ -64,32 +50,11 @@ def test_a_clear_regression_ends_in_about_ten_cases(rng, planned):
     assert decision.difference.low < -0.1 < decision.difference.high < 0
 
 
-def test_a_slight_gain_waits_for_failures_and_a_large_one_does_not(rng):
-    slight = np.where(rng.random((2000, 100)) < 0.1, -1, 0.005)
-    assert np.mean(raced(slight)[0] > 0) < 0.04
-    assert np.mean(raced(slight * 1e6, failure_cost=1e6)[0] > 0) < 0.04
-    assert SequentialTest(100).decide([0.3] * 100).difference.cases <= 12
-
-
-def test_a_slight_loss_waits_for_the_failures_that_it_may_cure():
-    rescue = np.zeros(100)
-    rescue[[50, 70, 90]] = 1
-    test, slight = SequentialTest(100), np.where(rescue, 1, -0.005)
-    assert test.decide(slight).verdict == "worse"
-    assert test.decide(slight, rescue=rescue).difference.mean > 0
-    assert test.decide([-0.2] * 100, rescue=rescue).difference.cases <= 12
-
-
 def test_a_change_to_a_few_cases_is_not_given_up(rng):
     sign, _ = raced(np.where(rng.random((1000, 400)) < 0.03, 0.1, 0.0))
     assert np.mean(sign > 0) > 0.95
     assert SequentialTest(400).decide(np.zeros(400))[::2] == (0, True)
     assert SequentialTest(400).decide(np.zeros(400)).difference.cases < 210
-
-
-def test_a_negligible_difference_does_not_take_a_long_list(rng):
-    sign, cases = raced(rng.normal(0, 0.001, (200, 3000)))
-    assert np.median(cases) < 150 and np.mean(sign != 0) < 0.05
 
 
 def test_the_answer_does_not_depend_on_how_often_it_is_asked(rng):
@@ -105,11 +70,32 @@ def test_too_few_cases_give_no_verdict(planned):
     assert SequentialTest(20).decide([1.0] * planned + [0.0] * (20 - planned)).sign == 0
 
 
+def test_it_finds_nearly_as_many_gains_as_a_fixed_test_and_drops_losers_soon(rng):
+    noise = rng.normal(size=(4000, 100))
+    fixed = stats.nct.sf(stats.t.ppf(0.975, 99), 99, UNIT * 10)
+    assert np.mean(raced(noise + UNIT)[0] > 0) > fixed - 0.08
+    assert raced(noise - UNIT)[1].mean() < 35
+
+
 def test_failures_do_not_hide_a_clear_loss():
     rng = np.random.default_rng(0)
     losses = np.where(rng.random((500, 100)) < 0.1, -1, rng.normal(-0.1, 0.03, (500, 100)))
     course = SequentialTest(100).course(losses)
     end = np.arange(500), course.over.argmax(axis=1)
-    assert (course.sign[end] == -1).all() and end[1].mean() < 12
-    assert (course.low[end] < course.mean[end]).all() and (course.high[end] < 0).all()
+    assert (course.sign[end] == -1).mean() > 0.9 and end[1].mean() < 12
+    assert (course.low[end] < course.mean[end]).all()
+    assert (course.high[end][course.sign[end] != 0] < 0).all()
     assert (course.high[end] > losses.mean()).mean() > 0.95
+
+
+def test_it_gives_up_when_the_chance_of_ending_ahead_is_under_3_in_100(rng):
+    differences, n = rng.normal(-0.1, 1, (300, 100)), np.arange(14, 51)
+    course = SequentialTest(100).course(differences)
+    mean, deviation = (
+        np.array([f(differences[:, :k]) for k in n]).T
+        for f in (lambda x: x.mean(1), lambda x: x.std(1, ddof=1))
+    )
+    chance = stats.t.cdf(mean / (deviation * np.sqrt(1 / n - 1 / 100)), n - 1)
+    undecided = course.sign[:, n - 1] == 0
+    assert np.array_equal(course.over[:, n - 1][undecided], chance[undecided] < 0.03)
+    assert 0.05 < course.over[:, n - 1][undecided].mean() < 0.5

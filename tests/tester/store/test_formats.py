@@ -11,7 +11,9 @@ from ahc022.tester.store.folder import Store
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 GAMES = [("AC", 30), ("AC", 33), ("RE", 0), ("AC", 39)]
-each_format = pytest.mark.parametrize("project", ["format-1-contest", "format-2"], indirect=True)
+each_format = pytest.mark.parametrize(
+    "project", ["format-1-contest", "format-2", "format-3"], indirect=True
+)
 format_1 = pytest.mark.parametrize("project", ["format-1-contest"], indirect=True)
 
 
@@ -57,8 +59,8 @@ def test_it_is_kept_apart_from_another_scorer_until_it_is_scored_again(project, 
         assert json.loads(here("compare", name, "new", "--json")[1])["difference"] == 0
 
 
-@pytest.mark.parametrize("project", ["format-2"], indirect=True)
-def test_format_2_resumes_races_and_keeps_its_limit(project, here):
+@pytest.mark.parametrize("project", ["format-2", "format-3"], indirect=True)
+def test_it_resumes_races_and_keeps_its_limit(project, here):
     Path("solver.sh").write_text("echo 1")
     here("run", "--resume", "stopped")
     run = project.open("stopped")
@@ -66,6 +68,12 @@ def test_format_2_resumes_races_and_keeps_its_limit(project, here):
     assert "cannot change" in here("run", "--resume", "stopped", "--time-limit", 2)[2]
     race = json.loads(here("run", "--vs", "full", "--measure", "total", "--json")[1])["race"]
     assert race["difference"] == (4 - 30 - 33 - 39) / 4
+
+
+@pytest.mark.parametrize("project", ["format-3"], indirect=True)
+def test_format_3_keeps_its_verdict_and_how_it_was_played(project):
+    run = project.open("stopped")
+    assert (run.verdict["opponent"], run.verdict["games"], run.info.jobs) == ("full", 4, 1)
 
 
 @format_1

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import Any
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.case_table import Against, CaseTable, mean
+from ahc022.tester.analysis.case_table import Against, CaseTable
 from ahc022.tester.analysis.comparison import apart_note, compare, share_cases
 from ahc022.tester.analysis.groups import BAND, main_feature
 from ahc022.tester.analysis.run_index import ProblemRuns, RunIndex
 from ahc022.tester.core.problem import MEASURES, Measure
 from ahc022.tester.stats.paired import mean_interval
-from ahc022.tester.views.about import local_time, params_text
-from ahc022.tester.views.scoreboard import Scoreboard, ranked
+from ahc022.tester.views.about import local_time, run_note
+from ahc022.tester.views.scoreboard import Scoreboard
 from ahc022.tester.views.text import counted
 from ahc022.tester.views.values import decimals_for, margin_cell, signed_cell, value_cell
 from ahc022.visualizer.dashboard.results import Folders, ReadStore
@@ -76,17 +76,22 @@ class Views:
                 if games.run.name in self.folders.active_runs
                 and len(games) < games.run.info.planned
             ]
-            figures = [_named_run("Best run", runs.table(runs.best))]
+            figures = [
+                _named_run("Best run", runs.table(best))
+                for best in filter(None, [runs.standings.best])
+            ]
             figures.append(_named_run("Latest run", latest))
-            if baseline := runs.baseline(latest.run):
+            if baseline := runs.standings.baseline(latest.run):
                 figures.append(_gain(runs.table(baseline), latest))
             others = [name for name in playing if name != latest.run.name][:MOST_AT_WORK]
             figures += [_named_run("Playing", self.index.table(name)) for name in others]
             notices, studies = ([], []) if sections else (self._notices(), self._tuning())
             cards = [*notices, Card("Figures", facts=figures + studies)]
-            if sum(len(games) > 0 for games in runs.tables) > 1:
+            if sum(board.standings.difference(run).cases > 0 for run in runs.runs) > 1:
                 cards.append(scores.progress(board))
-            cards.append(scores.scoreboard(board, ranked(runs, runs.tables[::-1]), playing))
+            cards.append(
+                scores.scoreboard(board, [*map(runs.table, runs.standings.order)], playing)
+            )
             sections.append(Section(f"Other runs, of {runs.problem.name}", cards))
         return sections
 
@@ -96,7 +101,7 @@ class Views:
         feature, maps = main_feature(tables), weakness.maps(games)
         top = [Card("Figures", facts=_run_facts(games, beside))]
         top += [scores.by_band(board, tables), *maps[:1]] if feature else []
-        more = [scores.by_feature(tables, feature)] if feature else []
+        more = [scores.by_feature(board, tables, feature)] if feature else []
         more += [*weakness.spending(games), *maps[1:]]
         return [Section("", [*top, case_table(games, beside), *more])]
 
@@ -146,7 +151,7 @@ class Views:
         name = self._choose("run", [run.name for run in self.index.runs[::-1]])
         games, runs = self.index.table(name or "latest"), self._runs
         others = {t.run.name: t for t in runs.tables[::-1] if t.run is not games.run and len(t)}
-        default = runs.baseline(games.run) or self.index.before(games.run)
+        default = runs.standings.baseline(games.run) or self.index.before(games.run)
         options = {"": f"baseline: {default.name if default else 'none'}", NO_RUN: "none"}
         options |= {name: name for name in others}
         chosen = self.keys.get("beside", "") if self.keys.get("beside") in options else ""
@@ -181,7 +186,7 @@ def _named_run(role: str, games: CaseTable) -> Fact:
     """With a progress bar if it is not finished."""
     run, planned = games.run, games.run.info.planned
     cases = counted(planned, "case")
-    figure = f"{games.measure_words} {value_cell(games, mean(games.values)).full}"
+    figure = f"{games.measure_words} {value_cell(games, games.pool.standings.means(games)[0]).full}"
     if len(games) >= planned:
         return Fact(role, run.name, f"{figure} on {cases}", link=run_link(run))
     note = f"{len(games):,} of {cases}" + (f", {figure}" if len(games) else "")
@@ -206,7 +211,7 @@ def _run_facts(games: CaseTable, beside: CaseTable | None) -> list[Fact]:
     statuses = Counter(games["status"][~games.ok].tolist())
     failures = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
     unfinished = len(games) < info.planned
-    about = info.comment or params_text(info.params) or f"started {local_time(games.run)[:16]}"
+    about = run_note(games.run) or f"started {local_time(games.run)[:16]}"
     cases = f"{len(games):,}" + (f" of {info.planned:,}" if unfinished else "")
     margin = f"± {margin_cell(games, interval).full} (95%)"
     limit = f"the limit is {info.time_limit:g} s" if info.time_limit else "no limit"

@@ -48,7 +48,7 @@ def run_sections(problem_runs: ProblemRuns, tables: Sequence[CaseTable]) -> list
         overview[0].note += f" The charts show the first {CHARTED} runs; all are rated."
         tables = tables[:CHARTED]
     if feature := main_feature(tables):
-        overview += [scores.by_feature(tables, feature), scores.by_band(board, tables)]
+        overview += [scores.by_feature(board, tables, feature), scores.by_band(board, tables)]
     differences = [
         card
         for index, games in enumerate(tables[1:], 1)

@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from ahc022.tester.analysis.case_table import CaseTable, mean
+from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.comparison import compare, share_cases
-from ahc022.tester.analysis.groups import Buckets, groups
-from ahc022.tester.stats import Floats
+from ahc022.tester.analysis.groups import Buckets, buckets, groups
+from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.paired import Interval, mean_interval
-from ahc022.tester.views.about import command_text, local_time, params_text
+from ahc022.tester.views.about import command_text, local_time, params_text, verdict_text
 from ahc022.tester.views.comparison import caveats
-from ahc022.tester.views.scoreboard import Scoreboard, leaders_decimals
+from ahc022.tester.views.scoreboard import Scoreboard
 from ahc022.tester.views.text import counted
 from ahc022.tester.views.values import (
     decimals_for,
@@ -51,21 +51,23 @@ def scoreboard(
     links: bool = True,
 ) -> Card:
     """The bands are those of `list`, whichever runs are shown."""
-    decimals, ranges = leaders_decimals(tables), band_ranges(board)
-    bands = np.array([[*board.by_band(games, games.values).values()] for games in tables])
+    decimals, ranges, standings = board.decimals(tables), band_ranges(board), board.standings
+    bands = np.array([[*board.by_band(games).values()] for games in tables])
     heats = np.transpose([_heat(column) for column in bands.T])
     same_command = len({games.run.info.command for games in tables}) == 1 and len(tables) > 1
     rows = []
     for k, games in enumerate(tables):
-        run, info, interval = games.run, games.run.info, mean_interval(games.values)
-        tags = [*board.marks(games), *(["playing"] if run.name in playing else [])]
+        run, info, [value] = games.run, games.run.info, standings.means(games)
+        tags = [*standings.marks(run), *(["playing"] if run.name in playing else [])]
         unfinished = f" of {info.planned:,}" if len(games) < info.planned else ""
         slowest, (bests, _) = games["seconds"].max(initial=0), board.counts(games)
-        main = value_cell(games, interval.mean, decimals).full
+        main, gap = value_cell(games, value, decimals).full, standings.difference(run)
+        difference, margin = board.difference_cells(games)
         row: dict[str, str | Entry] = {
             "Run": Entry(run.name, link=run_link(run) if links else "", tags=tags),
-            games.measure_words.capitalize(): Entry(main, games.sign * interval.mean, tone="main"),
-            "± 95%": Entry(margin_cell(games, interval).full, interval.high - interval.low),
+            games.measure_words.capitalize(): Entry(main, games.sign * value, tone="main"),
+            "Vs best": Entry(difference.full, games.sign * gap.mean),
+            "± 95%": Entry(margin.full, gap.high - gap.low),
             "Cases": Entry(f"{len(games):,}{unfinished}", len(games)),
             "Failed": Entry(f"{games.failed:,}", games.failed, tone="bad" if games.failed else ""),
             "Bests": Entry(f"{bests:,}", bests),
@@ -75,7 +77,11 @@ def scoreboard(
             words, heading = value_cell(games, value).short, board.bands.labels[band]
             entry = Entry(words, games.sign * value, to, heat=heats[k, band])
             row[f"{board.bands.name} {heading}"] = entry
-        solver = ["" if same_command else command_text(run), params_text(info.params)]
+        solver = [
+            "" if same_command else command_text(run),
+            params_text(info.params),
+            verdict_text(run),
+        ]
         row["Slowest"] = Entry(f"{slowest:.2f} s", slowest)
         row["Started"] = local_time(run)[:16].removeprefix(local_time(tables[0].run)[:5])
         row["Notes"] = Entry(" · ".join(filter(None, [info.comment, *solver])), tone="long")
@@ -83,6 +89,7 @@ def scoreboard(
     notes = [
         measure_legend(tables[0]),
         next(filter(None, map(failure_legend, (t for t in tables if t.measure == "total"))), ""),
+        board.difference_legend(tables),
         "Bests: the cases on which no run is better.",
     ]
     left = ("Run", "Started", "Notes")
@@ -90,13 +97,15 @@ def scoreboard(
 
 
 def progress(board: Scoreboard) -> Card:
-    """A run on few of the cases is no record, since its cases may be the easy ones."""
-    tables = [games for games in board.problem_runs.tables if len(games)]
+    """A partial run, or one with looser limits, sets no record."""
+    standings = board.standings
+    tables = [games for games in board.problem_runs.tables if standings.difference(games.run).cases]
     sign, words = tables[0].sign, tables[0].measure_words
-    usual = np.median([len(games) for games in tables])
-    full = np.array([len(games) >= max(games.run.info.planned, usual) for games in tables])
+    full = np.array(
+        [t.run in standings.ranks and "partial" not in standings.marks(t.run) for t in tables]
+    )
     times = np.array([local_time(games.run) for games in tables])
-    values = np.array([mean(games.values) for games in tables])
+    values = np.array([standings.means(games)[0] for games in tables])
     hover = np.array(list(map(_about_run, tables, values)))
     links = np.array([run_link(games.run) for games in tables])
     record = np.maximum.accumulate(values[full])
@@ -107,7 +116,7 @@ def progress(board: Scoreboard) -> Card:
     traces[0]["line"]["shape"] = "hv"
     for name, index, which, symbol in (
         ("full run", 0, full & (values >= floor), "circle"),
-        ("fewer cases", GREY, ~full & (values >= floor), "circle-open"),
+        ("partial, or looser limits", GREY, ~full & (values >= floor), "circle-open"),
         ("off the scale", GREY, values < floor, "triangle-down" if sign > 0 else "triangle-up"),
     ):
         y = sign * np.maximum(values[which], floor)
@@ -131,45 +140,88 @@ def _heat(values: Floats) -> Floats:
     return np.nan_to_num(np.clip((values - middle) / (known.max() - middle), 0, 1))
 
 
-def by_feature(tables: Sequence[CaseTable], feature: str) -> Card:
-    along, traces, means = FeatureAxis(tables[0], feature), [], []
-    sign, words = tables[0].sign, tables[0].measure_words
+def by_feature(board: Scoreboard, tables: Sequence[CaseTable], feature: str) -> Card:
+    first = _first(board, tables)
+    along, traces, means, sign, words = (
+        FeatureAxis(first, feature),
+        [],
+        [],
+        first.sign,
+        first.measure_words,
+    )
+    parts, ranges = (
+        buckets([first], feature),
+        [range_of(feature, group.games[feature]) for group in groups(first, feature)],
+    )
     for index, games in enumerate(tables):
-        if feature not in games.run.problem.features:
+        if not (found := _beside(board, games, first, parts.bucket)):
             continue
-        found = groups(games, feature)
-        name, x = games.run.name, along.place([group.position for group in found])
-        hover = [text(f"{name}, {feature} {g.label}: {_about(games, g.value)}") for g in found]
-        drawn = [_drawn(group.value.signed(sign)) for group in found]
-        links = [run_link(games.run, range_of(feature, group.games[feature])) for group in found]
-        about = {"text": hover, "customdata": links, "marker": {"size": 5}}
-        points = estimates(name, index, x, drawn, 0.3, **about)
-        shrunk = [sign * group.shrunk for group in found]
-        traces += [points, series(name, index, x, shrunk, mode="lines", showlegend=False)]
+        name, x = games.run.name, along.place(parts.position[[*found]])
+        hover = [
+            text(f"{name}, {feature} {parts.labels[k]}: {_about(games, mean)}")
+            for k, mean in found.items()
+        ]
+        drawn = [_drawn(mean.signed(sign)) for mean in found.values()]
+        links = [run_link(games.run, ranges[k]) for k in found]
+        traces.append(
+            estimates(name, index, x, drawn, 0.3, text=hover, customdata=links, marker={"size": 5})
+        )
+        if games.has_cases_of(first):
+            shrunk = [sign * group.shrunk for group in groups(games, feature)]
+            traces.append(series(name, index, x, shrunk, mode="lines", showlegend=False))
         means += [interval.mean for interval in drawn]
     # The range suits the means, and may cut off the interval of a small bucket.
     margin = 0.25 * np.ptp(means) + 0.02 * np.abs(means).max() or 1
-    level = 1 if tables[0].measure == "relative" else None
+    level = 1 if first.measure == "relative" else None
     y = axis(words, range=[min(means) - margin, max(means) + margin])
     note = "Means, with 95% intervals from three cases up. Lines are James–Stein estimates."
-    return Card(f"{words.capitalize()} by {feature}", note, figure(traces, along.layout, y, level))
+    return Card(
+        f"{words.capitalize()} by {feature}",
+        note + _other_cases(first, tables),
+        figure(traces, along.layout, y, level),
+    )
 
 
 def by_band(board: Scoreboard, tables: Sequence[CaseTable]) -> Card:
-    bands, ranges, traces = board.bands, band_ranges(board), []
+    bands, ranges, first, traces = board.bands, band_ranges(board), _first(board, tables), []
     for index, games in enumerate(tables):
-        name, band = games.run.name, bands.bucket[games.entries]
-        used = np.unique(band)
-        found = [mean_interval(games.values[band == k]) for k in used]
-        hover = [text(f"{name}: {_about(games, mean)}") for mean in found]
-        aside = 0.5 * ((index + 0.5) / len(tables) - 0.5)
-        drawn = [_drawn(mean.signed(games.sign)) for mean in found]
-        links = [run_link(games.run, ranges[k]) for k in used]
-        traces.append(estimates(name, index, used + aside, drawn, text=hover, customdata=links))
-    words = tables[0].measure_words
-    chart = figure(traces, categories(bands.name, bands.labels), axis(words))
-    note = "Means with 95% intervals. Click one to see its cases."
-    return Card(f"{words.capitalize()} by band", note, chart)
+        if not (found := _beside(board, games, first, bands.bucket[first.entries])):
+            continue
+        hover = [text(f"{games.run.name}: {_about(games, mean)}") for mean in found.values()]
+        x = np.array([*found]) + 0.5 * ((index + 0.5) / len(tables) - 0.5)
+        drawn = [_drawn(mean.signed(games.sign)) for mean in found.values()]
+        links = [run_link(games.run, ranges[k]) for k in found]
+        traces.append(estimates(games.run.name, index, x, drawn, text=hover, customdata=links))
+    chart = figure(traces, categories(bands.name, bands.labels), axis(first.measure_words))
+    note = "Means with 95% intervals. Click one to see its cases." + _other_cases(first, tables)
+    return Card(f"{first.measure_words.capitalize()} by band", note, chart)
+
+
+def _first(board: Scoreboard, tables: Sequence[CaseTable]) -> CaseTable:
+    """The run whose cases a chart is of: the leader, unless none of its runs has any of them."""
+    standings = board.standings
+    if any(standings.difference(games.run).cases for games in tables):
+        return board.problem_runs.table(standings.leader)
+    return tables[0]
+
+
+def _beside(
+    board: Scoreboard, games: CaseTable, first: CaseTable, bucket: Ints
+) -> dict[int, Interval]:
+    """A run's means by the standings, in those buckets of `first` in which it has games."""
+    means = board.standings.means(games, bucket, bucket.max() + 1, first.run)
+    found = {}
+    for k in np.flatnonzero(~np.isnan(means)).tolist():
+        own = mean_interval(games.values[np.isin(games["key"], first["key"][bucket == k])])
+        shift = means[k] - own.mean
+        found[k] = own._replace(mean=means[k], low=own.low + shift, high=own.high + shift)
+    return found
+
+
+def _other_cases(first: CaseTable, tables: Sequence[CaseTable]) -> str:
+    if all(games.has_cases_of(first) for games in tables):
+        return ""
+    return f" Other runs are drawn by their difference from {first.run.name}, on shared cases."
 
 
 def difference(

@@ -1,0 +1,32 @@
+"""Measuring how much of a machine a game had. A solver that stops by the clock depends on that."""
+
+import os
+import platform
+import statistics
+import time
+
+from ahc022.tester.core.files import digest
+from ahc022.tester.core.game import Outcome
+
+SHORTEST = 0.025  # seconds of a game whose load can be measured
+TRIES = 3
+WORK = 3**600, 2**120 + 1, 3**600 + 2
+"""For `pow`, about 0.3 ms. A loop in Python would vary by 5% from one process to the next."""
+
+
+def with_load(outcome: Outcome) -> Outcome:
+    """Call it in the worker, straight after the game. Fixed work tells how fast the core is."""
+    if outcome.status != "AC" or outcome.seconds < SHORTEST or not outcome.cpu:
+        return outcome
+    times = []
+    for _ in range(TRIES):
+        start = time.thread_time()
+        pow(*WORK)
+        times.append(time.thread_time() - start)
+    speed = 1e-3 / max(statistics.median(times), 1e-9)
+    return outcome._replace(load=(outcome.cpu / outcome.seconds, speed))
+
+
+def machine_name(cluster: str) -> str:
+    """A digest, so that a run does not give away the computer's name."""
+    return digest(cluster or [platform.node(), platform.machine(), os.cpu_count()])

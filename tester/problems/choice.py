@@ -28,9 +28,8 @@ def named_problem(settings: Settings, results: Path) -> Problem:
             _custom(settings, keys.python) if keys.python else _external(settings, keys, results)
         )
     formulas = {**problem.formulas, **settings.formulas(problem.features, problem.metrics)}
-    limits = Limits(
-        settings.keys.time_limit or math.inf, (settings.keys.memory_limit or math.inf) * 2**20
-    )
+    seconds, mebibytes = settings.keys.time_limit, settings.keys.memory_limit
+    limits = Limits(seconds or math.inf, (mebibytes or math.inf) * 2**20)
     return replace(
         problem, formulas=formulas, measure=settings.measure or problem.measure, named_limits=limits
     )

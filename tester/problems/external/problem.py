@@ -1,5 +1,6 @@
 """Another contest as a problem: its tester hosts the solver, or its scorer reads the output."""
 
+import math
 import re
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
@@ -87,7 +88,8 @@ class External(Problem):
     def play(self, game: Game, program: Program) -> Outcome:
         play = play_hosted if self.tester else play_scored if self.scorer else play_self_scored
         outcome = play(game, program, self.input_of(game.case), self.scoring)
-        by_default = game.limits.seconds == self.limits.seconds != self.named_limits.seconds
+        is_named = math.isfinite(self.named_limits.seconds)
+        by_default = not is_named and game.limits.seconds == self.limits.seconds
         if outcome.status == "TLE" and by_default:
             hint = "if the contest allows more, set time_limit"
             return outcome._replace(message=f"{outcome.message} ({hint})")

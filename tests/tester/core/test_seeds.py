@@ -95,7 +95,7 @@ def test_any_layout_of_a_list(seeds, end):
 
 
 @QUICK
-@given(st.text("019-,. \n#x²\0", max_size=8) | st.just("x" * 300))
+@given(st.text("019-,. \n#x²\0", max_size=8) | st.sampled_from(["x" * 300, "."]))
 def test_any_text_gives_seeds_or_is_refused(text):
     for parse in (parse_spec, lambda text: seed_lists.parse_list(text, "list", None)):
         with suppress(UserError):

@@ -238,7 +238,7 @@ class Workbench:
                 )
                 players.append(Player(version, table, stack.enter_context(writer)))
             sweep = Sweep(Turns(batch, players, plan), scale, combinations)
-            sweep.play(self._begin(listener, [p.writer.run for p in players if p.writer]))
+            sweep.play(self._begin(listener, sweep.runs))
         return sweep
 
     def tune(

@@ -69,27 +69,26 @@ class ProblemRuns:
 
     def values(self, measure: Measure, runs: Sequence[Run]) -> list[Floats]:
         """The values of each run's games. Those of one call can be compared with each other."""
-        spans = [np.r_[self.span(run)] for run in dict.fromkeys(runs)]
-        games = np.concatenate(spans)
+        spans = {run: np.r_[self.span(run)] for run in runs}
+        games = np.concatenate([*spans.values()])
         score, case = self.score[games], self.case[games]
         if measure == "relative":
             values = self._relative.values(score, case)
         elif measure == "rank":
             found = self._places[:, games]
             if (joining := ~self._is_full[games]).any():
-                found = found + places(score if self.problem.maximize else -score, case, joining)
+                found = found + places(self.merit[games], case, joining)
             values = rank_scores(score, *found)
         else:  # only the extremes of the other games matter
             score, case = np.append(score, self._extremes), np.append(case, [0, 0])
             values = Scale(measure, self.problem.maximize).values(score, case)
-        parts = np.split(values, np.cumsum([*map(len, spans)]))
-        return [*map(dict(zip(dict.fromkeys(runs), parts, strict=False)).__getitem__, runs)]
+        ends = np.cumsum([*map(len, spans.values())])
+        by_run = dict(zip(spans, np.split(values, ends), strict=False))
+        return [by_run[run] for run in runs]
 
     @cached_property
     def _places(self) -> Ints:
-        return places(
-            self.score if self.problem.maximize else -self.score, self.case, self._is_full
-        )
+        return places(self.merit, self.case, self._is_full)
 
     @cached_property
     def _extremes(self) -> list[float]:
@@ -120,7 +119,7 @@ class ProblemRuns:
     def standings(self) -> Standings:
         return Standings(self)
 
-    @property
+    @cached_property
     def merit(self) -> Floats:
         """The scores, signed so that higher is better, and −∞ for a failed game."""
         signed = self.score if self.problem.maximize else -self.score

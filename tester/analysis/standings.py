@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.analysis.case_table import Against, CaseTable
+from ahc022.tester.core.problem import Measure
 from ahc022.tester.stats import Bools, Floats, Ints
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.store.run import Run
@@ -33,6 +34,7 @@ class Standings:
         largest = runs.sizes[runs.finished if runs.finished.any() else slice(None)].max()
         self._enough: Bools = runs.sizes >= min(ENOUGH, largest / 2)
         self._differences: dict[tuple[Run, Run], Interval] = {}
+        self._leaders: dict[tuple[Run, Measure, Against], CaseTable] = {}  # they keep their values
         self.leader = self._best_of(np.ones(len(runs.runs), bool))
         """The best run. If every run had looser limits than the contest's, the best of those."""
 
@@ -94,9 +96,10 @@ class Standings:
 
         bucket: that of each of the leader's games. leader: another run to take for it.
         """
-        table = replace(
-            self.runs.table(leader or self.leader), measure=games.measure, against=games.against
-        )
+        key = leader or self.leader, games.measure, games.against
+        if key not in self._leaders:
+            self._leaders[key] = replace(self.runs.table(key[0]), measure=key[1], against=key[2])
+        table = self._leaders[key]
         ours, theirs = games.values_beside(table)
         by_case = self._by_case(games, ours) - self._by_case(table, theirs)
         gaps = by_case[self.runs.cases_of(table.run)]
@@ -140,10 +143,8 @@ class Standings:
         )
         leader = next(sharing, start)
         for k in due * 2:
-            gap, whole = (
-                self.difference(runs.runs[k], leader),
-                self.difference(leader, leader).cases,
-            )
+            gap = self.difference(runs.runs[k], leader)
+            whole = self.difference(leader, leader).cases
             by_mean = gap.mean > 0 or (gap.mean == 0 and k > runs.position[leader])
             is_ahead = by_mean if gap.cases >= NEARLY_ALL * whole else gap.low > 0
             if is_ahead and (counts[k] or gap.cases == whole):

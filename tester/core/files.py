@@ -15,7 +15,7 @@ from ahc022.solver.errors import UserError
 
 def digest(data: Any) -> str:
     """16 hexadecimal digits that stand for anything that JSON can hold."""
-    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
+    return digest_of(json.dumps(data, sort_keys=True).encode())[:16]
 
 
 @contextmanager

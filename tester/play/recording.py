@@ -39,7 +39,7 @@ def start_run(
 ) -> RunWriter:
     """A run with no games yet. Unless it is given another `table`, it has the request's."""
     (solver, snapshot, _, unset), request = batch.versions[version], batch.request
-    project = solver.project
+    project, (machine, jobs) = solver.project, batch.place
     info = RunInfo(
         problem=record_of(batch.problem),
         started=datetime.now(UTC).isoformat(timespec="microseconds"),
@@ -61,8 +61,8 @@ def start_run(
         unset=unset,
         judging=judging.name,
         tool=judging.tool,
-        machine=batch.place[0],
-        jobs=batch.place[1],
+        machine=machine,
+        jobs=jobs,
         sweep=sweep,
     )
     return request.store.create(

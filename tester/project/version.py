@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -189,11 +189,13 @@ def repaired(snapshot: Snapshot, folder: Path, home: Path, store: FileStore) -> 
     return replace(snapshot, files=files)
 
 
-def unread_names(names: Iterable[str], version: Version, files: FileStore) -> list[str]:
+def unread_names(names: Sequence[str], version: Version, files: FileStore) -> list[str]:
     """The parameters that neither the command, the build nor the code mentions.
 
     A program is searched only if we did not build it, as a short name is in any by chance.
     """
+    if not names:
+        return []
     solver, snapshot = version.solver, version.snapshot
     own = {name: file for name, file in snapshot.files.items() if name not in snapshot.tool}
     named = {Path(word).name for word in plain_words(solver.command)}

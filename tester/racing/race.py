@@ -25,7 +25,7 @@ from ahc022.tester.play.stage import Job
 from ahc022.tester.racing.turns import Player, Tally, Turns
 from ahc022.tester.stats.measures import Scale
 from ahc022.tester.stats.paired import Interval, load_difference
-from ahc022.tester.stats.sequential import FIRST_LOOK, Decision, SequentialTest
+from ahc022.tester.stats.sequential import Decision, SequentialTest
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.writer import RunWriter
 
@@ -113,7 +113,7 @@ class Race:
 
     def _play_rounds(self, listener: Listener) -> str:
         """Until the race is over, or until the load differs from the stored run's: it says how."""
-        looks, turns = {*range(FIRST_LOOK), *self.test.looks.tolist()}, self.turns
+        turns = self.turns
         rounds = turns.rounds(lambda round, player: player == OURS or round not in self._reused)
         rounds = islice(rounds, self.tally.rounds, None)
         while not self.decision.over:
@@ -123,7 +123,7 @@ class Race:
             }
             self.tally.add(round, games)
             shown, difference = Round(round + 1, turns.cases[round], games), ""
-            if round + 1 in looks:
+            if self.test.looks_at(round + 1):
                 self.decision = self._standing()
                 is_won = self.decision.sign > 0 and not self.first_verdict
                 if is_won or self.decision.over or round + 1 == LOAD_CHECK:

@@ -17,7 +17,7 @@ from ahc022.tester.racing.turns import Tally, Turns
 from ahc022.tester.stats import Floats
 from ahc022.tester.stats.measures import Scale
 from ahc022.tester.stats.paired import Interval
-from ahc022.tester.stats.sequential import FIRST_LOOK, Decision, SequentialTest
+from ahc022.tester.stats.sequential import Decision, SequentialTest
 
 MOST_COMBINATIONS = 64
 Combination = Mapping[str, Value]
@@ -40,7 +40,8 @@ class Sweep:
 
     def __init__(self, turns: Turns, scale: Scale, combinations: Sequence[Combination]) -> None:
         self.turns, self.combinations, players = turns, combinations, len(turns.players)
-        self.names = [player.writer.run.name for player in turns.players if player.writer]
+        self.runs = [player.writer.run for player in turns.players if player.writer]
+        self.names = [run.name for run in self.runs]
         self.test = SequentialTest(len(turns.cases), tests=math.comb(players, 2))
         self.tally = Tally(turns, scale)
         self.playing, self.leader = set(range(players)), 0
@@ -52,10 +53,10 @@ class Sweep:
 
     def play(self, listener: Listener) -> None:
         """The rounds start again for players that are brought back."""
-        looks, cases = {*range(FIRST_LOOK), *self.test.looks.tolist()}, self.turns.cases
+        cases = self.turns.cases
         for round in self.turns.rounds(lambda _, player: player in self.playing):
             self.tally.add(round, games := self.turns.outcomes[round])
-            dropped = self._drop() if round + 1 in looks else []
+            dropped = self._drop() if self.test.looks_at(round + 1) else []
             listener.round(Round(round + 1, cases[round], games, None, self.leader, dropped))
         while back := self._wronged():
             self.playing |= back
@@ -65,7 +66,7 @@ class Sweep:
                     self.tally.add(round, new)
                     listener.round(Round(round + 1, cases[round], new, None, self.leader))
             self._lead(self.tally.values())
-        runs = {p.writer.run.name: p.writer.run for p in self.turns.players if p.writer}
+        runs = dict(zip(self.names, self.runs, strict=True))
         for row in self.rows():
             runs[row["name"]].note_verdict(
                 row | {"opponent": self.best, "measure": self.tally.scale.measure}

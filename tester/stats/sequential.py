@@ -87,13 +87,24 @@ class SequentialTest:
             np.maximum(self.looks - 1, 1), scipy.special.ndtr(-self._bounds)
         )
 
-    def decide(self, differences: ArrayLike) -> Decision:
-        """At its first stop. `differences` are B − A on the first cases, where more is better."""
+    def looks_at(self, cases: int) -> bool:
+        """Whether the standing is worth taking after so many: at a look, or before the first."""
+        return cases < FIRST_LOOK or cases in self.looks
+
+    def decide(self, differences: ArrayLike, least_for_better: int = 0) -> Decision:
+        """At its first stop. `differences` are B − A on the first cases, where more is better.
+
+        least_for_better: a B that is better plays on to so many cases, if that many are planned.
+        """
         values = np.asarray(differences, dtype=float)
         if not values.size:
             return Decision(0, Interval(math.nan, -math.inf, math.inf, 0, 0.0), False)
         course = self.course(values)
-        return course.after(int(course.over.argmax()) + 1 if course.over.any() else len(values))
+        enough = np.arange(1, len(values) + 1) >= min(least_for_better, self.planned)
+        over = course.over & ((course.sign <= 0) | enough)
+        return course._replace(over=over).after(
+            int(over.argmax()) + 1 if over.any() else len(values)
+        )
 
     def course(self, differences: Floats) -> Course:
         """As `decide`, after every case and for any number of races at once."""

@@ -52,12 +52,7 @@ class Replay:
 
     def decision(self) -> Decision:
         """At the first look that ends it."""
-        if not (rounds := self.tally.rounds):
-            return self._test.decide([])
-        course = self._test.course(self.gains())
-        enough = np.arange(1, rounds + 1) >= min(LEAST_FOR_WINNER, self._test.planned)
-        over = course.over & ((course.sign <= 0) | enough)
-        return course._replace(over=over).after(int(over.argmax()) + 1 if over.any() else rounds)
+        return self._test.decide(self.gains() if self.tally.rounds else [], LEAST_FOR_WINNER)
 
     def gains(self) -> Floats:
         """The winner's gain on each case so far, in the order of play."""

@@ -21,14 +21,13 @@ from ahc022.tester.core.problem import Measure
 from ahc022.tester.views.about import params_text, run_note
 from ahc022.tester.views.cases import label, label_table
 from ahc022.tester.views.table import Cell, Row, table
-from ahc022.tester.views.text import MISSING, Figure, Line, amount, fixed, prose
+from ahc022.tester.views.text import MISSING, Figure, Line, amount, prose
 from ahc022.tester.views.values import (
     DECIMALS,
-    HEADINGS,
     decimals_for,
     failure_legend,
+    mean_cells,
     measure_legend,
-    score_cell,
     signed_cell,
     value_cell,
 )
@@ -104,32 +103,15 @@ class Scoreboard:
     def by_band(self, games: CaseTable) -> dict[str, float]:
         if not self.bands.name:
             return {}
-        bucket, labels = (
-            self.bands.bucket[self.problem_runs.span(self.standings.leader)],
-            self.bands.labels,
-        )
-        return dict(
-            zip(labels, self.standings.means(games, bucket, len(labels)).tolist(), strict=True)
-        )
+        bucket = self.bands.bucket[self.problem_runs.span(self.standings.leader)]
+        means = self.standings.means(games, bucket, len(self.bands.labels))
+        return dict(zip(self.bands.labels, means.tolist(), strict=True))
 
     def cells(self, games: CaseTable, decimals: int) -> dict[str, Cell]:
         """The means, and the difference from the leader with its interval, by their headings."""
-        means = self.means(games)
-        cells: dict[str, Cell] = {}
-        if games.measure != "total" and not games.run.problem.reference:
-            cells["score"] = (
-                score_cell(games) if means["score"] == mean_score(games) else amount(means["score"])
-            )
-        if games.measure != "relative":
-            cells[HEADINGS[games.measure]] = value_cell(
-                games, games.sign * means["value"], decimals
-            )
-        names = (
-            {"contest": "contest", "best": "best"}
-            if games.run.problem.reference
-            else {"relative": "best"}
-        )
-        cells |= {heading: fixed(means[key], decimals) for heading, key in names.items()}
+        cells = mean_cells(games, self.means(games), decimals)
+        if games.run.problem.reference and games.measure != "total":
+            del cells["score"]
         return cells | dict(zip(("vs best", "± 95%"), self.difference_cells(games), strict=True))
 
     def difference_cells(self, games: CaseTable) -> tuple[Figure, Figure]:

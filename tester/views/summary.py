@@ -78,9 +78,13 @@ def summary_table(games: CaseTable) -> list[Line]:
     rows = []
     for label, part in parts:
         cells: list[Cell] = [label, amount(len(part)), amount(part.failed)]
-        cells += [*mean_cells(part).values(), *_cost_cells(part, brief), _slowest(part)]
+        cells += [
+            *mean_cells(part, totals(part)).values(),
+            *_cost_cells(part, brief),
+            _slowest(part),
+        ]
         rows.append(Row(cells, style=_style(games, part)))
-    titles = [*mean_cells(games), *(cost.title for cost in brief)]
+    titles = [*mean_cells(games, totals(games)), *(cost.title for cost in brief)]
     lines = table([name, "cases", "fail", *titles, "slowest"], rows)
     return lines + (prose(failure_legend(games), "dim") if omits_failures(games) else [])
 

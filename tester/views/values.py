@@ -1,6 +1,7 @@
 """Means and differences under a measure, as cells and words, with the sign that people expect."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -43,15 +44,17 @@ def omits_failures(games: CaseTable) -> bool:
     return games.measure != "total" and games.failed > 0 and not games.run.problem.maximize
 
 
-def mean_cells(games: CaseTable, decimals: int = DECIMALS) -> dict[str, Cell]:
-    """The mean score, value and relative scores, by their headings."""
-    cells: dict[str, Cell] = {"score": score_cell(games)}
-    if games.measure in ("rank", "log"):
-        cells[HEADINGS[games.measure]] = value_cell(games, mean(games.values), decimals)
+def mean_cells(
+    games: CaseTable, means: Mapping[str, float], decimals: int = DECIMALS
+) -> dict[str, Cell]:
+    """The mean score, value and relative scores, by their headings. `totals` names the `means`."""
+    is_own = means["score"] == mean_score(games)
+    cells: dict[str, Cell] = {"score": score_cell(games) if is_own else amount(means["score"])}
+    if games.measure != "relative":
+        cells[HEADINGS[games.measure]] = value_cell(games, games.sign * means["value"], decimals)
     if games.run.problem.reference:
-        cells["contest"] = fixed(mean(games.versus_contest), decimals)
-        return cells | {"best": fixed(mean(games.versus_best), decimals)}
-    return cells | {"relative": fixed(mean(games.versus_best), decimals)}
+        return cells | {name: fixed(means[name], decimals) for name in ("contest", "best")}
+    return cells | {"relative": fixed(means["best"], decimals)}
 
 
 def measure_legend(games: CaseTable) -> str:

@@ -18,7 +18,6 @@ from ahc022.cli.options import (
     add_results_options,
     bench_from,
     checked_output,
-    index_from,
     results_words,
 )
 from ahc022.tester.analysis.case_table import CaseTable
@@ -54,7 +53,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     output = checked_output("report", args)
-    run_index = index_from(args)
+    bench = bench_from(args)
+    run_index = bench.index(args.measure, args.against)
     root, stored = run_index.store.root, run_index.store.names()
     names, titles, sections = [], [], []
     for name in dict.fromkeys(args.names):
@@ -72,7 +72,7 @@ def main(args: argparse.Namespace) -> int:
         tables = tables_of(problem_runs, runs)
         sections = run_sections(problem_runs, tables) + sections
         count = args.games or (5 if len(runs) <= 3 else 2)
-        kept = _worst_pages(bench_from(args), tables[:CHARTED], count)
+        kept = _worst_pages(bench, tables[:CHARTED], count)
     names = [run.name for run in runs]
     title = textwrap.shorten(", ".join(names + titles), 130, placeholder=" …")
     output.write(args.output, report_page(title, sections, kept, results_words(args)))

@@ -198,8 +198,8 @@ def _gain(before: CaseTable, after: CaseTable) -> Fact:
     if not share_cases(before, after):
         return Fact(name, "–", "no case in common")
     paired = compare(before, after)
-    difference = paired.overall.difference.signed(after.sign)
-    verdict = "noise: the same solver" if paired.same_solver else paired.overall.verdict
+    difference = paired.difference
+    verdict = "noise: the same solver" if paired.same_solver else paired.verdict
     to_seeds = link(view="seeds", run=after.run.name, beside=before.run.name, only="")
     words = signed_cell(difference.mean, decimals_for(difference)).full
     note = f"{verdict}, on {counted(difference.cases, 'shared case')}"

@@ -142,17 +142,10 @@ def _heat(values: Floats) -> Floats:
 
 def by_feature(board: Scoreboard, tables: Sequence[CaseTable], feature: str) -> Card:
     first = _first(board, tables)
-    along, traces, means, sign, words = (
-        FeatureAxis(first, feature),
-        [],
-        [],
-        first.sign,
-        first.measure_words,
-    )
-    parts, ranges = (
-        buckets([first], feature),
-        [range_of(feature, group.games[feature]) for group in groups(first, feature)],
-    )
+    sign, words = first.sign, first.measure_words
+    along, parts = FeatureAxis(first, feature), buckets([first], feature)
+    ranges = [range_of(feature, first[feature][rows]) for rows in parts.members()]
+    traces, means = [], []
     for index, games in enumerate(tables):
         if not (found := _beside(board, games, first, parts.bucket)):
             continue

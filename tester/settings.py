@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, NoReturn, TypeVar, get_args
 
@@ -15,6 +16,7 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, Value, parse_table
 from ahc022.tester.core.command import words_of
 from ahc022.tester.core.conditions import evaluate
+from ahc022.tester.core.online_judge import OnlineJudge, online_judge
 from ahc022.tester.core.problem import MEASURES, Measure
 from ahc022.tester.core.text import parse_toml, read_text
 
@@ -76,6 +78,7 @@ class Keys(msgspec.Struct, frozen=True):
     set: TomlSection = {}
     params: TomlSection = {}
     features: TomlSection = {}
+    judge: TomlSection = {}
     problem: Annotated[dict[str, Any] | None, Meta(description="a [table]")] = None
 
 
@@ -114,6 +117,13 @@ class Settings:
         self.seeds = None if keys.seeds is None else str(keys.seeds)
         if self.seeds and os.path.isfile(self._path(self.seeds)):  # noqa: PTH113 (may be long)
             self.seeds = str(self._path(self.seeds))
+
+    @cached_property
+    def judge(self) -> OnlineJudge:
+        try:
+            return online_judge(self.keys.judge)
+        except UserError as error:
+            self.fail("judge", str(error))
 
     def table(self) -> list[Rule]:
         """[set], and then the rules of `params_file`."""

@@ -28,6 +28,7 @@ TAKEN = (
 OTHER_NAMES = {"score_regex": "score_pattern", "gen": "generator"}  # as others spell our keys
 TAKE_MORE = ("tester", "generator")  # commands to which we add arguments
 BUILT_IN = "ahc022"
+FEATURE_FORMS = 'a formula in quotes, such as "Q / N", or { command = "python3 area.py {in}" }'
 
 # Each type carries the words by which an error describes it.
 Text = Annotated[str, Meta(description="text in quotes")]
@@ -57,6 +58,12 @@ class ProblemKeys(msgspec.Struct, frozen=True):
     features: Words = ()
 
 
+class FeatureKeys(msgspec.Struct, frozen=True):
+    """An entry of [features] that is no formula."""
+
+    command: Command = ()
+
+
 class Keys(msgspec.Struct, frozen=True):
     """The top of the file."""
 
@@ -82,7 +89,7 @@ class Keys(msgspec.Struct, frozen=True):
     problem: Annotated[dict[str, Any] | None, Meta(description="a [table]")] = None
 
 
-T = TypeVar("T", Keys, ProblemKeys)
+T = TypeVar("T", Keys, ProblemKeys, FeatureKeys)
 
 
 class Settings:
@@ -141,26 +148,33 @@ class Settings:
         except ValueError as error:
             self.fail(key, f"{key}: {error}")
 
-    def formulas(self, features: tuple[str, ...], metrics: tuple[str, ...]) -> dict[str, str]:
-        """The [features] table. Each formula may use the features before it."""
-        known = list(features)
+    def features(
+        self, features: tuple[str, ...], metrics: tuple[str, ...]
+    ) -> tuple[dict[str, tuple[str, ...]], dict[str, str]]:
+        """The commands and the formulas of [features]. A formula may use the features before it."""
+        known, commands, formulas = list(features), {}, {}
 
         def value_of(name: str) -> float:
             if name not in known:
                 raise UserError(f"cases have no {name}, only {', '.join(known) or 'a seed'}")
             return 1
 
-        for name, formula in self.keys.features.items():
+        for name, entry in self.keys.features.items():
             if name in (*TAKEN, *known, *metrics) or not name.isidentifier():
                 self.fail(name, f"{name!r} cannot name a feature")
-            if not isinstance(formula, str):
-                self.fail(name, f'{name} must be a formula in quotes, such as "Q / N"')
-            try:
-                evaluate(formula, value_of)
-            except UserError as error:
-                self.fail(name, str(error))
+            command = isinstance(entry, dict) and self._checked(entry, FeatureKeys, name).command
+            if command and (words := self.words(name, command)):
+                commands[name] = words
+            elif isinstance(entry, str):
+                formulas[name] = entry
+                try:
+                    evaluate(entry, value_of)
+                except UserError as error:
+                    self.fail(name, str(error))
+            else:
+                self.fail(name, f"{name} must be {FEATURE_FORMS}")
             known.append(name)
-        return self.keys.features
+        return commands, formulas
 
     def fail(self, key: str, message: str) -> NoReturn:
         pattern = re.escape(key).replace("_", "[-_]")
@@ -179,7 +193,8 @@ class Settings:
     def _path(self, name: str) -> Path:
         return self.folder / os.path.expanduser(name)  # noqa: PTH111 (the user may be unknown)
 
-    def _checked(self, table: dict[str, Any], kind: type[T]) -> T:
+    def _checked(self, table: dict[str, Any], kind: type[T], line_of: str = "") -> T:
+        """line_of: the key whose line an error names, if the table is written inline."""
         types = {field.name: field.type for field in msgspec.structs.fields(kind)}
         entries = {}
         for written, value in table.items():
@@ -188,14 +203,14 @@ class Settings:
             if key not in types:
                 near = get_close_matches(key, types, 1)
                 hint = f"did you mean {near[0]}?" if near else f"known here: {', '.join(types)}"
-                self.fail(written, f"unknown key {written!r} ({hint})")
+                self.fail(line_of or written, f"unknown key {written!r} ({hint})")
             if key in entries:
-                self.fail(written, f"{key} is given twice")
+                self.fail(line_of or written, f"{key} is given twice")
             try:
                 entries[key] = msgspec.convert(value, types[key])
             except msgspec.ValidationError:
                 wanted = get_args(types[key])[-1].description
-                self.fail(written, f"{written} must be {wanted}, got {value!r}")
+                self.fail(line_of or written, f"{written} must be {wanted}, got {value!r}")
         return kind(**entries)
 
     def _check_problem(self, keys: ProblemKeys) -> None:

@@ -69,13 +69,18 @@ class Generator(ABC):
     def spread(self, ranges: Ranges, first_seed: int) -> Iterator[Case]:
         """Endless cases with features inside the ranges, from that seed up."""
         misses = 0
-        for start in count(first_seed, BATCH):
-            made = self.cases([Seed(seed) for seed in range(start, start + BATCH)])
+        for made in self._batches(ranges, first_seed):
             found = [case for case in made if inside(case.features, ranges)]
             yield from found
             misses = 0 if found else misses + BATCH
             if misses >= MOST_MISSES:
-                raise NoSuchCase(f"none of {misses:,} cases has {' and '.join(ranges)} in range")
+                break
+        raise NoSuchCase(f"none of {MOST_MISSES:,} cases has {' and '.join(ranges)} in range")
+
+    def _batches(self, ranges: Ranges, first_seed: int) -> Iterator[list[Case]]:
+        """The cases among which `spread` looks."""
+        for start in count(first_seed, BATCH):
+            yield self.cases([Seed(seed) for seed in range(start, start + BATCH)])
 
 
 def parse_spec(spec: str, generator: Generator | None) -> list[Seed]:

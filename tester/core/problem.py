@@ -7,9 +7,10 @@ import math
 import re
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,11 +79,29 @@ class Costs(NamedTuple):
     parts: Sequence[str] = ()
 
 
+class FeatureError(UserError):
+    """The command of a feature has failed. The fault is in no run."""
+
+
+class FeatureSource(Protocol):
+    """What computes a feature from a case's whole input."""
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether its program has changed since it last gave values."""
+
+    def values(
+        self, keys: Sequence[int], case: Callable[[int], Case], text: Callable[[Case], bytes]
+    ) -> list[float]:
+        """One for each key. `case` gives the case at a position, and is asked only for new keys."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """The fields are stored with each run. Runs are of one problem if their `identity` agrees.
 
-    input_features: the features that `read_features` gives. formulas: more, made from those.
+    input_features: the features that `read_features` gives. command_features: those that the
+        user's commands print. formulas: more, made from both kinds.
     metrics: what the judge reports beside the score.
     measure: how the contest adds up its cases, if the user has said.
     """
@@ -93,6 +112,11 @@ class Problem:
     maximize: bool = True
     formulas: Mapping[str, str] = field(default_factory=dict)
     measure: Measure | None = None
+    command_features: tuple[str, ...] = field(default=(), kw_only=True)
+    feature_sources: Mapping[str, FeatureSource] = field(
+        default_factory=dict, compare=False, kw_only=True
+    )
+    """Those commands, from today's settings. No run stores one, so opening a run starts nothing."""
     named_limits: Limits = field(default=Limits(), compare=False, kw_only=True)
     """Those that today's settings name, which no run stores. Any other is infinite."""
 
@@ -188,7 +212,13 @@ class Problem:
 
     @property
     def features(self) -> tuple[str, ...]:
-        return (*self.input_features, *self.formulas)
+        return (*self.input_features, *self.command_features, *self.formulas)
+
+    @property
+    def features_from_commands(self) -> list[str]:
+        """The `command_features`, and the formulas that rest on them."""
+        others = self.with_formulas(dict.fromkeys(self.input_features, 1))
+        return [name for name in self.features if name not in others]
 
     @property
     def columns(self) -> list[str]:
@@ -196,12 +226,30 @@ class Problem:
         return ["seed", *self.features, "status", "score", *self.metrics, "seconds", "memory"]
 
     def with_formulas(self, features: Mapping[str, Any]) -> dict[str, Any]:
-        """Input features, as numbers or arrays, and the formulas' values."""
+        """Features, as numbers or arrays, and the values of the formulas that need no others."""
         known = dict(features)
         for name, formula in self.formulas.items():
-            value = evaluate(formula, known.__getitem__)
-            known[name] = value if value.ndim else float(value)
+            with suppress(KeyError):
+                value = evaluate(formula, known.__getitem__)
+                known[name] = value if value.ndim else float(value)
         return known
+
+    def with_command_features(self, cases: Sequence[Case]) -> list[Case]:
+        """A generator and `case_of` leave those out, as they are quicker to compute for many."""
+        if not self.feature_sources:
+            return list(cases)
+        keys = list(map(self.key_of_case, cases))
+        columns = {
+            name: source.values(keys, cases.__getitem__, self.input_of)
+            for name, source in self.feature_sources.items()
+        }
+        added = (
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        )
+        return [
+            case._replace(features=self.with_formulas({**case.features, **more}))
+            for case, more in zip(cases, added, strict=True)
+        ]
 
     def case_of(self, text: bytes, seed: int, source: str = "") -> Case:
         """The case with this input, which came from the file `source` if from any."""

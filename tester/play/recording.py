@@ -107,7 +107,7 @@ def cases_of(run: Run, problem: Problem) -> list[Case]:
     for case in map(run.planned, range(len(run.plan))):
         read = problem.read_features(case.unpacked(), case.file) if case.file else case.features
         cases.append(case._replace(features={**case.features, **problem.with_formulas(read)}))
-    return cases
+    return problem.with_command_features(cases)
 
 
 def _git_commit(folder: Path) -> str:

@@ -58,6 +58,7 @@ def rescore(batch: Batch, judging: Judging, run: Run, name: str | None) -> Resco
     )
     plan = [run.planned(index) for index in range(run.info.planned)]
     plan = [problem.case_of(c.unpacked(), c.seed, c.file) if c.file else c for c in plan]
+    plan = problem.with_command_features(plan)
     snapshot = version and version.snapshot.with_tool_of(batch.versions[0].snapshot)
     with store.create(name or _free_name(store, run), info, plan, run.source(), snapshot) as writer:
         if problem.scores_output_alone or not version:

@@ -37,7 +37,7 @@ def select(
     else:
         raise UserError(f"{problem.name} has no cases: set `inputs` or `generator`, or give --in")
     distinct = list({(case.seed, case.identity): case for case in found}.values())
-    if not (chosen := meeting(distinct, only, problem)):
+    if not (chosen := meeting(problem.with_command_features(distinct), only, problem)):
         raise UserError(f"none of the {len(found)} cases has {' and '.join(only)}")
     return chosen
 

@@ -9,11 +9,13 @@ from pathlib import Path
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.solver import Project
 from ahc022.tester.core.text import as_judge_gives, read_bytes
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.problems.external.generator import GeneratorProgram
 from ahc022.tester.problems.external.kit import PROGRAMS, Kit, find_kit
 from ahc022.tester.problems.external.problem import External
+from ahc022.tester.project.feature_program import FeatureProgram
 from ahc022.tester.settings import ProblemKeys, Settings
 
 GENERATED = ".generated"  # in the results folder: a cache of inputs, which may be deleted
@@ -27,11 +29,22 @@ def named_problem(settings: Settings, results: Path) -> Problem:
         problem = (
             _custom(settings, keys.python) if keys.python else _external(settings, keys, results)
         )
-    formulas = {**problem.formulas, **settings.formulas(problem.features, problem.metrics)}
+    commands, formulas = settings.features(problem.features, problem.metrics)
+    project = Project(
+        settings.home, settings.home, inputs=settings.inputs and settings.inputs.resolve()
+    )
     seconds, mebibytes = settings.keys.time_limit, settings.keys.memory_limit
     limits = Limits(seconds or math.inf, (mebibytes or math.inf) * 2**20)
     return replace(
-        problem, formulas=formulas, measure=settings.measure or problem.measure, named_limits=limits
+        problem,
+        formulas={**problem.formulas, **formulas},
+        command_features=tuple(commands),
+        feature_sources={
+            name: FeatureProgram(name, words, project, results, settings.keys.jobs)
+            for name, words in commands.items()
+        },
+        measure=settings.measure or problem.measure,
+        named_limits=limits,
     )
 
 

@@ -52,7 +52,7 @@ def take_snapshot(solver: Solver, judge_command: Sequence[str], store: FileStore
     own = {p for p in files if not any(map(p.is_relative_to, inner))}
     code = {p for p in own - bundles if is_code(p) and not any(map(p.is_relative_to, kits))}
     others = {p for p in files.keys() - kept(program) if p.suffix != ".toml"}
-    tool = kept(judge) | _mentioned(judge_command, others)
+    tool = kept(judge) | mentioned(judge_command, others)
     # A module that the tool imports may be the solver's as well.
     played = (code - kept(judge) - {p for p in tool if not is_source(p)}) | kept([*program, *data])
     version = digest([solver.command, sorted((name(p), files[p].digest) for p in played)])
@@ -119,10 +119,10 @@ def _source_beside(program: Path, found: ProjectFiles) -> list[Path]:
     return [path for path in program.parent.glob("[!.]*") if is_source(path) and path.is_file()]
 
 
-def _mentioned(command: Sequence[str], files: Collection[Path]) -> set[Path]:
+def mentioned(command: Sequence[str], files: Collection[Path]) -> set[Path]:
     """Those of `files` whose names are in the command, or in a script that is found in this way.
 
-    This is a guess at what the scorer or tester is made of.
+    This is a guess at what a tool, such as the scorer, is made of.
     """
     found: set[Path] = set()
     texts = [" ".join(command)]

@@ -18,7 +18,7 @@ from ahc022.solver.table import Rule
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.problem import Problem
 
-FORMAT = 3
+FORMAT = 4
 INFO, PLAN, RECORDS, LOGS, SOURCE = "run.json", "plan.json", "cases.bin", "logs.bin", "source.zip"
 TOOLS = "tools.json"  # later tools that have scored all its outputs alike
 VERDICT = "verdict.json"  # of the race or sweep that played it
@@ -111,6 +111,11 @@ class RunInfo:
     format: int = FORMAT
 
     @property
+    def stored_features(self) -> tuple[str, ...]:
+        """Those that a record has."""
+        return (*self.problem["features"], *self.problem.get("command_features", ()))
+
+    @property
     def limits(self) -> Limits:
         return Limits(self.time_limit or math.inf, self.memory_limit or math.inf)
 
@@ -142,6 +147,7 @@ class _ProblemBasics(msgspec.Struct):
     features: tuple[str, ...]
     metrics: tuple[str, ...]
     maximize: bool
+    command_features: tuple[str, ...] = ()
 
 
 def _with_tuples(entries: Mapping[str, Any]) -> dict[str, Any]:

@@ -49,7 +49,7 @@ class Run:
 
     def __init__(self, path: Path, info: RunInfo, today: Problem | None = None) -> None:
         self.path, self.name, self.info = path, path.name, info
-        self.record_type = record_type(info.problem["features"], info.problem["metrics"])
+        self.record_type = record_type(info.stored_features, info.problem["metrics"])
         stored = problem_from(info.problem)
         name = stored.name
         if name == Path(info.home).name and not Path(info.home).exists() and today:
@@ -114,12 +114,10 @@ class Run:
         """
         problem, records = self.problem, self.records
         wanted = record_type(problem.features, problem.metrics)
-        if wanted == records.dtype:
+        if wanted == records.dtype and problem.features == problem.input_features:
             return records
-        features, cases = (
-            problem.with_formulas(self._input_features()),
-            np.zeros(len(records), wanted),
-        )
+        features = problem.with_formulas(self._input_features() | self._command_features())
+        cases = np.zeros(len(records), wanted)
         for name in wanted.names or ():
             stored = records[name] if name in (records.dtype.names or ()) else None
             if stored is not None or wanted[name].kind == "f":
@@ -259,6 +257,15 @@ class Run:
                 known[keys[row]] = [features[name] for name in names]
         rows = np.array([known[key] for key in keys], float).reshape(len(keys), len(names))
         return dict(zip(names, rows.T, strict=True))
+
+    def _command_features(self) -> dict[str, Any]:
+        """By today's commands. Without the settings, they are as they were when the run began."""
+        problem, records = self.problem, self.records
+        stored = {*self.info.stored_features} & {*problem.command_features}
+        return {name: records[name] for name in stored} | {
+            name: source.values(records["key"].tolist(), self.case, problem.input_of)
+            for name, source in problem.feature_sources.items()
+        }
 
     @property
     def _advice(self) -> str:

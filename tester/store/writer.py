@@ -47,7 +47,7 @@ class RunWriter:
 
     def add(self, index: int, outcome: Outcome) -> None:
         """Save the outcome of the plan's case number `index`."""
-        problem, case = self.run.info.problem, self.run.plan[index]
+        info, case = self.run.info, self.run.plan[index]
         load = {"load": [float(f"{x:.4g}") for x in outcome.load]} if outcome.load else {}
         notes = json.dumps(
             {"message": outcome.message, "data": dict(outcome.data), **load}
@@ -56,8 +56,8 @@ class RunWriter:
         record = (
             *(index, case.seed, outcome.key, outcome.status, outcome.score, outcome.seconds),
             *(self._logs.tell(), list(map(len, parts))),
-            *(case.features[name] for name in problem["features"]),
-            *(outcome.metrics.get(name, math.nan) for name in problem["metrics"]),
+            *(case.features[name] for name in info.stored_features),
+            *(outcome.metrics.get(name, math.nan) for name in info.problem["metrics"]),
             *(outcome.memory / 2**20 or math.nan, list(map(zlib.crc32, parts)), 0),
         )
         stored = np.array([record], self.run.record_type)

@@ -14,7 +14,8 @@ import numpy as np
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.conditions import Ranges, inside
 from ahc022.tester.core.files import digest
-from ahc022.tester.core.generator import Generator, NoSuchCase, Seed
+from ahc022.tester.core.generator import BATCH, Generator, NoSuchCase, Seed
+from ahc022.tester.core.problem import Problem
 
 FIRST_SEARCH_SEED = 10_000
 FIRST_REPLAY_SEED = 10**9
@@ -41,6 +42,21 @@ class Fixing(Generator):
 
     def cases(self, seeds: Sequence[Seed]) -> list[Case]:
         return self.generator.cases([Seed(seed, self.fixed) for seed, _ in seeds])
+
+
+class WithCommandFeatures(Generator):
+    """A generator whose cases have the features that the problem's commands print."""
+
+    def __init__(self, generator: Generator, problem: Problem) -> None:
+        self.generator, self.problem, self.fixable = generator, problem, generator.fixable
+
+    def cases(self, seeds: Sequence[Seed]) -> list[Case]:
+        return self.problem.with_command_features(self.generator.cases(seeds))
+
+    def _batches(self, ranges: Ranges, first_seed: int) -> Iterator[list[Case]]:
+        cases = self.generator.spread(ranges, first_seed)
+        while made := _some(cases, BATCH):
+            yield self.problem.with_command_features(made)
 
 
 class Generated:

@@ -24,6 +24,7 @@ from ahc022.tester.tuning.case_source import (
     Fixing,
     Generated,
     InputFiles,
+    WithCommandFeatures,
     alike,
     within,
 )
@@ -179,6 +180,8 @@ def _source(request: Request, size: int, scope: Ranges, fixed: Ranges) -> CaseSo
     if fixed and not generator.fixable:
         select(problem, "0", None, fix=request.fix)  # refuses what the generator cannot fix
         generator = Fixing(generator, {name: low for name, (low, _) in fixed.items()})
+    if problem.command_features:
+        generator = WithCommandFeatures(generator, problem)
     if not (chosen := _chosen(request, None)):
         next(generator.spread(scope, 0))  # refuses a range that no case has
     return Generated(generator, scope, size, chosen)

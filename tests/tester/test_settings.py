@@ -87,7 +87,7 @@ VALUES = st.recursive(
 def test_any_values_load_or_are_refused_by_the_files_name(tmp_path_factory, keys, problem):
     text = tomli_w.dumps({"problem": {"scorer": "vis", "objective": "min"} | problem} | keys)
     try:
-        loaded(tmp_path_factory.mktemp("settings"), text).formulas(("M",), ())
+        loaded(tmp_path_factory.mktemp("settings"), text).features(("M",), ())
     except UserError as error:
         assert "ahc022.toml" in str(error)
 

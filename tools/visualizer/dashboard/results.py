@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.files import digest
+from ahc022.tester.core.problem import FeatureError
 from ahc022.tester.store import layout
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.migrate import open_run
@@ -52,8 +53,8 @@ class Results:
 
     @property
     def bench(self) -> Workbench:
-        """As the settings file has it now."""
-        if (stamp := self._settings_stamp()) != self._settings:
+        """As the settings file, and the programs of its features, have it now."""
+        if (stamp := self._settings_stamp()) != self._settings or self._has_stale_features():
             self._bench, self._settings, self._runs = self._load(), stamp, {}
         return self._bench
 
@@ -65,7 +66,7 @@ class Results:
 
     def stamp(self, folders: Folders) -> str:
         """It changes when any view may have."""
-        return digest([folders, self._settings_stamp()])
+        return digest([folders, self._settings_stamp(), self._has_stale_features()])
 
     def store(self, folders: Folders) -> ReadStore:
         """Its runs are copies, so that what a view reads of their logs is not kept after it."""
@@ -78,11 +79,16 @@ class Results:
                 run = open_run(store.root / name, store.today)
                 run.records = run.cases  # With new features, it would hold every game twice.
                 runs[name] = stamp, run
+            except FeatureError:
+                raise
             except (UserError, OSError) as error:
                 problems.append(f"Run {name}: {error}.")
         self._runs = runs
         copies = (copy.copy(run) for _, run in runs.values())
         return ReadStore(store, sorted(copies, key=lambda run: run.info.started), problems)
+
+    def _has_stale_features(self) -> bool:
+        return any(each.is_stale for each in self._bench.named_problem.feature_sources.values())
 
     def _settings_stamp(self) -> int:
         with suppress(OSError):

@@ -1,0 +1,166 @@
+"""A user's program that reads a case and prints one feature of it.
+
+Its values are kept by the cases' keys, in a file that is named after the program's content. Each
+line of that file is a JSON object, so a line that was cut off is known by not parsing.
+"""
+
+import json
+import math
+import subprocess
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ahc022.solver.errors import UserError
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.command import filled
+from ahc022.tester.core.files import digest, digest_of
+from ahc022.tester.core.game import Program
+from ahc022.tester.core.notices import log
+from ahc022.tester.core.numbers import number_or_text
+from ahc022.tester.core.problem import FeatureError, FeatureSource
+from ahc022.tester.core.solver import Project
+from ahc022.tester.core.text import decode
+from ahc022.tester.process.playing import crash, overwrite
+from ahc022.tester.project.cargo import without_cargo
+from ahc022.tester.project.files import ProjectFiles, named_code
+from ahc022.tester.project.sandbox import Sandbox, check_startable, program_in, scratch_folder
+from ahc022.tester.project.snapshot import mentioned
+from ahc022.tester.settings import FILE
+from ahc022.tester.store.damage import DamagedError
+from ahc022.tester.store.layout import make_ignored
+
+FEATURES = ".features"  # in the results folder: a cache, which may be deleted
+SECONDS = 60
+CASES_FOR_A_COPY = 8  # fewer are not worth another copy of the project
+MANY = 100  # more cases than this are worth a notice
+
+_alone = threading.Lock()  # the dashboard asks from several threads
+
+
+class FeatureProgram(FeatureSource):
+    """It runs in private copies of the project, `jobs` at a time or else one on each core."""
+
+    def __init__(
+        self, name: str, command: Sequence[str], project: Project, results: Path, jobs: int | None
+    ) -> None:
+        self.name, self.command, self.project = name, command, project
+        self.results, self.jobs = results, jobs
+        self._files: list[Path] = []
+        self._stamp: list[int] | None = None
+        self._known: dict[int, float] = {}
+
+    def __reduce__(self) -> Any:
+        return FeatureProgram, (self.name, self.command, self.project, self.results, self.jobs)
+
+    @property
+    def is_stale(self) -> bool:
+        return self._stamp not in (None, self._times())
+
+    def values(
+        self, keys: Sequence[int], case: Callable[[int], Case], text: Callable[[Case], bytes]
+    ) -> list[float]:
+        with _alone:
+            if self._stamp != self._times() or not self._known.keys() >= set(keys):
+                self._load()
+            known = self._known
+            if missing := {key: k for k, key in enumerate(keys) if key not in known}:
+                self._compute(missing, case, text)
+            return [known.get(key, math.nan) for key in keys]
+
+    def _times(self) -> list[int]:
+        return [path.stat().st_ctime_ns if path.exists() else 0 for path in self._files]
+
+    def _load(self) -> None:
+        """Find the program as it is now, and the values that it has given."""
+        home = self.project.home
+        self._words = without_cargo(self.command, home)
+        near = ProjectFiles(self.project, self.results).files
+        used = mentioned(self._words, [path for path in near if path.name != FILE.name])
+        self._files = sorted({*named_code(self._words, home), *used})
+        self._stamp, self._known = self._times(), {}
+        version = digest([self._words, sorted(digest_of(p.read_bytes()) for p in self._files)])
+        self._cache = self.results / FEATURES / version
+        with suppress(OSError):
+            for line in self._cache.read_bytes().splitlines():
+                with suppress(ValueError, TypeError, AttributeError):
+                    self._known |= {int(key): float(x) for key, x in json.loads(line).items()}
+
+    def _compute(
+        self, missing: dict[int, int], case: Callable[[int], Case], text: Callable[[Case], bytes]
+    ) -> None:
+        """What is found is kept even after an error, or Ctrl-C."""
+        from joblib import cpu_count  # it is slow to load
+
+        if len(missing) > MANY:
+            log.info(f"Computing the feature {self.name} for {len(missing):,} cases.")
+        due, found = list(missing.items())[::-1], dict[int, float]()
+
+        def taken() -> Iterator[tuple[int, int]]:
+            with suppress(IndexError):
+                while True:
+                    yield due.pop()
+
+        def work(program: Program, given: Path) -> None:
+            try:
+                for key, position in taken():
+                    with suppress(DamagedError):  # a stored run has lost this input
+                        overwrite(given, text(each := case(position)))
+                        found[key] = self._value(program, given, each.seed)
+            finally:
+                due.clear()
+
+        count = min(self.jobs or cpu_count(), math.ceil(len(due) / CASES_FOR_A_COPY))
+        with scratch_folder() as scratch, ThreadPoolExecutor(count) as pool:
+            copies = [self._copy(scratch / f"copy-{k}") for k in range(count)]
+            try:
+                list(pool.map(work, copies, (scratch / f"in-{k}.txt" for k in range(count))))
+            finally:
+                due.clear()
+                self._keep(dict(found))
+
+    def _copy(self, root: Path) -> Program:
+        Sandbox.for_tool(self._words, self.project, root)
+        program = program_in(root, self._words, self.project, self.project.home)
+        try:
+            check_startable(program, self._words[0])
+        except UserError as error:
+            raise FeatureError(f"the command of the feature {self.name}: {error}") from None
+        return program
+
+    def _value(self, program: Program, given: Path, seed: int) -> float:
+        try:
+            with given.open("rb") as stdin:
+                done = subprocess.run(
+                    filled(program.words, {"in": str(given)}),
+                    cwd=program.cwd,
+                    env=program.env,
+                    stdin=stdin,
+                    capture_output=True,
+                    timeout=SECONDS,
+                )
+        except subprocess.TimeoutExpired:
+            fault = f"it was still running after {SECONDS} s"
+        except OSError as error:
+            fault = f"it cannot be started ({error.strerror})"
+        else:
+            value = number_or_text(decode(done.stdout).strip())
+            if done.returncode:
+                fault = crash(done.returncode, done.stderr)
+            elif isinstance(value, str):
+                fault = f"it must print one number, and printed {value[:60]!r}"
+            else:
+                return float(value)
+        raise FeatureError(f"the command of the feature {self.name} failed on seed {seed}: {fault}")
+
+    def _keep(self, found: dict[int, float]) -> None:
+        self._known |= found
+        with suppress(OSError):  # they are then computed again
+            if found:
+                make_ignored(self.results)
+                self._cache.parent.mkdir(exist_ok=True)
+                with self._cache.open("a") as file:
+                    file.write("\n" + json.dumps(found))

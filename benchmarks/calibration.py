@@ -11,6 +11,7 @@ from ahc022.tester.stats.bradley_terry import AVERAGE, ELO, rate
 from ahc022.tester.stats.curves import fit_curves
 from ahc022.tester.stats.paired import paired_difference
 from ahc022.tester.stats.shrinkage import shrink_means
+from ahc022.tester.stats.split import best_threshold
 
 rng = np.random.default_rng(0)
 
@@ -31,6 +32,24 @@ def false_alarms(cases: int, looks: int, failures: tuple[float, float], trials: 
         found = (paired_difference(x, y, looks) for x, y in zip(*bands, strict=True))
         misses += any(not interval.low <= truth <= interval.high for interval in found)
     return misses / trials
+
+
+def splits(cases: int, below: float, above: float, trials: int = 2000) -> tuple[float, float]:
+    """How often a split is given, and how often its interval then holds that rule's true gain.
+
+    B leads by `below` on the lowest 30% of one of four features, and by `above` on the rest.
+    """
+    grid = (np.arange(1000) + 0.5) / 1000
+    lead, held = np.where(grid < 0.3, below, above), []
+    for _ in range(trials):
+        x = rng.random((4, cases))
+        a, b = luck((2, cases), 0.01)
+        found = best_threshold(x, b - a + np.where(x[0] < 0.3, below, above))
+        if found and found.gain.low > 0:
+            plays_b = (grid <= found.value) == found.b_below
+            gain = np.mean(plays_b * (lead.mean() if found.feature else lead))
+            held.append(found.gain.low <= gain - max(lead.mean(), 0) <= found.gain.high)
+    return len(held) / trials, sum(held) / max(len(held), 1)
 
 
 def shrunk_error(cases: int) -> float:
@@ -70,6 +89,12 @@ def main() -> None:
         for cases in (30, 100, 600):
             overall, bands = (false_alarms(cases, looks, failures, 8000) for looks in (1, 5))
             print(f"  {name}, {cases:3} cases: {overall:.1%}  {bands:.1%}")
+
+    print("compare --split: how often it gives one, and how often its interval is then right")
+    for leads in ((0, 0), (0, 0.15), (-0.05, 0.05), (-0.15, 0.15)):
+        for cases in (30, 100, 600):
+            given, right = splits(cases, *leads)
+            print(f"  B leads by {leads}, {cases:3} cases: {given:.1%}  {right:.1%}")
 
     print("show: squared error of the shrunk means by S, against the raw ones")
     for cases in (30, 100, 600, 3000):

@@ -1,7 +1,7 @@
 """A run's cases as named columns, with their values under the contest's measure."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -140,6 +140,12 @@ class CaseTable:
         return self.run.problem.columns
 
     @property
+    def shown_features(self) -> list[str]:
+        """Tables leave out a feature that is the same on every stored case."""
+        features, pool = self.run.problem.features, self.pool
+        return [name for name in features if name in pool.varying or len(pool.keys) < 2]
+
+    @property
     def data_names(self) -> dict[str, str]:
         """The columns of `[DATA]` values. One whose name is taken goes by `data.NAME`."""
         taken = {*self.stored_names, INDEX, "relative", "contest", "best", "band", "message"}
@@ -221,6 +227,18 @@ class CaseTable:
             " ".join(map(str, [case.seed, *(case.fixed if any(case.fixed) else ())]))
             for case in cases
         ]
+
+
+def varying_features(tables: Sequence[CaseTable]) -> list[str]:
+    def varies(name: str) -> bool:
+        low, high = np.inf, -np.inf
+        for values in (games.feature(name) for games in tables):
+            low, high = np.fmin.reduce(values, initial=low), np.fmax.reduce(values, initial=high)
+            if low < high:
+                return True
+        return False
+
+    return list(filter(varies, tables[-1].run.problem.features))
 
 
 def against_words(problem: Problem, against: str) -> str:

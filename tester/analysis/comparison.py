@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from ahc022.tester.stats.paired import (
     more_cases_needed,
     paired_difference,
 )
+from ahc022.tester.stats.split import best_threshold
 from ahc022.tester.store.run import Run
 
 HOPELESS = 100_000
@@ -55,6 +57,25 @@ class Gap(NamedTuple):
         if not self.difference.clear:
             return "no clear difference"
         return "better" if self.difference.mean > 0 else "worse"
+
+
+class Split(NamedTuple):
+    """Use the run `below` where the feature is up to the threshold, and `above` elsewhere.
+
+    gain: over the run `alone`, which is the better of the two. It is positive under any measure.
+    value, value_alone, value_if_known: the mean value with the split, of that run, and of the
+        better game on each case. They have the sign that people expect.
+    """
+
+    feature: str
+    threshold: float
+    below: str
+    above: str
+    gain: Interval
+    alone: str
+    value: float
+    value_alone: float
+    value_if_known: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,18 +138,39 @@ class Comparison:
     def overall(self) -> Gap:
         return self._gap("all", np.nan, np.arange(len(self.a)), looks=1)
 
-    def gaps(self, by: str = BAND) -> list[Gap]:
-        """One for each bucket. Their intervals hold all together 95% of the time."""
-        return self.gaps_in(buckets([self.b], by, not_outcome=True))
+    def buckets(self, by: str = BAND) -> Buckets:
+        """Bands follow the feature that explains most of B − A."""
+        return buckets([self.b], by, not_outcome=True, change=self.after - self.before)
 
-    def gaps_in(self, found: Buckets) -> list[Gap]:
-        """The same, for buckets of B's cases that are given."""
+    def gaps(self, *ways: Buckets) -> list[list[Gap]]:
+        """One for each bucket of B's cases. All their intervals hold together 95% of the time."""
+        looks = sum(found.looks for found in ways)
         return [
-            self._gap(label, position, members, looks=len(found.labels))
-            for label, position, members in zip(
-                found.labels, found.position.tolist(), found.members(), strict=True
-            )
+            [*map(self._gap, way.labels, way.position.tolist(), way.members(), repeat(looks))]
+            for way in ways
         ]
+
+    @cached_property
+    def split(self) -> Split | None:
+        """The switch between the two runs that gains most, if it clearly gains."""
+        names, change = self.b.run.problem.features, self.after - self.before
+        columns = np.reshape([self.b[name] for name in names], (len(names), len(change)))
+        found = None if self.same_solver else best_threshold(columns, change)
+        if not (found and found.gain.low > 0):
+            return None
+        a, b, sign = self.a.run.name, self.b.run.name, self.b.sign
+        alone = max(self.overall.a, self.overall.b)
+        return Split(
+            names[found.feature],
+            found.value,
+            below=b if found.b_below else a,
+            above=a if found.b_below else b,
+            gain=found.gain,
+            alone=b if change.sum() > 0 else a,
+            value=sign * (alone + found.gain.mean),
+            value_alone=sign * alone,
+            value_if_known=sign * float(np.maximum(self.before, self.after).mean()),
+        )
 
     @property
     def more_cases(self) -> int | None:

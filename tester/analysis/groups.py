@@ -2,18 +2,19 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.analysis.case_table import CaseTable, varying_features
 from ahc022.tester.core.conditions import Column, is_text
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Bands
 from ahc022.tester.stats import Floats, Ints
+from ahc022.tester.stats.bands import most_telling
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.stats.shrinkage import shrink_means, shrink_rates
 
@@ -21,6 +22,7 @@ BAND = "band"
 MOST_VALUES = 50
 BINS = 10
 BANDS = 5
+TELLING_RUNS = 10  # the latest, by which the main feature is chosen
 OUTER_COMMA = re.compile(r",(?![^()]*\))")
 
 
@@ -36,6 +38,7 @@ class Buckets(NamedTuple):
     """`bucket` gives each case's place in `labels`. No bucket is empty.
 
     position: each bucket's mean value of the column; NaN for text and for missing values.
+    rivals: how many other features they might have been made of, had the scores been others.
     """
 
     name: str
@@ -43,6 +46,12 @@ class Buckets(NamedTuple):
     bucket: Ints
     position: Floats
     grid: Grid | None = None
+    rivals: int = 0
+
+    @property
+    def looks(self) -> int:
+        """How many chances they give luck to look like a difference, with those of the rivals."""
+        return len(self.labels) + BANDS * self.rivals
 
     def members(self) -> list[Ints]:
         return np.split(np.argsort(self.bucket, kind="stable"), np.bincount(self.bucket).cumsum())[
@@ -66,33 +75,60 @@ class Group(NamedTuple):
         return mean_interval(self.games.relative)
 
 
-def main_feature(tables: Sequence[CaseTable]) -> str | None:
-    """What bands are made of: the problem's choice, or else its first feature that varies."""
+def main_feature(tables: Sequence[CaseTable], change: Floats | None = None) -> str | None:
+    """What bands are made of: the problem's choice, or else the feature that explains most.
+
+    It is to explain the `change` on the cases of one table, or else how far these runs are from the
+    best, or else how far any are, or else the scores. If none does, it is the first that varies.
+    """
     if bands := tables[-1].run.problem.bands:
         return bands.feature
-    for name in tables[-1].run.problem.features:
-        values = np.concatenate([games.feature(name) for games in tables])
-        if np.fmin.reduce(values, initial=np.inf) < np.fmax.reduce(values, initial=-np.inf):
-            return name
-    return None
+    names = varying_features(tables)
+    latest, stored = tables[-TELLING_RUNS:], tables[-1].pool.tables[-TELLING_RUNS:]
+
+    def differences() -> Iterator[tuple[Sequence[CaseTable], list[Floats]]]:
+        if change is not None:
+            yield tables, [change]
+        yield from ((some, [games.versus_best for games in some]) for some in (latest, stored))
+        yield latest, [games.score for games in latest]
+
+    for some, series in differences() if len(names) > 1 else ():
+        cuts = [
+            [by_value(n, games.feature(n), BANDS, BANDS).bucket for games in some] for n in names
+        ]
+        if (best := most_telling(series, cuts)) is not None:
+            return names[best]
+    return next(iter(names), None)
 
 
 def buckets(
-    tables: Sequence[CaseTable], by: str = BAND, not_outcome: bool = False, few: bool = False
+    tables: Sequence[CaseTable],
+    by: str = BAND,
+    not_outcome: bool = False,
+    few: bool = False,
+    change: Floats | None = None,
 ) -> Buckets:
     """Buckets for the cases of all the tables, one after another.
 
     by: a column, a formula or `band`, or two of them with a comma between. A column with more than
     50 values is cut at its quantiles. So is one with more than 5, where there is room for `few`.
+    change: as `main_feature` takes it.
     """
+
+    def by_one(subject: str, most: int, bins: int) -> Buckets:
+        if subject.lower() == BAND:
+            return _bands(tables, change)
+        values = np.concatenate([games.computed(subject, not_outcome) for games in tables])
+        with suppress(UserError):  # A formula is its own name.
+            subject = tables[-1].resolve(subject)
+        return by_value(subject, values, most, bins)
+
     subjects = [subject.strip() for subject in OUTER_COMMA.split(by)]
     if len(subjects) > 2 or not all(subjects):
         raise UserError(f"group by one column, or by two with a comma between, not by {by!r}")
     if len(subjects) == 2:
-        down = _by_one(tables, subjects[0], not_outcome, BINS, BANDS)
-        return _crossed(down, _by_one(tables, subjects[1], not_outcome, BANDS, BANDS))
-    most, bins = (BANDS, BANDS) if few else (MOST_VALUES, BINS)
-    return _by_one(tables, subjects[0], not_outcome, most, bins)
+        return _crossed(by_one(subjects[0], BINS, BANDS), by_one(subjects[1], BANDS, BANDS))
+    return by_one(subjects[0], BANDS, BANDS) if few else by_one(subjects[0], MOST_VALUES, BINS)
 
 
 def groups(games: CaseTable, by: str = BAND) -> list[Group]:
@@ -116,21 +152,16 @@ def groups(games: CaseTable, by: str = BAND) -> list[Group]:
     ]
 
 
-def _by_one(
-    tables: Sequence[CaseTable], subject: str, not_outcome: bool, most: int, bins: int
-) -> Buckets:
-    if subject.lower() != BAND:
-        values = np.concatenate([games.computed(subject, not_outcome) for games in tables])
-        with suppress(UserError):  # A formula is its own name.
-            subject = tables[-1].resolve(subject)
-        return by_value(subject, values, most, bins)
-    if (feature := main_feature(tables)) is None:
+def _bands(tables: Sequence[CaseTable], change: Floats | None) -> Buckets:
+    if (feature := main_feature(tables, change)) is None:
         bucket = np.zeros(sum(map(len, tables)), dtype=np.intp)
         return Buckets("", ["all"][: len(bucket)], bucket, np.full(min(len(bucket), 1), np.nan))
     values = np.concatenate([games.feature(feature) for games in tables])
     if bands := tables[-1].run.problem.bands:
         return _by_band(bands, values)
-    return by_value(feature, values, BANDS, BANDS)
+    return by_value(feature, values, BANDS, BANDS)._replace(
+        rivals=len(varying_features(tables)) - 1
+    )
 
 
 def _crossed(down: Buckets, across: Buckets) -> Buckets:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.case_table import Against, CaseTable
+from ahc022.tester.analysis.case_table import Against, CaseTable, varying_features
 from ahc022.tester.analysis.standings import Standings
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.problem import DEFAULT_MEASURE, Measure, Problem, checked_measure
@@ -150,6 +150,11 @@ class ProblemRuns:
     @cached_property
     def tables(self) -> list[CaseTable]:
         return [self.table(run) for run in self.runs]
+
+    @cached_property
+    def varying(self) -> list[str]:
+        """The features that are not the same on every case."""
+        return varying_features(self.tables)
 
     @cached_property
     def pinned(self) -> Run | None:

@@ -25,7 +25,8 @@ def title(problem: Problem, column: str) -> str:
 
 def column_names(games: CaseTable) -> list[str]:
     """The columns of a table of cases, without the `[DATA]` ones."""
-    names = games.stored_names
+    hidden = {*games.run.problem.features} - {*games.shown_features}
+    names = [name for name in games.stored_names if name not in hidden]
     names.insert(names.index("score"), "relative")
     return names
 
@@ -49,7 +50,7 @@ def label_table(
 ) -> list[Line]:
     """Other figures about cases, after each one's seed and features."""
     labels = [label(games, row) for games, row in examples]
-    names = list(dict.fromkeys(name for entries in labels for name in entries))
+    names = ["seed", *(examples[0][0].shown_features if examples else ())]
     rows = [
         Row([*(_exact(entries.get(name)) for name in names), *cells], note)
         for entries, note, *cells in zip(labels, notes, *columns.values(), strict=True)

@@ -1,13 +1,16 @@
 """Two runs in tables and JSON: the views of `ahc022 compare`, and the line that ends a run."""
 
+from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.analysis.case_table import CaseTable, varying_features
 from ahc022.tester.analysis.comparison import Comparison, Gap, compare
 from ahc022.tester.analysis.groups import Buckets
 from ahc022.tester.analysis.run_index import ProblemRuns
+from ahc022.tester.core.numbers import json_number
 from ahc022.tester.views.about import command_text, params_text
 from ahc022.tester.views.cases import label_table
 from ahc022.tester.views.table import Cell, Row, clipped, grid_table, table
@@ -26,7 +29,7 @@ EXTREMES = 3
 FILES_NAMED = 3
 
 
-def comparison_json(comparison: Comparison, by: str) -> dict[str, Any]:
+def comparison_json(comparison: Comparison, ways: Sequence[Buckets]) -> dict[str, Any]:
     a, b, relative = comparison.a, comparison.b, comparison.under("relative")
 
     def figures(gap: Gap, relative: Gap) -> dict[str, Any]:
@@ -37,14 +40,18 @@ def comparison_json(comparison: Comparison, by: str) -> dict[str, Any]:
             | {"relative_a": relative.a, "relative_b": relative.b}
         )
 
-    gaps = zip(comparison.gaps(by), relative.gaps(by), strict=True)
+    bands = [
+        {"by": found.name or None, "label": pair[0].label} | figures(*pair)
+        for found, *gaps in zip(ways, comparison.gaps(*ways), relative.gaps(*ways), strict=True)
+        for pair in zip(*gaps, strict=True)
+    ]
     return (
         {"a": a.run.name, "b": b.run.name, "measure": b.measure, "against": b.against}
         | figures(comparison.overall, relative.overall)
         | {"failed_a": a.failed, "failed_b": b.failed, "more_cases": comparison.more_cases}
         | {"same_solver": comparison.same_solver, "different_load": bool(comparison.load)}
         | {"total_disagrees": comparison.total_disagrees is not None}
-        | {"bands": [{"label": pair[0].label} | figures(*pair) for pair in gaps]}
+        | {"bands": bands}
     )
 
 
@@ -111,17 +118,50 @@ def extremes(comparison: Comparison) -> list[Line]:
     return prose(f"{title} The largest changes:") + label_table(examples, columns, [""] * len(rows))
 
 
-def conclusion(comparison: Comparison, found: Buckets, gaps: list[Gap]) -> list[Line]:
+def conclusion(comparison: Comparison, ways: Sequence[Buckets]) -> list[Line]:
     overall = comparison.overall
     lines = prose(f"B - A = {_difference(comparison)}.")
     if comparison.same_solver:
         return lines + prose(comparison.sentence, "bold") + caveats(comparison)
     lines += prose(comparison.sentence, f"bold {STYLES.get(overall.verdict, '')}".strip())
-    for verdict in STYLES:
+    for (found, gaps), verdict in product(zip(ways, comparison.gaps(*ways), strict=True), STYLES):
         if labels := [gap.label for gap in gaps if gap.verdict == verdict != overall.verdict]:
             where = ("; " if found.grid else ", ").join(labels)
             lines += prose(f"But B is clearly {verdict} at {found.name} {where}.")
     return lines + caveats(comparison)
+
+
+def split_json(comparison: Comparison) -> dict[str, Any] | None:
+    if not (split := comparison.split):
+        return None
+    return split._asdict() | {
+        "gain": split.gain.mean,
+        "low": split.gain.low,
+        "high": split.gain.high,
+    }
+
+
+def split_advice(comparison: Comparison) -> list[Line]:
+    games = comparison.b
+    if not (names := varying_features([games])):
+        return prose("No split is possible: no feature varies on these cases.", "bold")
+    if not (split := comparison.split):
+        text = f"No split helps: switching by {' or '.join(names)} does not clearly beat"
+        return prose(f"{text} the better run alone.", "bold")
+    decimals = max(3, decimals_for(split.gain) - 1)
+    value, alone, if_known = (
+        value_cell(games, games.sign * each, decimals).full
+        for each in (split.value, split.value_alone, split.value_if_known)
+    )
+    return prose(
+        f"Use {split.below} where {split.feature} <= {json_number(split.threshold)}, and "
+        f"{split.above} elsewhere: {value}, against {alone} for {split.alone} alone "
+        f"({if_known} if you always knew).",
+        "bold green",
+    ) + prose(
+        f"The gain is {difference_text(split.gain)} in mean {games.measure_words}. It is "
+        "cross-validated: each case was scored by a split that was chosen without it."
+    )
 
 
 def against_baseline(problem_runs: ProblemRuns, games: CaseTable) -> list[Line]:

@@ -43,7 +43,9 @@ class RowFormat:
         self.ratio_count, self.ratio_sum = 0, 0.0
         widths = {"case": len(str(len(plan))), "seed": len(str(max(i.seed for i in plan)))}
         for name in problem.features:
-            widths[name] = max(len(f"{case.features[name]:g}") for case in plan)
+            texts = {f"{case.features.get(name, math.nan):g}" for case in plan}
+            if len(texts) > 1 or len(plan) == 1:
+                widths[name] = max(map(len, texts))
         widths |= {"status": 0, "score": 11 if problem.metrics else 15}
         widths |= {"contest": 0} if problem.reference else {}
         widths |= {self.versus_best: 5, "mean": 5} | dict.fromkeys(problem.metrics, 0)
@@ -51,7 +53,7 @@ class RowFormat:
         self.widths = {name: max(len(title(problem, name)), size) for name, size in widths.items()}
         for name in ("case", "MiB", *reversed((*problem.features, *problem.metrics))):
             if len(self.header()) > width:
-                del self.widths[name]
+                self.widths.pop(name, None)
 
     def header(self) -> str:
         return " ".join(title(self.problem, name).rjust(size) for name, size in self.widths.items())

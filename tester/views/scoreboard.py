@@ -14,7 +14,7 @@ from ahc022.tester.analysis.case_table import (
     mean_score,
     totals,
 )
-from ahc022.tester.analysis.groups import buckets
+from ahc022.tester.analysis.groups import BAND, buckets
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.analysis.seed_table import SeedTable
 from ahc022.tester.core.problem import Measure
@@ -36,11 +36,15 @@ MOST_DECIMALS = 6
 
 
 class Scoreboard:
-    """The standings, with means by band. The bands are cut from the games of all the runs."""
+    """The standings, with means by band. The bands are cut from the games of all the runs.
 
-    def __init__(self, problem_runs: ProblemRuns, by: str) -> None:
+    ways: the bands of each column in `by`. bands: those of the first.
+    """
+
+    def __init__(self, problem_runs: ProblemRuns, *by: str) -> None:
         self.problem_runs, self.standings = problem_runs, problem_runs.standings
-        self.bands = buckets(problem_runs.tables, by, few=True)
+        ways = [buckets(problem_runs.tables, each, few=True) for each in by or [BAND]]
+        self.bands, self.ways = ways[0], {found.name: found for found in ways if found.name}
 
     def json(self, games: CaseTable) -> dict[str, Any]:
         run, info = games.run, games.run.info
@@ -55,7 +59,7 @@ class Scoreboard:
             | gap.to_json()
             | {"shared": gap.cases, "verdict": run.verdict or None}
             | dict(zip(("best_count", "only_best_count"), self.counts(games), strict=True))
-            | {"bands": self.by_band(games.under("relative"))}
+            | {"by": list(self.ways), "bands": self.by_band(games.under("relative"))}
             | {"band_values": {k: games.sign * v for k, v in self.by_band(games).items()}}
             | {"marks": self.standings.marks(run)}
         )
@@ -74,8 +78,11 @@ class Scoreboard:
             cells += [value_cell(games, value).short for value in self.by_band(games).values()]
             note = f"({', '.join(marks)}) " * bool(marks) + run_note(run)
             rows.append(Row(cells, note.strip(), "green" if "best" in marks else ""))
-        labels = self.bands.labels if self.bands.name else []
-        bands = [f"{self.bands.name} {label}" for label in labels[:1]] + labels[1:]
+        bands = [
+            label if k else f"{name} {label}"
+            for name, found in self.ways.items()
+            for k, label in enumerate(found.labels)
+        ]
         header = ["run", "cases", "fail", *means, "bests", "only"]
         lines = table([*header, *bands], rows)
         if bands and Line("") in lines:
@@ -101,11 +108,13 @@ class Scoreboard:
         return found | {"relative": found[games.against]}
 
     def by_band(self, games: CaseTable) -> dict[str, float]:
-        if not self.bands.name:
-            return {}
-        bucket = self.bands.bucket[self.problem_runs.span(self.standings.leader)]
-        means = self.standings.means(games, bucket, len(self.bands.labels))
-        return dict(zip(self.bands.labels, means.tolist(), strict=True))
+        """Where there are several ways, a label starts with its column's name."""
+        leader, means = self.problem_runs.span(self.standings.leader), dict[str, float]()
+        for name, found in self.ways.items():
+            labels = [f"{name} {label}" if len(self.ways) > 1 else label for label in found.labels]
+            values = self.standings.means(games, found.bucket[leader], len(labels))
+            means |= zip(labels, values.tolist(), strict=True)
+        return means
 
     def cells(self, games: CaseTable, decimals: int) -> dict[str, Cell]:
         """The means, and the difference from the leader with its interval, by their headings."""
@@ -139,8 +148,8 @@ class Scoreboard:
                     parts.append(f"{column}: relative to {against_words(problem, column)}.")
         parts.append(self.difference_legend(shown))
         parts.append("bests: cases on which no run is better. only: on which no run is as good.")
-        if self.bands.name:
-            parts.append(f"The last columns give the measure by {self.bands.name}.")
+        if self.ways:
+            parts.append(f"The last columns give the measure by {' and by '.join(self.ways)}.")
         return " ".join(filter(None, parts))
 
     def counts(self, games: CaseTable) -> list[int]:

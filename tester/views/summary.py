@@ -35,17 +35,19 @@ def run_summary(games: CaseTable, verdict: Sequence[Line] = ()) -> list[list[Lin
     return [summary_table(games), worst_cases(games), ending]
 
 
-def summary_json(games: CaseTable, by: str = BAND) -> dict[str, Any]:
+def summary_json(games: CaseTable, ways: Sequence[str] = (BAND,)) -> dict[str, Any]:
     """The means of a run, overall and by group. Pass it through `show_json`."""
+    names = {by: buckets([games], by).name for by in ways if len(games)}
     return {
         "measure": games.measure,
         "against": games.against,
         "summary": _means(games),
         "groups": [
-            {"label": group.label}
+            {"by": name or None, "label": group.label}
             | _means(group.games)
             | {"shrunk": relative.shrunk, "value_shrunk": games.sign * group.shrunk}
             | {"clean": group.clean, "clean_shrunk": group.clean_shrunk}
+            for by, name in names.items()
             for group, relative in zip(
                 groups(games, by), groups(games.under("relative"), by), strict=True
             )

@@ -6,12 +6,14 @@ the contest's measure, with a 95% interval. A failed case stays in the mean, as 
   ahc022 compare              the last two runs
   ahc022 compare A            A with the latest run
   ahc022 compare best latest
+  ahc022 compare A B --split  which run to use on which cases
 """
 
 import argparse
+from functools import partial
 
-from ahc022.cli.options import add_index_options, add_where_option, bench_from
-from ahc022.tester.analysis.groups import BAND, buckets
+from ahc022.cli.options import add_by_option, add_index_options, add_where_option, bench_from
+from ahc022.tester.analysis.groups import BAND
 from ahc022.tester.views import comparison as view
 from ahc022.tester.views.text import show, show_json
 
@@ -20,11 +22,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("a", nargs="?", metavar="A", help="the baseline (default: the run before the latest)")
     add("b", nargs="?", metavar="B", default="latest", help="the challenger (default: latest)")
+    add_by_option(parser, "group by this feature or formula; A,B gives a two-way table")
     add(
-        "--by",
-        default=BAND,
-        metavar="FEATURE",
-        help="group by this feature or formula; two with a comma between give a two-way table",
+        "--split",
+        action="store_true",
+        help="find the feature and the threshold at which switching between the runs gains most",
     )
     add_where_option(parser)
     add_index_options(parser)
@@ -32,14 +34,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     comparison = bench_from(args).compare(args.a, args.b, args.where, args.measure, args.against)
+    ways = [comparison.buckets(by) for by in dict.fromkeys(args.by or [BAND])]
     if args.json:
-        show_json(view.comparison_json(comparison, args.by))
+        split = {"split": view.split_json(comparison)} if args.split else {}
+        show_json(view.comparison_json(comparison, ways) | split)
         return 0
-    found, gaps = buckets([comparison.b], args.by), comparison.gaps(args.by)
     show(
         view.introduction(comparison),
-        view.gap_table(comparison, found, gaps),
+        *map(partial(view.gap_table, comparison), ways, comparison.gaps(*ways)),
         view.extremes(comparison),
-        view.conclusion(comparison, found, gaps),
+        view.conclusion(comparison, ways),
+        view.split_advice(comparison) if args.split else [],
     )
     return 0

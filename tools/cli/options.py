@@ -61,6 +61,12 @@ def add_where_option(parser: argparse.ArgumentParser, when: str = "") -> None:
     )
 
 
+def add_by_option(parser: argparse.ArgumentParser, words: str) -> None:
+    parser.add_argument(
+        "--by", action="append", default=[], metavar="COLUMN", help=f"{words}; may be repeated"
+    )
+
+
 def add_threshold_option(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument(
         "--threshold",

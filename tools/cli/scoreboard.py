@@ -13,11 +13,10 @@ from typing import Any
 import numpy as np
 
 from ahc022.cli.common import positive_integer
-from ahc022.cli.options import add_index_options, add_where_option, index_from
+from ahc022.cli.options import add_by_option, add_index_options, add_where_option, index_from
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import CaseTable, filtered
 from ahc022.tester.analysis.comparison import apart_note
-from ahc022.tester.analysis.groups import BAND
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.analysis.seed_table import seed_table
 from ahc022.tester.store.run import Run
@@ -37,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="best first (the default), newest first, or by name",
     )
     add("-n", "--limit", type=positive_integer, metavar="N", help="only the first N runs")
-    add("--by", default=BAND, metavar="FEATURE", help="make the bands of this feature or formula")
+    add_by_option(parser, "make the bands of this feature or formula")
     add("--cases", action="store_true", help="a table of cases by runs, with each best marked")
     add_where_option(parser, "with --cases: ")
     add_index_options(parser)
@@ -54,7 +53,7 @@ def main(args: argparse.Namespace) -> int:
         if not (shown := _shown(problem_runs, named, args)):
             continue
         if args.json:
-            document["runs"] += map(Scoreboard(problem_runs, args.by).json, shown)
+            document["runs"] += map(Scoreboard(problem_runs, *args.by).json, shown)
         if args.cases:
             found = seed_table(_matching(shown, args.where))
             if args.json:
@@ -62,7 +61,7 @@ def main(args: argparse.Namespace) -> int:
             else:
                 blocks.append(seed_lines(found) + _left_out(problem_runs, shown))
         elif not args.json:
-            blocks.append(Scoreboard(problem_runs, args.by).lines(shown))
+            blocks.append(Scoreboard(problem_runs, *args.by).lines(shown))
     if args.json:
         show_json(document)
     elif blocks:

@@ -18,7 +18,13 @@ import sys
 from pathlib import Path
 
 from ahc022.cli.common import positive_integer
-from ahc022.cli.options import add_force_option, add_index_options, add_where_option, index_from
+from ahc022.cli.options import (
+    add_by_option,
+    add_force_option,
+    add_index_options,
+    add_where_option,
+    index_from,
+)
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import CaseTable, filtered
 from ahc022.tester.analysis.groups import BAND
@@ -39,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default="latest",
         help="a run's name, best, pinned, or latest (the default)",
     )
-    add("--by", metavar="COLUMN", help="group by this column, by band, or by two with a comma")
+    add_by_option(parser, "group by this column, or by band; A,B gives a two-way table")
     add_where_option(parser)
     add("--seed", type=int, metavar="K", help="only this case, with its output and stderr")
     add(
@@ -77,7 +83,8 @@ def main(args: argparse.Namespace) -> int:
             show(prose(done))
             return 0
     games = _chosen(run_index, args)
-    by = args.by or (bands.feature if (bands := games.run.problem.bands) else BAND)
+    bands = games.run.problem.bands
+    ways = list(dict.fromkeys(args.by)) or [bands.feature if bands else BAND]
     if args.json and (args.raw or args.csv or args.export):
         raise UserError("--json does not go with another format")
     if args.raw:
@@ -91,7 +98,7 @@ def main(args: argparse.Namespace) -> int:
         write_files(games, args.export, args.force)
         print(f"Wrote {counted(len(games), 'case')} to in/, out/ and err/ in {args.export}")
     elif args.json:
-        figures = summary.summary_json(games, by) | {"cases": case_rows(games)}
+        figures = summary.summary_json(games, ways) | {"cases": case_rows(games)}
         show_json(
             {"name": games.run.name}
             | games.run.info.to_json()
@@ -99,7 +106,7 @@ def main(args: argparse.Namespace) -> int:
             | {"verdict": games.run.verdict or None}
         )
     else:
-        _print_tables(games, by, args)
+        _print_tables(games, ways, args)
     return 0
 
 
@@ -140,7 +147,7 @@ def _print_raw(games: CaseTable, args: argparse.Namespace) -> None:
         sys.stdout.buffer.write(run.output(row) if args.raw == "output" else run.stderr(row))
 
 
-def _print_tables(games: CaseTable, by: str, args: argparse.Namespace) -> None:
+def _print_tables(games: CaseTable, ways: list[str], args: argparse.Namespace) -> None:
     breakdown = games.run.problem.costs
     top = summary.headline(games), about(games.run)
     if not len(games):
@@ -148,7 +155,7 @@ def _print_tables(games: CaseTable, by: str, args: argparse.Namespace) -> None:
     elif args.costs:
         if not breakdown:
             raise UserError(f"problem {games.run.problem.name} has no cost table")
-        show(summary.cost_table(games, breakdown, by))
+        show(*(summary.cost_table(games, breakdown, by) for by in ways))
     elif args.cases or args.sort or args.reverse:
         show(case_table(games, list(games.data_names)))
     elif args.worst:
@@ -156,5 +163,6 @@ def _print_tables(games: CaseTable, by: str, args: argparse.Namespace) -> None:
     elif args.seed is not None:
         show(*(block for k in range(len(games)) for block in one_case(games.take([k]))))
     else:
-        costs = summary.cost_table(games, breakdown, by) if breakdown and not args.by else []
-        show(*top, summary.group_table(games, by), costs, summary.worst_cases(games))
+        costs = summary.cost_table(games, breakdown, ways[0]) if breakdown and not args.by else []
+        tables = (summary.group_table(games, by) for by in ways)
+        show(*top, *tables, costs, summary.worst_cases(games))

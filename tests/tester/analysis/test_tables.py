@@ -22,13 +22,13 @@ def three(results):
 def test_the_table_of_cases_by_runs_marks_each_best(three):
     rows = [line.split() for line in three.text("list", "a", "b", "c", "--cases").splitlines()]
     assert rows[:5] == [
-        ["seed", "M", "N", "a", "b", "c"],
-        ["0", "5", "10", "10*", "10*", "-"],
-        ["1", "5", "11", "20", "25", "15*"],
-        ["2", "5", "12", "RE", "30*", "40"],
-        ["3", "5", "13", "RE", "RE", "-"],
+        ["seed", "N", "a", "b", "c"],
+        ["0", "10", "10*", "10*", "-"],
+        ["1", "11", "20", "25", "15*"],
+        ["2", "12", "RE", "30*", "40"],
+        ["3", "13", "RE", "RE", "-"],
     ]
-    assert "best stored 0 5 10 10* 10 1 5 11 20 15 " in three.words("list", "a", "--cases")
+    assert "best stored 0 10 10* 10 1 11 20 15 " in three.words("list", "a", "--cases")
     cases = three.json("list", "--cases", "--where", "status!=AC")["cases"]
     assert [(case["seed"], case["scores"], case["best_runs"]) for case in cases] == [
         (2, {"a": None, "b": 30, "c": 40}, ["b"]),

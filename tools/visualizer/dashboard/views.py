@@ -8,15 +8,17 @@ from typing import Any
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import Against, CaseTable
 from ahc022.tester.analysis.comparison import apart_note, compare, share_cases
-from ahc022.tester.analysis.groups import BAND, main_feature
+from ahc022.tester.analysis.groups import main_feature
 from ahc022.tester.analysis.run_index import ProblemRuns, RunIndex
 from ahc022.tester.core.problem import MEASURES, Measure
 from ahc022.tester.stats.paired import mean_interval
 from ahc022.tester.views.about import local_time, run_note
+from ahc022.tester.views.cases import title
 from ahc022.tester.views.scoreboard import Scoreboard
 from ahc022.tester.views.text import counted
 from ahc022.tester.views.values import decimals_for, margin_cell, signed_cell, value_cell
 from ahc022.visualizer.dashboard.results import Folders, ReadStore
+from ahc022.visualizer.dashboard.scatter import plottable, scatter
 from ahc022.visualizer.dashboard.source import source_cards
 from ahc022.visualizer.report import ratings, scores, weakness
 from ahc022.visualizer.report.cards import Card, Fact, Section, link, run_link
@@ -26,6 +28,7 @@ VIEWS = {
     "board": "Scoreboard",
     "run": "Cases",
     "seeds": "Seeds",
+    "scatter": "Scatter",
     "source": "Source",
     "ratings": "Ratings",
     "study": "Studies",
@@ -69,7 +72,7 @@ class Views:
         self._choose_measure(groups[0])
         sections: list[Section] = []
         for runs in groups:
-            board, latest = Scoreboard(runs, BAND), runs.tables[-1]
+            board, latest = Scoreboard(runs), runs.tables[-1]
             playing = [
                 games.run.name
                 for games in runs.tables
@@ -97,7 +100,7 @@ class Views:
 
     def _run(self) -> list[Section]:
         games, beside = self._pair()
-        tables, board = [games, *([beside] if beside else [])], Scoreboard(self._runs, BAND)
+        tables, board = [games, *([beside] if beside else [])], Scoreboard(self._runs)
         feature, maps = main_feature(tables), weakness.maps(games)
         top = [Card("Figures", facts=_run_facts(games, beside))]
         top += [scores.by_band(board, tables), *maps[:1]] if feature else []
@@ -114,8 +117,20 @@ class Views:
         others = [other for other in self._runs.tables[::-1] if other.run not in shown]
         if count := COLUMNS.get(chosen, COLUMNS[""]):
             others = others[: count - len(shown)]
-        charts = scores.difference(Scoreboard(self._runs, BAND), beside, games, 0) if beside else []
+        charts = scores.difference(Scoreboard(self._runs), beside, games, 0) if beside else []
         return [Section("", [seeds_card(games, beside, others), *charts])]
+
+    def _scatter(self) -> list[Section]:
+        games, beside = self._pair()
+        if not (names := plottable(games)):
+            return [Section("", [Card("Scatter", "No column varies in this run.")])]
+        usual = {"x": main_feature([games]), "y": "relative" if "relative" in names else "score"}
+        chosen = []
+        for key, label in (("x", "Across"), ("y", "Up")):
+            wanted = (self.keys.get(key), usual[key], names[0])
+            chosen.append(next(name for name in wanted if name and name in names))
+            self.menus[key] = label, {n: title(games.run.problem, n) for n in names}, chosen[-1]
+        return [Section("", [scatter([games, *([beside] if beside else [])], *chosen)])]
 
     def _source(self) -> list[Section]:
         games, beside = self._pair(measured=False)

@@ -39,7 +39,7 @@ def label_columns(examples: Sequence[Example]) -> list[CaseColumn]:
     records = [games.run.cases[games.rows[row]] for games, row in examples]
     seeds = [str(record["seed"]) for record in records]  # JavaScript's numbers cannot hold 64 bits
     columns = [CaseColumn("seed", seeds)]
-    for name in examples[0][0].run.problem.features if examples else ():
+    for name in examples[0][0].shown_features if examples else ():
         values = [record[name] if name in record.dtype.fields else None for record in records]
         columns.append(CaseColumn(name, values, feature=name))
     return columns

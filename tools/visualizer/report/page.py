@@ -13,7 +13,7 @@ from plotly.offline import get_plotlyjs
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.comparison import require_same_judging
-from ahc022.tester.analysis.groups import BAND, main_feature
+from ahc022.tester.analysis.groups import main_feature
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.store.run import Run
 from ahc022.tester.views.scoreboard import Scoreboard
@@ -42,7 +42,7 @@ def tables_of(problem_runs: ProblemRuns, runs: Sequence[Run]) -> list[CaseTable]
 
 
 def run_sections(problem_runs: ProblemRuns, tables: Sequence[CaseTable]) -> list[Section]:
-    board = Scoreboard(problem_runs, BAND)
+    board = Scoreboard(problem_runs)
     overview = [scores.scoreboard(board, tables, links=len(tables) <= CHARTED)]
     if len(tables) > CHARTED:
         overview[0].note += f" The charts show the first {CHARTED} runs; all are rated."

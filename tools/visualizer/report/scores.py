@@ -7,7 +7,7 @@ import numpy as np
 
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.comparison import compare, share_cases
-from ahc022.tester.analysis.groups import Buckets, buckets, groups
+from ahc022.tester.analysis.groups import buckets, groups
 from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.views.about import command_text, local_time, params_text, verdict_text
@@ -230,7 +230,8 @@ def difference(
     if feature:
         used, bucket = np.unique(bands.bucket[paired.b.entries], return_inverse=True)
         labels = [bands.labels[k] for k in used]
-        gaps += paired.gaps_in(Buckets(feature, labels, bucket, bands.position[used]))
+        shared = bands._replace(labels=labels, bucket=bucket, position=bands.position[used])
+        gaps += paired.gaps(shared)[0]
         ranges += np.array(band_ranges(board))[used].tolist()
     found = [gap.difference.signed(sign) for gap in gaps]
     hover = [

@@ -6,7 +6,7 @@ import { onThemeChange } from "./dom.js";
 import { morph } from "./morph.js";
 import { dialog, frame, parts } from "./viewer.js";
 
-const SERVER_KEYS = ["view", "run", "beside", "measure", "columns", "study"];
+const SERVER_KEYS = ["view", "run", "beside", "measure", "columns", "study", "x", "y"];
 const POLL_MS = 1000;
 const REST = 5; // after an update, rest this many times as long: solvers need the cores
 

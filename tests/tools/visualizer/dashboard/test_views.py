@@ -139,3 +139,21 @@ def test_a_run_and_a_study_are_followed_as_they_go(visit, toy, serve, add_old_st
     search.add_trial(search.trials[1])
     expect(dots).to_have_count(8)
     expect(page.locator(".verdict")).to_contain_text("No verdict yet, after 9 trials")
+
+
+def test_a_scatter_of_any_two_columns_that_vary(visit, serve, toy):
+    settings = toy.folder / "ahc022.toml"
+    settings.write_text(settings.read_text() + '[features]\nE = { command = "sh e.sh" }\nZ = "0"\n')
+    (toy.folder / "e.sh").write_text("read n k; echo $((n * n))")
+    toy.run("old", [None, 50, 50, 50])
+    toy.run("new", [10, 20, 30, 40], more=lambda seed: {"data": {"<b>steps": 7 * seed, "a": "x"}})
+    page = visit(f"{serve(toy.folder)}?view=scatter&x=E&y=score")
+    options = page.locator("[name=x] option").all_inner_texts()
+    assert options == ["seed", "N", "K", "E", "score", "<b>steps"]
+    expect(page.locator(".point")).to_have_count(7)
+    page.locator("[name=y]").select_option("<b>steps")
+    expect(page.get_by_text("for lack of a value: 4 cases of old")).to_be_visible()
+    (toy.folder / "e.sh").write_text("read n k; echo $((-n))")
+    page.wait_for_function("document.querySelector('[data-figure]')?._fullData?.[0].x[2] === -12")
+    click_point(page, "steps against E", -12, 14)
+    expect(picture(page)).to_have_text("12 0 / 30")

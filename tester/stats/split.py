@@ -1,0 +1,64 @@
+"""Would it pay to use one solver up to a threshold of some feature, and the other above it?
+
+d: B's value less A's, on each case.  x: a row for each feature, with a column for each case.
+
+The rule that gains most on some cases is flattered by their luck. So its gain is cross-validated:
+each case is played by a rule that was chosen without it. The gain is counted from the solver that
+is better alone on all the cases.
+"""
+
+from decimal import ROUND_FLOOR, Context
+from typing import NamedTuple
+
+import numpy as np
+
+from ahc022.tester.stats import Bools, Floats
+from ahc022.tester.stats.paired import Interval, mean_interval
+
+FOLDS, REPEATS = 10, 5
+
+
+class Threshold(NamedTuple):
+    """feature: its row in x. b_below: B plays the cases up to `value`, and A the others."""
+
+    feature: int
+    value: float
+    b_below: bool
+    gain: Interval
+
+
+def best_threshold(x: Floats, d: Floats) -> Threshold | None:
+    """None if no feature varies. A case whose feature is NaN counts as above any threshold."""
+    order = np.argsort(x, axis=1, kind="stable")
+    ordered, place = np.take_along_axis(x, order, 1), np.argsort(order, axis=1)
+    features, ends = np.nonzero(ordered[:, :-1] < ordered[:, 1:])
+    if not len(ends):
+        return None
+
+    def fitted(used: Floats) -> tuple[int, int, bool]:
+        """B below gains S over A alone, and B above gains Σd − S, where S is the sum below."""
+        lead = np.cumsum(used[order], axis=1)[features, ends] - used.sum() / 2
+        best = np.argmax(np.abs(lead))
+        return int(features[best]), int(ends[best]), bool(lead[best] > 0)
+
+    def plays_b(feature: int, end: int, b_below: bool) -> Bools:
+        return (place[feature] <= end) == b_below
+
+    rng, gains = np.random.default_rng(0), np.zeros((REPEATS, len(d)))
+    for gain in gains:
+        fold = rng.permutation(len(d)) % FOLDS
+        for held in (fold == k for k in range(FOLDS)):
+            gain[held] = (d * plays_b(*fitted(d * ~held)))[held]
+    # Repeats steady the interval, but do not narrow it, as they are of the same cases.
+    intervals = [mean_interval(gain - d * (d.sum() > 0)) for gain in gains]
+    mean, low, high, _, deviation = np.mean(intervals, axis=0).tolist()
+    feature, end, b_below = fitted(d)
+    value = _between(*ordered[feature, end : end + 2].tolist())
+    return Threshold(feature, value, b_below, Interval(mean, low, high, len(d), deviation))
+
+
+def _between(low: float, high: float) -> float:
+    """A number with few digits, from `low` up to the middle of the gap."""
+    middle = str((low + high) / 2)
+    short = (float(Context(digits, ROUND_FLOOR).create_decimal(middle)) for digits in range(1, 18))
+    return next((value for value in short if low <= value < high), low)

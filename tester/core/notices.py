@@ -17,8 +17,13 @@ log = logging.getLogger("ahc022")
 log.addHandler(logging.NullHandler())
 
 
-def run_build_step(words: Sequence[str], folder: Path, env: Mapping[str, str], name: str) -> None:
-    """Run a build, and log what it prints. If it fails, the error has that as a note."""
+def run_build_step(
+    words: Sequence[str], folder: Path, env: Mapping[str, str], name: str, quiet: bool = False
+) -> None:
+    """Run a build, and log what it prints. If it fails, the error has that as a note.
+
+    quiet: log it only if the build fails.
+    """
     # A compiler colours its messages only for a terminal.
     ours, theirs = os.openpty() if os.isatty(2) else os.pipe()
     lines = []
@@ -27,7 +32,8 @@ def run_build_step(words: Sequence[str], folder: Path, env: Mapping[str, str], n
         with suppress(OSError), os.fdopen(ours, errors="replace") as output:
             for line in output:
                 lines.append(line)
-                log.info(line.rstrip("\n"))
+                if not quiet:
+                    log.info(line.rstrip("\n"))
 
     listener = threading.Thread(target=listen, daemon=True)
     listener.start()
@@ -37,6 +43,8 @@ def run_build_step(words: Sequence[str], folder: Path, env: Mapping[str, str], n
         os.close(theirs)
         listener.join(1)  # a compiler's server may keep the output open
     if code:
+        if quiet:
+            log.info("".join(lines).rstrip("\n"))
         error = UserError(f"{name} failed with exit code {code}, so nothing was run")
         error.add_note("".join(lines))
         raise error

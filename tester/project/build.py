@@ -92,16 +92,19 @@ class Build:
 
     def run(self) -> None:
         last, stamps = self._last, self._stamps()
-        for name, stamp in stamps.items():
-            is_users = Path(name) in self._before or name.endswith(".rs")
-            if is_users and stamp != last.stamps.get(name):
-                _make_new(Path(name), last.time)
+        changed = [name for name, stamp in stamps.items() if stamp != last.stamps.get(name)]
+        sources = [
+            path for path in map(Path, changed) if path in self._before or path.suffix == ".rs"
+        ]
+        for path in sources:
+            _make_new(path, last.time)
         is_same = (self._recipe, stamps) == (last.recipe, last.stamps)
         if self.command and is_same and last.headers:
             log.info("The build is up to date.")
         elif self.command:
             log.info(f"Building: {self.command}")
-            self._run_command(force=not is_same)
+            # Cargo would repeat the warnings of the last build.
+            self._run_command(force=not is_same, quiet=self._recipe == last.recipe and not sources)
 
     def edited(self, snapshot: Snapshot) -> set[Path]:
         """The source files that were saved during the build. If there are none, it is recorded."""
@@ -119,13 +122,14 @@ class Build:
             _make_new(path, time.time_ns())
         return edited
 
-    def _run_command(self, force: bool) -> None:
+    def _run_command(self, force: bool, quiet: bool) -> None:
         with TemporaryDirectory() as scratch:
             (listing := Path(scratch, "headers")).touch()
             began, env = listing.stat().st_ctime_ns, {**self.env, HEADER_LIST: str(listing)}
             if force:
                 env["MAKEFLAGS"] = f"{env.get('MAKEFLAGS', '')} --always-make"
-            run_build_step(startable(in_shell(self.command)), self.project.home, env, "the build")
+            words = startable(in_shell(self.command))
+            run_build_step(words, self.project.home, env, "the build", quiet)
             headers = [self._folder / name for name in _prerequisites(listing)]
         # A header that is not found was named from another folder, and may be anywhere.
         are_known = all(path.exists() and path.stat().st_ctime_ns <= began for path in headers)

@@ -20,6 +20,8 @@ from ahc022.tester.core.notices import run_build_step
 from ahc022.tester.project.files import absolute
 
 RELEASED = re.compile(r"(.*/|)target/release/([\w-]+)")
+# Contests may share one target folder, and every kit has a program named `vis`.
+IN_OWN_TARGET = ("--release", "--target-dir", "target")
 RUNNER = "import json, os, sys; json.dump([sys.argv[2:], dict(os.environ)], open(sys.argv[1], 'w'))"
 # What Cargo, rustup and the runner set for themselves. The rest is from the user's [env] table.
 NOT_THE_USERS = re.compile(
@@ -83,7 +85,7 @@ def _ask_cargo(
         runner = json.dumps([sys.executable, "-IS", "-c", RUNNER, str(report)], ensure_ascii=False)
         option = ["--config", f"target.'cfg(all())'.runner = {runner}"]
         asked = [*words[start : verb + 1], *option, *words[verb + 1 :]]
-        run_build_step(asked, folder, env, f"`{shlex.join(words[start:])}`")
+        run_build_step(asked, folder, env, f"`{shlex.join(words[start:])}`", quiet=True)
         if not report.exists():
             raise UserError(
                 "Cargo has a runner set, so give the program's path in place of `cargo run`"
@@ -101,9 +103,7 @@ def _ask_cargo(
 def _build_missing(words: Sequence[str], folder: Path, env: Mapping[str, str]) -> None:
     """A program in a package's `target/release` that is not there yet is built."""
     for found in filter(None, map(RELEASED.fullmatch, words)):
-        package, build = (
-            absolute(folder, found[1]),
-            ["cargo", "build", "--release", "--bin", found[2]],
-        )
+        package = absolute(folder, found[1])
+        build = ["cargo", "build", *IN_OWN_TARGET, "--bin", found[2]]
         if not os.path.lexists(folder / found[0]) and os.path.isfile(package / "Cargo.toml"):  # noqa: PTH113
             run_build_step(build, package, env, f"`{shlex.join(build)}`")

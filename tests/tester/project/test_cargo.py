@@ -114,3 +114,16 @@ def test_the_commands_of_an_official_readme_play(desk, here, copy_example):
         scores.append(json.loads(out)["cases"][0]["score"])
     assert scores[0] != scores[1]
     assert not (desk.folder / "tools/in").exists()
+
+
+def test_warnings_are_shown_only_after_a_change(toy, here):
+    lines = 'build = "cargo build"\ncommand = "target/debug/mine"'
+    unused = "fn spare() {}\n" + PRINT.format(4)
+    settings = f"{lines}\n{Path('ahc022.toml').read_text()}"
+    toy({"Cargo.toml": PACKAGE.format("mine"), "src/main.rs": unused, "ahc022.toml": settings})
+    assert "never used" in here("run")[2]
+    toy({"notes.txt": "no source"})
+    assert "never used" not in here("run")[2]
+    assert "never used" not in here("run", "--no-build", "--", "cargo", "run")[2]
+    toy({"src/main.rs": unused + "broken"})
+    assert "broken" in here("run", "--no-build", "--", "cargo", "run")[2]

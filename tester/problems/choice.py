@@ -69,7 +69,7 @@ def is_of_another_contest(kit: Kit) -> bool:
         return False
     library = kit.library()
     in_use = library.strip() or (kit.folder / "seeds.txt").exists() or any(map(kit.ready, PROGRAMS))
-    return bool(in_use) and not re.search(r"(?i)measurement[ _]cost", library)
+    return bool(in_use) and not re.search(r"(?i)measure(ment)?[ _]cost", library)
 
 
 def _external(settings: Settings, keys: ProblemKeys, results: Path) -> Problem:

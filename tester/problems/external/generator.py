@@ -1,7 +1,8 @@
 """Another contest's cases by seed: its input files where it has them, and else its generator's.
 
 The generator runs in a private copy of the project, whose folders of inputs are empty. Every
-official `gen`, old or new, reads a seed list and writes `in/0000.txt` and so on, numbered by line.
+official `gen` reads a seed list and writes `in/0000.txt` and so on, numbered by line. The oldest
+reads that list on stdin, so it is given both ways.
 """
 
 import os
@@ -28,7 +29,7 @@ from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Project
 from ahc022.tester.core.text import as_judge_gives, decode, read_bytes, read_text
 from ahc022.tester.play.selection import numbered_files
-from ahc022.tester.process.stderr import last_lines
+from ahc022.tester.process.stderr import crash_reason, last_lines
 from ahc022.tester.project.cargo import find_cargo_run, without_cargo
 from ahc022.tester.project.files import ProjectFiles, absolute, named_code
 from ahc022.tester.project.sandbox import Sandbox, check_startable, program_in, scratch_folder
@@ -90,7 +91,7 @@ class GeneratorProgram:
 
     def says(self, seeds: Sequence[int], options: Sequence[str]) -> str:
         """What it prints while it makes these cases."""
-        return decode(self._run(self._listed(seeds, options)).stdout)
+        return decode(self._run_on_list(seeds, options))
 
     @cached_property
     def options(self) -> dict[str, str]:
@@ -99,12 +100,37 @@ class GeneratorProgram:
         found = OPTION.finditer(decode(done.stdout + done.stderr))
         return {option[1]: option[0] for option in found if option[1] not in ("h", "help")}
 
+    @cached_property
+    def files(self) -> Mapping[int, Path]:
+        """The input files by seed. They do not stand for a generator that is given options."""
+        folder = self.inputs
+        if folder is None or self.has_options or not any(folder.glob("[!.]*")):
+            return {}
+        numbered = numbered_files(folder, by_number=True)
+        listed = self._listed(folder.parent / "seeds.txt", numbered)
+        others = {number: path for number, path in numbered.items() if number not in listed}
+        return others | {seed: numbered[line] for line, seed in listed.items()}
+
+    def _listed(self, seed_list: Path, numbered: Mapping[int, Path]) -> dict[int, int]:
+        """The seed of each file by its line in the kit's list, if that list made the files."""
+        with suppress(OSError, UserError):  # there is no list, or it is not of plain seeds
+            seeds = parse_list(read_text(seed_list), str(seed_list), None)
+            listed = {line: seed for line, (seed, _) in enumerate(seeds) if line in numbered}
+            lines = [line for line, seed in listed.items() if line != seed]
+            texts = self.texts([listed[line] for line in lines]) if lines else []
+            return {
+                line: listed[line]
+                for line, text in zip(lines, texts, strict=True)
+                if content_key(text) == content_key(as_judge_gives(read_bytes(numbered[line])))
+            }
+        return {}
+
     def _printed(self, seeds: Sequence[int], options: Sequence[str]) -> list[bytes]:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return list(pool.map(lambda seed: self._run(options, seed).stdout, seeds))
 
     def _written(self, seeds: Sequence[int], options: Sequence[str]) -> list[bytes]:
-        self._run(self._listed(seeds, options))
+        self._run_on_list(seeds, options)
         names = [f"{line:04}.txt" for line in range(len(seeds))]
         for folder in self._copy.outputs:
             if {path.name for path in folder.glob("*.txt")} == set(names):
@@ -114,24 +140,23 @@ class GeneratorProgram:
             "and so on. If it prints the input of one seed, put {SEED} in `generator`"
         )
 
-    def _listed(self, seeds: Sequence[int], options: Sequence[str]) -> list[str]:
-        """Its arguments for these seeds. Earlier files are cleared away."""
+    def _run_on_list(self, seeds: Sequence[int], options: Sequence[str]) -> bytes:
+        """What it prints. Earlier files are cleared away."""
         for path in [path for folder in self._copy.outputs for path in folder.glob("*.txt")]:
             path.unlink(missing_ok=True)
-        self._copy.seed_list.write_text("".join(f"{seed}\n" for seed in seeds))
-        return [str(self._copy.seed_list), *options]
+        self._copy.seed_list.write_bytes(listed := b"".join(b"%d\n" % seed for seed in seeds))
+        return self._run([str(self._copy.seed_list), *options], stdin=listed).stdout
 
     def _run(
-        self, arguments: Sequence[str], seed: int = 0, check: bool = True
+        self, arguments: Sequence[str], seed: int = 0, check: bool = True, stdin: bytes = b""
     ) -> subprocess.CompletedProcess[bytes]:
         words, cwd, env = self._copy.program
         words = [*filled(words, seed_marks(seed)), *arguments]
-        done = subprocess.run(
-            words, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True
-        )
+        done = subprocess.run(words, cwd=cwd, env=env, input=stdin, capture_output=True)
         if check and done.returncode:
-            said = last_lines(done.stderr or done.stdout, 4)
-            raise UserError(f"the generator failed with exit code {done.returncode}{said}")
+            said = done.stderr or done.stdout
+            reason = crash_reason(said) if b"panicked" in said else last_lines(said, 4)
+            raise UserError(f"the generator failed with exit code {done.returncode}{reason}")
         return done
 
     @cached_property
@@ -190,30 +215,9 @@ class KitGenerator(Generator):
                     f"{where}: the generator has no option for {name}{has}; --only picks by it"
                 )
 
-    @cached_property
+    @property
     def files(self) -> Mapping[int, Path]:
-        """They were made with no options, so they do not stand for a generator that has some."""
-        folder = self.program.inputs
-        if folder is None or self.program.has_options or not any(folder.glob("[!.]*")):
-            return {}
-        numbered = numbered_files(folder, by_number=True)
-        listed = self._listed(folder.parent / "seeds.txt", numbered)
-        others = {number: path for number, path in numbered.items() if number not in listed}
-        return others | {seed: numbered[line] for line, seed in listed.items()}
-
-    def _listed(self, seed_list: Path, numbered: Mapping[int, Path]) -> dict[int, int]:
-        """The seed of each file by its line in the kit's list, if that list made the files."""
-        with suppress(OSError, UserError):  # there is no list, or it is not of plain seeds
-            seeds = parse_list(read_text(seed_list), str(seed_list), None)
-            listed = {line: seed for line, (seed, _) in enumerate(seeds) if line in numbered}
-            lines = [line for line, seed in listed.items() if line != seed]
-            texts = self.program.texts([listed[line] for line in lines]) if lines else []
-            return {
-                line: listed[line]
-                for line, text in zip(lines, texts, strict=True)
-                if content_key(text) == content_key(as_judge_gives(read_bytes(numbered[line])))
-            }
-        return {}
+        return self.program.files
 
     def _arguments(self, fixed: Mapping[str, float]) -> list[str]:
         self.check(fixed, "--fix")

@@ -121,3 +121,18 @@ def test_tune_is_not_limited_to_the_kits_inputs(user, make_kit):
     code, said = user.call(*words.split())
     assert code == 0, said
     assert json.loads(said.splitlines()[0])["games"] >= 6
+
+
+def test_a_generator_that_reads_its_seeds_on_stdin(user, make_kit):
+    make_kit(user.folder)
+    user.write("gen.sh", "mkdir -p in; k=0; while read s; do echo $s > in/000$k.txt; k=1; done")
+    settle(user, "sh gen.sh")
+    assert user.scores("--seeds", "150,160") == {150: 149, 160: 159}
+
+
+def test_a_generators_panic_is_shown_and_not_its_backtrace(user, make_kit):
+    make_kit(user.folder)
+    trace = "thread 'main' panicked at gen.rs:3:9:\nno folder\nstack backtrace:\n" + " 0: f\n" * 9
+    user.write("gen.sh", f'echo "{trace}" >&2; exit 101')
+    settle(user, "sh gen.sh")
+    assert "gen.rs:3:9: no folder" in user.call("run", "--seeds", 9)[1]

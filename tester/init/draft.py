@@ -34,11 +34,15 @@ ORDER = (
 
 @dataclass
 class Draft:
-    """`problem` is empty for AHC022. `notes` are for the user to read."""
+    """`problem` is empty for AHC022. `notes` are for the user to read.
+
+    numbers: those of the input files to play, if not all of them.
+    """
 
     keys: dict[str, Any] = field(default_factory=dict)
     problem: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    numbers: range = range(0)
 
     def lines(self) -> str:
         """Only what is set."""

@@ -11,10 +11,10 @@ from ahc022.tester.problems.external.generator import GeneratorProgram
 from ahc022.tester.settings import TAKEN
 
 MOST = 12
-SAMPLE = 10
+SAMPLE = 8
 # The start of the code that writes an input, up to the arguments of its first line.
 WRITER = re.compile(
-    r"Display\s+for\s+Input\b(?P<before>.*?)"
+    r"Display\s+for\s+\w*Input\b(?P<before>.*?)"
     r'write(?:ln)?!\s*\(\s*\w+\s*,\s*"(?P<format>[^"]*)"(?P<values>[^;]*)',
     re.DOTALL,
 )
@@ -23,31 +23,39 @@ READER = re.compile(
     r"fn\s+(?:parse|read)_input.*?input!\s*[{(]\s*from\s[^,]+,(?P<names>(?:[\w\s]+:\s*\w+\s*,?)*)",
     re.DOTALL,
 )
+# Other kits read one number to a line, and give it the problem's name for their error messages.
+LABELLED = re.compile(r"fn\s+(?:parse|read)_input.*?(?=\bfor\s+\w+\s+in\b|\n\})", re.DOTALL)
+LABEL = re.compile(r'\bread\(.*\.context\("([^"]*)"\)')
 
 
 def proposed(
     texts: Sequence[bytes], library: str, generator: GeneratorProgram | None
-) -> tuple[list[str], bool]:
-    """The names, and whether all of them are the kit's own."""
+) -> tuple[list[str], list[str]]:
+    """The names, and those of them that only stand in for a name which the kit does not tell."""
     heads = [_head(text) for text in texts]
     if len(widths := set(map(len, heads))) != 1 or not 0 < (width := widths.pop()) <= MOST:
-        return [], True
+        return [], []
     if (writer := WRITER.search(library)) and re.search(r"\b(for|while)\b", writer["before"]):
-        return [], True  # the first line is the first of many alike, and no heading
-    names = _in_source(writer, width) if writer else [""] * width
+        return [], []  # the first line is the first of many alike, and no heading
+    labels = LABEL.findall(code[0]) if (code := LABELLED.search(library)) else []
     read = re.findall(r"(\w+)\s*:", reader["names"]) if (reader := READER.search(library)) else []
-    if not all(names) and len(read) >= width:
-        names = read[:width]
+    sources = [labels, _in_writer(writer, width) if writer else [], read]
+    names = _first_of(sources, width)
     if generator and not all(names):
-        told = _in_verbose(generator, width)
-        names = [name or other for name, other in zip(names, told, strict=True)]
+        names = _first_of([names, _in_verbose(generator, width)], width)
     if not any(names) and len(heads) > 1 and all(head == heads[0] for head in heads):
-        return [], True
+        return [], []
     names = [name.upper() if len(name) == 1 else name for name in names]
     usable = [
         n if n.isidentifier() and n not in TAKEN and names.count(n) == 1 else "" for n in names
     ]
-    return [name or f"x{k}" for k, name in enumerate(usable, 1)], all(usable)
+    names = [name or f"x{k}" for k, name in enumerate(usable, 1)]
+    return names, [name for name in names if name not in usable]
+
+
+def _first_of(sources: Sequence[Sequence[str]], width: int) -> list[str]:
+    """For each position, the first name that a source has for it."""
+    return [next((s[k] for s in sources if s[k:] and s[k]), "") for k in range(width)]
 
 
 def _head(text: bytes) -> list[float]:
@@ -57,12 +65,13 @@ def _head(text: bytes) -> list[float]:
     return list(map(float, words)) if are_numbers else []
 
 
-def _in_source(writer: re.Match[str], width: int) -> list[str]:
-    """From `writeln!(f, "{} {}", self.N, self.items.len())`."""
+def _in_writer(writer: re.Match[str], width: int) -> list[str]:
+    """From `writeln!(f, "{} {}", self.N, self.M)`. `self.items.len()` gives no name."""
     values = iter(writer["values"].split(",")[1:])
     marks = re.findall(r"\{(\w*)[^}]*\}", writer["format"].partition("\\n")[0])
-    found = [re.search(r"(?:self\.)?([A-Za-z]\w*)", mark or next(values, "")) for mark in marks]
-    return [name[1] if name else "" for name in found] if len(found) == width else [""] * width
+    plain = r"\s*(?:self\.)?([A-Za-z]\w*)[\s)?]*"
+    found = [re.fullmatch(plain, mark or next(values, "")) for mark in marks]
+    return [name[1] if name else "" for name in found] if len(found) == width else []
 
 
 def _in_verbose(generator: GeneratorProgram, width: int) -> list[str]:
@@ -83,4 +92,4 @@ def _in_verbose(generator: GeneratorProgram, width: int) -> list[str]:
                 names.append(next((name for name in columns if columns[name] == values), ""))
                 columns.pop(names[-1], None)
             return names
-    return [""] * width
+    return []

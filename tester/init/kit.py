@@ -19,7 +19,7 @@ from ahc022.tester.play.selection import numbered_files
 from ahc022.tester.problems.external.generator import GeneratorProgram
 from ahc022.tester.problems.external.kit import PROGRAMS, Kit
 from ahc022.tester.process.supervisor import supervise
-from ahc022.tester.project.cargo import without_cargo
+from ahc022.tester.project.cargo import IN_OWN_TARGET, without_cargo
 
 JUDGES = ("tester", "scorer", "self_scored")
 
@@ -32,15 +32,32 @@ def complete(draft: Draft, kit: Kit | None, built: dict[str, Path]) -> None:
         keys["inputs"] = os.path.relpath(folder)
     generator = _generator(draft, built)
     texts = _examples(draft, generator)
+    if draft.numbers:
+        draft.keys["seeds"] = _seeds(draft.numbers, generator)
     if "vis" in built:
         keys["vis"] = command_of(built["vis"]) + " {in} {out}"
     if not any(key in keys for key in JUDGES):
         _choose_judge(draft, kit, built, texts[0])
     if kit and "vis" in keys and keys.get("scorer") == keys["vis"] and "score_pattern" not in keys:
         keys["score_pattern"] = score_pattern(kit, built["vis"], texts[0])
-    keys["features"], named = features.proposed(texts, kit.library() if kit else "", generator)
-    if not named:
-        draft.notes.append("Give the features named x1, x2 and so on their names in the problem.")
+    keys["features"], unnamed = features.proposed(texts, kit.library() if kit else "", generator)
+    if unnamed:
+        draft.notes.append(
+            f"`features` names the numbers on an input's first line. No name was found for "
+            f"{', '.join(unnamed)}: write there what the problem's page has."
+        )
+
+
+def _seeds(numbers: range, generator: GeneratorProgram | None) -> str | None:
+    """The seeds of the files with these numbers, which a kit gives by the lines of its list."""
+    seeds = list(numbers)
+    if generator and generator.inputs and generator.files:
+        seed_of = {path: seed for seed, path in generator.files.items()}
+        files = numbered_files(generator.inputs, by_number=True)
+        seeds = [seed_of.get(files.get(number, Path()), number) for number in numbers]
+        if seeds != list(numbers) and set(seeds) == generator.files.keys():
+            return None
+    return f"{numbers[0]}-{numbers[-1]}" if seeds == list(numbers) else ",".join(map(str, seeds))
 
 
 def _generator(draft: Draft, built: dict[str, Path]) -> GeneratorProgram | None:
@@ -52,7 +69,7 @@ def _generator(draft: Draft, built: dict[str, Path]) -> GeneratorProgram | None:
     try:
         generator.texts([0])
     except UserError as error:
-        draft.notes.append(f"{command} is left out, as {error}.")
+        draft.notes.append(f"{command} is left out, because {error}.")
         return None
     draft.problem["generator"] = command
     return generator
@@ -93,12 +110,12 @@ PATIENCE = Limits(seconds=20)
 
 
 def built_programs(kit: Kit) -> dict[str, Path]:
-    """The kit's programs by name. Those that are missing or out of date are built."""
+    """The kit's programs by name. Cargo builds those that are missing or out of date."""
     names = [name for name in PROGRAMS if kit.has(name)]
     if (source := kit.source("tester")) and PLAYS_A_BATCH.search(read_text(source)):
         names.remove("tester")
     found = {name: path for name in names if (path := kit.ready(name))}
-    stale = [name for name in names if name not in found or _is_stale(kit, found[name])]
+    stale = [name for name in names if name not in found or _is_cargos(kit, found[name])]
     if not stale:
         return found
     if not shutil.which("cargo"):
@@ -106,11 +123,12 @@ def built_programs(kit: Kit) -> dict[str, Path]:
             f"the contest's tools in {kit.folder} need Rust to be built: install it from "
             "https://rustup.rs, and run `ahc022 init` again"
         )
-    words = ["cargo", "build", "--release", *(f"--bin={name}" for name in stale)]
-    log.info(f"Building the contest's tools in {kit.folder}")
-    run_build_step(words, kit.folder, os.environ, f"`{shlex.join(words)}` in {kit.folder}")
+    words = ["cargo", "build", *IN_OWN_TARGET, *(f"--bin={name}" for name in stale)]
+    log.info(f"Building the contest's tools in {kit.folder}. The first time may take a minute.")
+    step = f"`{shlex.join(words)}` in {kit.folder}"
+    run_build_step(words, kit.folder, os.environ, step, quiet=True)
     for name in stale:
-        run = ["cargo", "run", "--release", "--bin", name]
+        run = ["cargo", "run", *IN_OWN_TARGET, "--bin", name]
         found[name] = kit.folder / without_cargo(run, kit.folder)[-1]
     return found
 
@@ -146,9 +164,7 @@ def _tried(program: Path, arguments: Sequence[str], example: bytes) -> tuple[str
         return decode(result.output + result.stderr), [path.name for path in Path(name).iterdir()]
 
 
-def _is_stale(kit: Kit, program: Path) -> bool:
-    """Whether Cargo built it before its source last changed, as when a contest mends its kit."""
-    if not program.with_suffix(".d").is_file():
-        return False
-    changed = [path.stat().st_ctime for path in kit.folder.glob("src/**/*.rs")]
-    return bool(shutil.which("cargo")) and max(changed, default=0) > program.stat().st_mtime
+def _is_cargos(kit: Kit, program: Path) -> bool:
+    """Whether Cargo built it, and so can tell if its source has changed since."""
+    has_source = kit.source(program.name) and program.with_suffix(".d").is_file()
+    return bool(has_source and shutil.which("cargo"))

@@ -1,140 +1,157 @@
-"""Finding the user's solver, and building it as AtCoder's judge does."""
+"""Finding the user's solver among the programs of a project.
+
+`init` plays the one that it finds, and a helper script may upload or delete things. So a program is
+taken without a question only if it looks like a solver, and no other one does as much.
+"""
 
 import json
 import os
 import re
-import shlex
 import subprocess
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.core.solver import Project
 from ahc022.tester.core.text import read_text
-from ahc022.tester.init.draft import path_word
 from ahc022.tester.problems.external.kit import PROGRAMS, Kit
+from ahc022.tester.project.files import SOURCE_SUFFIXES, ProjectFiles, inner_projects
 
-AS_JUDGE = "-O2 -DONLINE_JUDGE -DATCODER"
-CPP = f"g++ -std=gnu++20 {AS_JUDGE}{{library}} -o a.out {{source}}"
-BUILDS = {
-    **dict.fromkeys((".cpp", ".cc", ".cxx"), CPP),
-    ".c": f"gcc {AS_JUDGE} -o a.out {{source}} -lm",
-    ".rs": "rustc --edition 2021 -O -o a.out {source}",
-    ".go": "go build -o a.out {source}",
-    ".py": "",
-}
-USUAL_NAME = re.compile(r"(?i)main|sol(ve|ver|ution)?|(.*-)?a|answer|submi(t|ssion)")
-LIKELY_NAME = re.compile(r"(?i)(main|sol).*")
-TOOL_NAME = re.compile(r"(?i)gen(erator)?|vis|tester|scorer?|judge|setup|conftest|build")
-LAST_RANK = 9
-NOT_SOLVERS = ("target", "results", "build", "venv", "node_modules", "ac-library", "pahcer")
+USUAL_NAME = re.compile(r"(?i)main|program|sol(ve|ver|ution)?|(.*-)?a|ans(wer)?|ahc[0-9]+")
+BUNDLE_NAME = re.compile(r"(?i)submi(t|ssion)")  # often made from the real source
+TOOL_NAME = re.compile(r"(?i)gen(erator)?|vis(uali[sz]er)?|tester|scorer?|judge|setup|build")
+SIDE_NAME = re.compile(
+    r"(?i)(.*[\W_])?(old|bak|backup|archive|submissions|submitted|sample|example|template|test"
+    r"|bench(mark)?|script|tool|util|lib(rary)?|third|vendor|vis(uali[sz]er)?|runner|tuner|tester"
+    r"|gen(erator)?|judge)(e?s)?([\W_].*)?"
+)
+NOT_SOURCE = {"target", "build", "obj", "results", "ac-library", "atcoder", "__pycache__"}
+NOT_PROGRAMS = {".h", ".hh", ".hpp", ".inc", ".sh", ".bash", ".awk", ".d", ".js", ".mjs", ".ts"}
+COMPILED = {".c", ".cc", ".cpp", ".cxx", ".go", ".java", ".rs"}
+HAS_MAIN = re.compile(r"\bmain\s*\(")
+READS_INPUT = re.compile(
+    r"(?i)\bstdin\b|\binput\s*\(\s*\)|\binput!|open\(0|\bcin\b|scanf?\b|System\.in\b"
+    r"|\bread_?line\b|\bgets\b"
+)
+DRIVES_OTHERS = re.compile(r"\b(subprocess|optuna|boto3|requests|shutil|os\.(system|popen))\b")
+# From the most likely solver to the least.
+USUAL, SPARE, OTHER, DOUBTFUL = range(4)
 
 
 class Candidate(NamedTuple):
-    """`rank` is lowest for the most likely solver."""
+    """A program. Cargo's has a `name` in the package in `home`, and is built as `made`."""
 
     source: Path
-    build: str
-    command: str
-    rank: int = 0
+    kind: int = USUAL
+    reads_input: bool = True
+    name: str = ""
+    home: Path = Path()
+    made: Path = Path()
+
+    @property
+    def depth(self) -> int:
+        return sum(part not in ("src", "bin") for part in self.source.parent.parts)
+
+    @property
+    def is_script(self) -> bool:
+        return self.source.suffix == ".py"
 
 
-def likeliest(kit: Kit | None) -> list[Candidate]:
-    """Those that are equally likely: in this folder, or else one folder down."""
-    below = [
-        folder
-        for folder in sorted(Path().glob("[!.]*/"))
-        if folder.name not in NOT_SOLVERS and not (kit and folder.samefile(kit.folder))
-    ]
-    is_package = Path("Cargo.toml").is_file()
-    found = list(_in_folder(Path()))
-    for folder in below:
-        if not (is_package and folder.name == "src"):
-            found += [each._replace(rank=each.rank + 1) for each in _in_folder(folder)]
-    best = min((each.rank for each in found), default=0)
-    return [each for each in found if each.rank == best]
+def project_files() -> list[Path]:
+    """Those of this folder, less those of a folder in it that has its own settings."""
+    project = Project(home := Path.cwd(), home)
+    paths = ProjectFiles(project, home / "results").files
+    inner = inner_projects(paths, project, ())
+    own = (p for p in paths if p.is_relative_to(home) and not any(map(p.is_relative_to, inner)))
+    return [path.relative_to(home) for path in own]
+
+
+def candidates() -> list[Candidate]:
+    """The programs that may be the solver: the likeliest first, and of those the newest."""
+    files = [path for path in project_files() if not NOT_SOURCE & {*path.parent.parts}]
+    packages = [path.parent for path in files if path.name == "Cargo.toml"]
+    found = {each.source: each for folder in packages for each in _of_cargo(folder)}
+    # These folders hold the modules of a program, and no programs of their own.
+    owned = [(".rs", folder / "src") for folder in packages]
+    owned += [(".cs", path.parent) for path in files if path.suffix == ".csproj"]
+    for path in files:
+        is_part = any(path.suffix == kind and path.is_relative_to(up) for kind, up in owned)
+        is_new = path.suffix in SOURCE_SUFFIXES - NOT_PROGRAMS and path not in found
+        if is_new and not is_part and (program := _of_file(path)):
+            found[path] = program
+    return sorted(found.values(), key=lambda c: (c.kind, c.depth, -c.source.stat().st_mtime))
+
+
+def certain(found: list[Candidate]) -> Candidate | None:
+    """The first of these candidates, if there is no reason to ask."""
+    if not found or found[0].kind == DOUBTFUL:
+        return None
+    best, *others = found
+    if not others and (best.reads_input or (best.kind == USUAL and not best.depth)):
+        return best
+
+    def is_rival(other: Candidate) -> bool:
+        if other.source.suffix == best.source.suffix:
+            return (other.kind, other.depth) == (best.kind, best.depth)
+        return other.kind == best.kind or (best.is_script and other.kind != DOUBTFUL)
+
+    is_likely = best.kind < OTHER and (best.reads_input or not best.is_script)
+    return best if is_likely and not any(map(is_rival, others)) else None
 
 
 def named(source: Path) -> Candidate:
-    """The solver with this source file."""
+    """The program with this source file."""
     if not source.is_file():
         raise UserError(f"--solver: there is no file {source}")
-    if source.suffix not in BUILDS:
-        raise UserError(
-            f"init cannot build {source}: give the solver's command after --, and --build"
-        )
-    for folder in source.absolute().parents if source.suffix == ".rs" else ():
-        for program in _of_cargo(folder) if (folder / "Cargo.toml").is_file() else ():
-            if program.source.resolve() == source.resolve():
-                return program
-    return of_file(source)
+    for folder in source.absolute().parents:
+        if source.suffix == ".cs" and (projects := sorted(folder.glob("*.csproj"))):
+            return Candidate(Path(os.path.relpath(projects[0])))
+        if source.suffix == ".rs" and (folder / "Cargo.toml").is_file():
+            for program in _of_cargo(folder):
+                if program.source.resolve() == source.resolve():
+                    return program
+    return Candidate(source)
 
 
-def of_file(source: Path) -> Candidate:
-    word = shlex.quote(str(source))
-    if source.suffix == ".go" and source.with_name("go.mod").is_file():
-        output = shlex.quote(os.path.relpath("a.out", source.parent))
-        return Candidate(source, _in(source.parent, f"go build -o {output} ."), "./a.out")
-    library = next((f" -I {p}" for p in (".", "ac-library") if Path(p, "atcoder").is_dir()), "")
-    build = BUILDS[source.suffix].format(source=word, library=library)
-    return Candidate(source, build, "./a.out" if build else f"python3 {word}", _rank(source.stem))
-
-
-def _in_folder(folder: Path) -> Iterator[Candidate]:
-    programs = list(_of_cargo(folder)) if (folder / "Cargo.toml").is_file() else []
-    for program in programs:  # a kit's own package holds the solver only if nothing else does
-        yield program._replace(rank=LAST_RANK) if Kit(folder).is_kit() else program
-    for path in [path for suffix in BUILDS for path in sorted(folder.glob(f"[!.]*{suffix}"))]:
-        is_taken = TOOL_NAME.fullmatch(path.stem) or any(path == p.source for p in programs)
-        if path.is_file() and not is_taken and _can_start(path):
-            yield of_file(path)._replace(rank=_rank(path.stem))
-
-
-def _can_start(source: Path) -> bool:
-    if source.suffix == ".py" or USUAL_NAME.fullmatch(source.stem):
-        return True
-    return bool(re.search(r"\bmain\s*\(", read_text(source)))
+def _of_file(source: Path) -> Candidate | None:
+    if source.suffix == ".csproj":
+        return Candidate(source, _kind(source, "main"))
+    text = read_text(source)
+    reads = bool(READS_INPUT.search(text))
+    can_start = HAS_MAIN.search(text) if source.suffix in COMPILED else reads
+    if TOOL_NAME.fullmatch(source.stem) or not (can_start or USUAL_NAME.fullmatch(source.stem)):
+        return None
+    is_driver = source.suffix == ".py" and DRIVES_OTHERS.search(text)
+    return Candidate(source, DOUBTFUL if is_driver else _kind(source, source.stem), reads)
 
 
 def _of_cargo(folder: Path) -> Iterator[Candidate]:
-    """The programs of a package or workspace, less those of a kit."""
+    """The programs of a package, less those of a kit."""
     words = ["cargo", "metadata", "--no-deps", "--offline", "--format-version=1"]
+    is_kit = Kit(folder).is_kit()
     try:
         project = json.loads(subprocess.run(words, cwd=folder, capture_output=True).stdout)
-    except (OSError, ValueError):
-        if not Kit(folder).is_kit():
-            yield _of_unread_package(folder)
+    except (OSError, ValueError):  # Cargo is not installed, or the package is not finished
+        if (source := Path(os.path.relpath(folder / "src/main.rs"))).is_file() and not is_kit:
+            name = re.search(r'(?m)^\s*name\s*=\s*"([\w-]+)"', read_text(folder / "Cargo.toml"))
+            made = folder / "target/release" / (name[1] if name else folder.resolve().name)
+            yield Candidate(source, _kind(source, "main"), True, made.name, folder, made)
         return
     for package in project["packages"]:
-        home = Path(package["manifest_path"]).parent
-        is_kit = Kit(home).is_kit()
-        if not home.is_relative_to(folder.resolve()) or (is_kit and home != folder.resolve()):
+        if not Path(package["manifest_path"]).parent.samefile(folder):
             continue
         for target in package["targets"]:
             name, source = target["name"], Path(os.path.relpath(target["src_path"]))
-            if "bin" in target["kind"] and not (is_kit and name in PROGRAMS):
-                program = Path(project["target_directory"], "release", name)
-                build = _in(home, shlex.join(["cargo", "build", "--release", "--bin", name]))
-                is_default = name == package.get("default_run")
-                rank = -1 if is_default else min(_rank(source.stem), _rank(name), 2)
-                yield Candidate(source, build, path_word(program), rank)
+            if "bin" in target["kind"] and source.is_file() and not (is_kit and name in PROGRAMS):
+                kind = min(_kind(source, source.stem), _kind(source, name))
+                if default := package.get("default_run"):
+                    kind = _kind(source, "main") if name == default else max(kind, OTHER)
+                made = Path(project["target_directory"], "release", name)
+                yield Candidate(source, max(kind, SPARE * is_kit), True, name, folder, made)
 
 
-def _of_unread_package(folder: Path) -> Candidate:
-    """Where Cargo is not installed, or the package is not finished."""
-    try:
-        name = tomllib.loads(read_text(folder / "Cargo.toml"))["package"]["name"]
-    except (tomllib.TOMLDecodeError, KeyError):
-        name = "main"
-    program = f"./{folder / 'target/release' / name}"
-    return Candidate(folder / "Cargo.toml", _in(folder, "cargo build --release"), program)
-
-
-def _in(folder: Path, command: str) -> str:
-    name = os.path.relpath(folder)
-    return command if name == "." else f"cd {shlex.quote(name)} && {command}"
-
-
-def _rank(name: str) -> int:
-    return 0 if USUAL_NAME.fullmatch(name) else 2 if LIKELY_NAME.fullmatch(name) else 4
+def _kind(source: Path, name: str) -> int:
+    if any(map(SIDE_NAME.fullmatch, [*source.parent.parts, source.stem])):
+        return DOUBTFUL
+    return USUAL if USUAL_NAME.fullmatch(name) else SPARE if BUNDLE_NAME.fullmatch(name) else OTHER

@@ -10,6 +10,7 @@ it sets up AHC022.
 
 import argparse
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable, Sequence
@@ -22,7 +23,9 @@ from ahc022.cli.options import add_force_option
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.output import Output
 from ahc022.tester.core.problem import DEFAULT_MEASURE, MEASURES, Problem
+from ahc022.tester.core.text import decode, half_width
 from ahc022.tester.init import pahcer, solvers
+from ahc022.tester.init.commands import commands_for
 from ahc022.tester.init.draft import Draft
 from ahc022.tester.init.kit import JUDGES, built_programs, complete
 from ahc022.tester.play.batch import Batch
@@ -33,6 +36,7 @@ from ahc022.tester.settings import FILE, Settings
 from ahc022.tester.workbench import Workbench
 
 T = TypeVar("T")
+MOST_CHOICES = 12
 JUDGE_OPTIONS = {
     "--scorer": "a command that scores the files {in} and {out}",
     "--tester": "for an interactive contest: a command that starts the solver",
@@ -75,11 +79,15 @@ def main(args: argparse.Namespace) -> int:
 def _belongs_above(args: argparse.Namespace) -> bool:
     """Whether this folder is a kit, and the solver lies beside it."""
     paths = (args.kit, args.inputs, args.solver, args.build, args.scorer, args.tester, args.command)
-    if any(paths) or not Kit(Path()).is_kit() or solvers.likeliest(None):
+    if any(paths) or not Kit(Path()).is_kit() or _has_likely_solver():
         return False
     kit = Kit(Path.cwd())
     with chdir(".."):
-        return find_kit(Path()) == Kit(Path(kit.folder.name)) and bool(solvers.likeliest(kit))
+        return find_kit(Path()) == Kit(Path(kit.folder.name)) and _has_likely_solver()
+
+
+def _has_likely_solver() -> bool:
+    return any(each.kind != solvers.DOUBTFUL for each in solvers.candidates())
 
 
 def _set_up(args: argparse.Namespace) -> int:
@@ -96,8 +104,10 @@ def _set_up(args: argparse.Namespace) -> int:
         _ask_objective(given)
 
     built = built_programs(kit) if kit and is_other else {}
-    draft = pahcer.Takeover(kit, built).draft() if takes_over else Draft()
-    has_solver = _choose_solver(draft, args, kit, is_other)
+    draft = (
+        pahcer.Takeover(kit, built).draft(bool(given.keys() & JUDGES)) if takes_over else Draft()
+    )
+    has_solver = _choose_solver(draft, args)
     if is_other:
         _lay_over(draft, given)
         complete(draft, kit, built)
@@ -115,7 +125,16 @@ def _set_up(args: argparse.Namespace) -> int:
 
 def _kit(args: argparse.Namespace) -> Kit | None:
     if args.kit is None:
-        return find_kit(Path())
+        if kit := find_kit(Path()):
+            return kit
+        folders = {file.parents[2] for file in solvers.project_files() if file.match("src/bin/*")}
+        kits = [Kit(folder) for folder in sorted(folders) if Kit(folder).is_kit()]
+        if kits[1:]:
+            raise UserError(
+                f"there are several kits here: {', '.join(str(kit.folder) for kit in kits)}. "
+                "Run init in the folder of one contest, or add --kit DIR"
+            )
+        return kits[0] if kits else None
     if not (kit := Kit(args.kit)).is_kit():
         raise UserError(f"--kit: {args.kit} holds no contest's tools, such as src/bin/vis.rs")
     return kit
@@ -164,28 +183,48 @@ def _ask_the_rest(draft: Draft, args: argparse.Namespace) -> None:
         )
 
 
-def _choose_solver(draft: Draft, args: argparse.Namespace, kit: Kit | None, is_other: bool) -> bool:
+def _choose_solver(draft: Draft, args: argparse.Namespace) -> bool:
     """Whether there is one to play."""
-    typed = shlex.join(args.command)
-    found = [solvers.named(args.solver)] if args.solver else []
-    if not found and "command" not in draft.keys:
-        found = solvers.likeliest(kit)
-    if typed and not args.solver:
-        same = [each for each in found if Path(each.command) == Path(typed)]
-        found = same[:1] or [solvers.Candidate(Path(), draft.keys.get("build", ""), typed)]
-    if len(found) > 1 and (is_other or on_terminal()):
-        names = [str(each.source) for each in found]
-        name = ask(f"Which is the solver: {', '.join(names)}?", "--solver FILE", one_of(names))
-        found = [found[names.index(name)]]
-    has_solver = bool(found or "command" in draft.keys)
-    if not has_solver:
-        found = [solvers.of_file(Path("main.cpp"))]
+    typed, solver = shlex.join(args.command), args.solver and solvers.named(args.solver)
+    if not solver and "command" not in draft.keys and not (typed and args.build):
+        found = solvers.candidates()
+        if typed:  # Only a program that it starts can tell us its build.
+            found = [each for each in found if _starts(typed, each)]
+        if found:
+            solver = solvers.certain(found) or _ask_solver(found)
+    has_solver = bool(solver or typed or args.build or "command" in draft.keys)
+    if not (solver or typed or "command" in draft.keys):
+        solver = solvers.Candidate(Path("main.cpp"))
         draft.notes.append("No solver was found. Write main.cpp, or change build and command.")
-    if found:
-        draft.keys |= {"build": found[0].build, "command": typed or found[0].command}
-    if args.build:
-        draft.keys["build"] = args.build
-    return has_solver or bool(args.build)
+    if solver and not (typed and args.build):
+        lines = commands_for(solver)
+        draft.keys |= {"build": lines.build, "command": lines.command}
+        draft.notes += [] if args.build else lines.notes
+    draft.keys |= {key: text for key, text in (("build", args.build), ("command", typed)) if text}
+    return has_solver
+
+
+def _starts(command: str, solver: solvers.Candidate) -> bool:
+    made = os.path.relpath(solver.made) if solver.name else "a.out"
+    return Path(command) == Path(made) and solver.source.suffix in solvers.COMPILED
+
+
+def _ask_solver(found: list[solvers.Candidate]) -> solvers.Candidate:
+    likely = [each for each in found if each.kind != solvers.DOUBTFUL] or found
+    names = [str(each.source) for each in likely[:MOST_CHOICES]]
+    choices = "".join(f"\n  {number}. {name}" for number, name in enumerate(names, 1))
+    if likely[MOST_CHOICES:]:
+        choices += f"\n  and {len(likely) - MOST_CHOICES} more"
+    if not on_terminal():
+        raise UserError(f"Which file is the solver? Add --solver FILE. It may be:{choices}")
+    print(f"The solver may be:{choices}")
+
+    def parse(text: str) -> solvers.Candidate:
+        numbered = {str(number): name for number, name in enumerate(names, 1)}
+        name = numbered.get(half_width(text), text)
+        return solvers.named(Path(name if Path(name).is_file() else one_of(names)(name)))
+
+    return ask("Which is it? Type its number, or any file's path.", "--solver FILE", parse)
 
 
 def on_terminal() -> bool:
@@ -221,10 +260,18 @@ def one_of(choices: Sequence[str]) -> Callable[[str], str]:
     return parse
 
 
+def _first_seed(bench: Workbench) -> str | None:
+    """So that a slow generator makes one case, and not all that `run` would play."""
+    if not (bench.settings.problem and (generator := bench.problem.generator)):
+        return None
+    return re.split("[-,]", bench.settings.seeds or str(min(generator.files, default=0)))[0]
+
+
 def _play_one() -> bool:
     """Play one case with the new settings, to show that they work. No run is stored."""
     try:
-        request = Workbench(Settings(FILE)).request()
+        bench = Workbench(Settings(FILE))
+        request = bench.request(seeds=_first_seed(bench))
         with Batch(request, games=1) as batch:
             case, version = request.cases[0], batch.add(request.version())
             [outcome] = batch.play_all([Job(case, request.table, version)])
@@ -233,6 +280,9 @@ def _play_one() -> bool:
         return False
     if outcome.status != "AC":
         print(f"Seed {case.seed}: {outcome.status}, {outcome.message}")
+        pattern = bench.settings.problem and bench.settings.problem.score_pattern
+        if "gave no score" in outcome.message and re.search(pattern or "", decode(outcome.stderr)):
+            print("The solver prints a score itself. To use that, add --force --self-scored.")
         print(f"Check the solver and {FILE}. `ahc022 run --seeds {case.seed} --debug` shows more.")
         return False
     print(f"Seed {case.seed}: AC, score {outcome.score:,.15g}, in {outcome.seconds:.2f} s.")

@@ -78,21 +78,23 @@ def test_in_a_pipe_the_missing_option_is_named(user, make_kit):
     for words, missing in [((), "--objective"), (("--objective", "max"), "--solver")]:
         code, said = user.call("init", *words)
         assert (code, missing in said, Path("ahc022.toml").exists()) == (2, True, False)
-    assert user.init("--objective", "max", "--solver", "main.py")["command"] == "python3 main.py"
+    assert user.init("--objective", "max", "--solver", "main.py")["command"].endswith(" main.py")
 
 
-def test_on_a_terminal_it_asks(user, make_kit):
+@pytest.mark.parametrize("answer", [b"sol", b"2"])
+def test_on_a_terminal_it_asks(user, make_kit, answer):
     make_kit(user.folder)
     for name in ("main.py", "solver.py"):
         user.write(name)
+    os.utime("solver.py", (0, 0))
     keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"up\nMIN\nsol\n30\n\n")
+    os.write(keyboard, b"up\nMIN\n%b\n30\n\n" % answer)
     words = [sys.executable, "-P", "-m", "ahc022", "init"]
     done = subprocess.run(words, stdin=terminal, stdout=terminal, timeout=300)
     assert (done.returncode, b"expected one of" in os.read(keyboard, 9999)) == (0, True)
     os.close(keyboard), os.close(terminal)
     keys = tomllib.loads(Path("ahc022.toml").read_text())
-    assert (keys["command"], keys["time_limit"]) == ("python3 solver.py", 30)
+    assert (keys["command"].split()[-1], keys["time_limit"]) == ("solver.py", 30)
     assert (keys["problem"]["objective"], keys["problem"]["measure"]) == ("minimize", "relative")
 
 
@@ -167,3 +169,28 @@ def test_no_help_speaks_of_ahc022s_features(capsys, command):
     with pytest.raises(SystemExit):
         main([command, "--help"])
     assert not re.findall(r".*\b[LS]\b.*", capsys.readouterr().out)
+
+
+def test_ahc022s_kit_is_known_with_no_inputs(user, make_kit):
+    shutil.rmtree((tools := make_kit(user.folder)) / "in")
+    user.write(tools / "src/lib.rs", "pub struct Costs { pub measure_cost: u64 }")
+    assert "problem" not in user.init()
+
+
+def test_a_kit_is_found_in_a_deeper_folder_unless_there_are_several(user, make_kit):
+    make_kit(user.folder / "official")
+    user.write("main.py")
+    assert user.init("--objective", "max")["problem"]["inputs"] == "official/tools/in"
+    make_kit(user.folder / "next")
+    code, said = user.call("init", "--objective", "max", "--force")
+    assert (code, "next/tools, official/tools" in said) == (2, True)
+
+
+def test_one_case_is_played_without_making_a_hundred(user, make_kit):
+    shutil.rmtree((tools := make_kit(user.folder)) / "in")
+    (gen := tools / "target/release/gen").write_text(
+        gen.read_text().replace("exec ", f"cat >> {user.folder.parent}/asked\nexec ")
+    )
+    user.write("main.py")
+    user.init("--objective", "max")
+    assert 0 < len(Path("../asked").read_text().split()) < 30

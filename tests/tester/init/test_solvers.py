@@ -1,18 +1,51 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
+from ahc022.tester.init.solvers import candidates, certain
+
 PACKAGE = '[package]\nname = "mine"\nversion = "0.1.0"\nedition = "2021"\n'
-RUST = 'fn main() { println!("4"); }'
+RUST = 'fn main() { println!("{}", if cfg!(atcoder) { 4 } else { 5 }); }'
 CPP = """#include <cstdio>
 int main() {
-#if defined(ONLINE_JUDGE) && defined(ATCODER)
+#if defined(ONLINE_JUDGE) && defined(ATCODER) && __cplusplus > 202002
   puts("4");
 #endif
 }"""
 GO = "package main\n\nfunc main() { println(); say() }\n"
 GO_SAY = 'package main\n\nimport "os"\n\nfunc say() { os.Stdout.WriteString("4") }\n'
+JAVA = "package my.ahc;\nclass Main { public static void main(String[] a) { Say.four(); } }"
+JAVA_SAY = "package my.ahc;\nclass Say { static void four() { System.out.println(4); } }"
+CSHARP = "#if ONLINE_JUDGE && ATCODER\nSystem.Console.WriteLine(4);\n#endif\n"
+CSPROJ = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
+<OutputType>Exe</OutputType><AssemblyName>mine</AssemblyName>
+<TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+</PropertyGroup></Project>"""
+PYTHON = "python3 -X int_max_str_digits=0"
+PREPARED = """import sys
+if sys.argv[-1] == "ONLINE_JUDGE":
+    open("made", "w").write("4")
+    sys.exit(1)
+print(open("made").read())"""
 PROJECTS = {
+    "c++ with headers elsewhere": (
+        "g++",
+        {
+            "vs/solver/src/solver.cpp": "#include <atcoder/dsu>\n",
+            "ac-library/atcoder/dsu": '#include "all.h"\n',
+            "my include/all.h": CPP,
+        },
+        "./a.out",
+    ),
+    "java": (
+        "javac",
+        {"src/my/ahc/Main.java": JAVA, "src/my/ahc/Say.java": JAVA_SAY},
+        "java -Xss1g -DONLINE_JUDGE=true -cp build my.ahc.Main",
+    ),
+    "c#": ("dotnet", {"cs/Program.cs": CSHARP, "cs/entry.csproj": CSPROJ}, "publish/mine"),
+    "python": ("python3", {"main.py": "print(len(str(10**5000)) - 4997)"}, f"{PYTHON} main.py"),
+    "python, prepared": ("python3", {"main.py": PREPARED}, f"{PYTHON} main.py"),
     "c++": ("g++", {"a.cpp": CPP, "lib.cpp": "", "optimize.py": ""}, "./a.out"),
     "c++ below": ("g++", {"src/main.cpp": CPP, "run.py": ""}, "./a.out"),
     "go": ("go", {"main.go": GO, "say.go": GO_SAY, "go.mod": "module mine\n"}, "./a.out"),
@@ -43,7 +76,7 @@ def test_a_solver_is_found_and_built_as_on_the_judge(user, make_kit, kind):
     make_kit(user.folder)
     for name, text in files.items():
         user.write(name, text)
-    assert user.init("--objective", "max")["command"] == command
+    assert user.init("--objective", "max", "--time-limit", 60)["command"] == command
     assert "AC, score 4," in user.said
 
 
@@ -51,7 +84,7 @@ def test_the_kits_package_is_not_the_solver(user, make_kit, monkeypatch):
     monkeypatch.chdir(make_kit(user.folder))
     user.write("main.py")
     keys = user.init("--objective", "max")
-    assert (keys["command"], keys["problem"]["inputs"]) == ("python3 main.py", "in")
+    assert (keys["command"], keys["problem"]["inputs"]) == (f"{PYTHON} main.py", "in")
     assert "AC, score 9," in user.said
 
 
@@ -82,3 +115,59 @@ def test_from_the_kits_folder_it_sets_up_the_one_above(user, make_kit, monkeypat
     assert user.call("init", "--objective", "max")[0] == 0
     assert (user.folder / "ahc022.toml").is_file()
     assert user.scores("--seeds", 0) == {0: 9}
+
+
+READS, MAIN = "print(input())", "int main() { std::cin >> n; }"
+LAYOUTS = [
+    ({"main.cpp": MAIN, "v2.cpp": MAIN, "plot.py": READS}, "main.cpp"),
+    ({"main.cpp": MAIN, "try/main.cpp": MAIN, "submit.cpp": MAIN}, "main.cpp"),
+    (
+        {"src/cpp/solve.cpp": MAIN, "old/main.cpp": MAIN, "scripts/main.py": READS},
+        "src/cpp/solve.cpp",
+    ),
+    ({"greedy.py": READS, "upload.py": "send()"}, "greedy.py"),
+    ({"main.cpp": MAIN, "v1/main.py": READS, "v1/ahc022.toml": ""}, "main.cpp"),
+    ({"a.csproj": "", "Program.cs": "", "upload.py": "send()"}, "a.csproj"),
+    ({"main.cpp": MAIN, "py/main.py": READS}, None),
+    ({"main.py": READS, "beam.cpp": MAIN}, None),
+    ({"main.py": "import solver", "solver.py": READS}, None),
+    ({"main.py": "import subprocess\ninput()"}, None),
+    ({"deploy/main.py": "send()"}, None),
+    ({"one.cpp": MAIN, "two.cpp": MAIN}, None),
+    ({"clean.cpp": "int main() {}"}, None),
+    ({"beam.cr": "gets", "convert.py": READS}, None),
+]
+
+
+@pytest.mark.parametrize(("files", "solver"), LAYOUTS)
+def test_only_a_clear_solver_is_taken_without_a_question(user, files, solver):
+    for name, text in files.items():
+        user.write(name, text)
+    assert (found := candidates())
+    assert ((best := certain(found)) and str(best.source)) == solver
+
+
+@pytest.mark.parametrize("words", [("--objective", "max"), ()])
+def test_a_guess_is_named_and_never_run(user, make_kit, words):
+    if words:  # and otherwise it is AHC022
+        make_kit(user.folder)
+    for name in ("first.py", "second.py"):
+        user.write(name, f"open({str(user.folder / 'ran')!r}, 'w'); input()")
+    code, said = user.call("init", *words)
+    assert (code, "first.py" in said, "second.py" in said) == (2, True, True)
+    assert not (Path("ran").exists() or Path("ahc022.toml").exists())
+
+
+@pytest.mark.parametrize("name", ["main.nim", "Main.cs"])
+def test_a_solver_that_init_cannot_build_is_named(user, make_kit, name):
+    make_kit(user.folder)
+    user.write(name, "readLine(stdin)")
+    code, said = user.call("init", "--objective", "max")
+    assert (code, f"cannot build {name}" in said, "--build" in said) == (2, True, True)
+
+
+def test_a_typed_command_gets_the_build_of_the_program_that_it_starts(user, make_kit):
+    make_kit(user.folder)
+    user.write("main.cpp", CPP)
+    user.write("main.py")
+    assert user.init("--objective", "max", "--", "./a.out")["build"].endswith(" main.cpp")

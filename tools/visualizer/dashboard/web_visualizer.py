@@ -19,7 +19,9 @@ MEDIA_TYPES = {
 # fmt: on
 QUOTED = re.compile(r"""(?<=["'`(])[^"'`()\n<>]{1,300}?(?=[?#"'`)])""")
 REMOTE = re.compile(r"""(?<=["'])(?:https?:)?//[^"'\s]*/([^"'\s/?]+)(?:\?[^"'\s]*)?(?=["'])""")
+ROOTED = re.compile(r"""(?<=["'])/([^/"'\s][^"'\s]*)(?=["'])""")  # as Vite names its files
 SCRIPT = re.compile(r"""(?:<script[^>]*\bsrc\s*=|\bfrom)\s*["']([^"']+\.m?js[^"'/]*)["']""")
+FIELD = re.compile(r"""\bid\s*=\s*["']?output\b|["'`<]textarea\b""")
 DOCTYPE = re.compile(r"(?i)\s*(<!doctype[^>]*>)?")
 
 
@@ -36,13 +38,16 @@ class WebVisualizer:
             (path,) = pages
         self.folder = path.parent.resolve()
         self.files: dict[str, Path] = {}
-        self._page = REMOTE.sub(self._saved_instead, read_text(path))
-        if not re.search(r"""\bid\s*=\s*["']?output\b""", self._page):
+        self._page = read_text(path)
+        for address in (REMOTE, ROOTED):
+            self._page = address.sub(self._saved_instead, self._page)
+        self._follow(self._page, self.folder)
+        code = [read_text(file) for file in self.files.values() if file.suffix == ".js"]
+        if not any(map(FIELD.search, [self._page, *code])):
             raise UserError(
-                f'{path} has no field with id="output". Save the contest\'s web visualizer, '
+                f"{path} has no field for an output. Save the contest's web visualizer, "
                 "which takes a pasted input and output, and not the vis.html of its tools"
             )
-        self._follow(self._page, self.folder)
         scripts = SCRIPT.findall(self._page)
         self.missing = [name for name in scripts if not self._file(name, self.folder)]
 
@@ -70,7 +75,7 @@ class WebVisualizer:
         name = unquote(name.partition("?")[0])
         if not (media_type(name) and name.isprintable() and len(name.encode()) < 256):
             return None
-        path = (folder / name).resolve()
+        path = (self.folder / name[1:] if name[0] == "/" else folder / name).resolve()
         inside = path.is_relative_to(self.folder) and media_type(path.name) and path.is_file()
         return path if inside else None
 

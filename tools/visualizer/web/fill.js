@@ -22,13 +22,36 @@ function hold() {
   }
 }
 
+// A page made with React has two text areas with no id. It makes them late and keeps their text
+// itself, so the case is typed into them whenever they show another.
+function retype() {
+  const areas = document.getElementById("output") ? [] : document.querySelectorAll("textarea");
+  const { set } = Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value");
+  [given.input, given.output].forEach((text, k) => {
+    if (areas.length < 2 || areas[k].value === text) return;
+    set.call(areas[k], text);
+    areas[k].dispatchEvent(new Event("input", { bubbles: true }));
+  });
+}
+const retyping = setInterval(retype, 100);
+
 function release() {
+  clearInterval(retyping);
   for (const field of fields()) delete field.value;
 }
 
 document.addEventListener("readystatechange", hold, { once: true }); // before modules run
 addEventListener("load", redraw);
 for (const type of ["pointerdown", "keydown", "drop"]) addEventListener(type, release, true);
+
+// A page that was built for the top of a site asks for its WebAssembly as /wasm/NAME.wasm.
+const { fetch } = window;
+window.fetch = (target, options) => {
+  const { host, pathname } = new URL(target.url ?? target, document.baseURI);
+  const isAbove =
+    host === location.host && !pathname.startsWith(new URL(document.baseURI).pathname);
+  return fetch(isAbove ? `.${pathname}` : target, options);
+};
 
 // A sandboxed page may not store anything, and would stop at the error.
 const stored = new Map();

@@ -135,6 +135,6 @@ def test_bad_options_are_named(ahc022, toy):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "is in use" in ahc022("serve", "--port", taken.getsockname()[1], status=2)
     Path("vis.html").write_text("<svg></svg>")
-    assert 'id="output"' in ahc022("serve", "--visualizer", "vis.html", status=2)
+    assert "no field for an output" in ahc022("serve", "--visualizer", "vis.html", status=2)
     assert "gone.html" in ahc022("serve", "--visualizer", "gone.html", status=2)
     assert not Path("results").exists()

@@ -38,16 +38,31 @@ def start_run(
     sweep: str = "",
 ) -> RunWriter:
     """A run with no games yet. Unless it is given another `table`, it has the request's."""
-    (solver, snapshot, _, unset), request = batch.versions[version], batch.request
+    request, snapshot = batch.request, batch.versions[version].snapshot
+    info = replace(
+        info_of(batch, request.table if table is None else table, version),
+        planned=len(plan),
+        comment=comment,
+        judging=judging.name,
+        tool=judging.tool,
+        sweep=sweep,
+    )
+    return request.store.create(
+        name, info, plan, snapshot.read_source(request.files.read), snapshot
+    )
+
+
+def info_of(batch: Batch, table: Table, version: int = 0) -> RunInfo:
+    """How a batch plays one of its versions."""
+    solver, snapshot, _, unset = batch.versions[version]
     project, (machine, jobs) = solver.project, batch.place
-    info = RunInfo(
+    return RunInfo(
         problem=record_of(batch.problem),
         started=datetime.now(UTC).isoformat(timespec="microseconds"),
-        planned=len(plan),
+        planned=0,
         command=solver.command,
-        typed=request.solver.command,
-        params=tuple(request.table if table is None else table),
-        comment=comment,
+        typed=batch.request.solver.command,
+        params=tuple(table),
         commit=_git_commit(project.folder),
         version=snapshot.version,
         time_limit=batch.limits.seconds,
@@ -59,14 +74,8 @@ def start_run(
         data=project.data,
         inputs=str(project.inputs or ""),
         unset=unset,
-        judging=judging.name,
-        tool=judging.tool,
         machine=machine,
         jobs=jobs,
-        sweep=sweep,
-    )
-    return request.store.create(
-        name, info, plan, snapshot.read_source(request.files.read), snapshot
     )
 
 

@@ -23,12 +23,13 @@ from ahc022.tester.project.cargo import find_cargo_run, without_cargo
 from ahc022.tester.project.files import absolute, is_source
 from ahc022.tester.project.sandbox import check_startable, program_in
 from ahc022.tester.project.snapshot import take_snapshot
-from ahc022.tester.settings import Settings
+from ahc022.tester.settings import FILE, Settings
 from ahc022.tester.store import layout
 from ahc022.tester.store.damage import DamagedError, unzipped, warn
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.snapshot import BYTE_CODE, FileStore, Snapshot
 
+NOTES = (".md", ".html", ".svg", ".png", ".log", str(FILE))
 LARGEST_CODE = 32 * 2**20  # bytes of a file that is searched for the names of parameters
 
 
@@ -130,8 +131,17 @@ def refuse_varied(typed: Solver, built: Solver, varied: Collection[str]) -> None
         )
 
 
-def stored_version(run: Run, settings: Settings, writes_back: bool = False) -> Version:
-    """The very version that played a run. Unless it `writes_back`, what it writes is dropped."""
+def stored_version(
+    run: Run,
+    settings: Settings,
+    writes_back: bool = False,
+    files: FileStore | None = None,
+    whole: bool = True,
+) -> Version:
+    """The very version that played a run. Unless it `writes_back`, what it writes is dropped.
+
+    files: where its files are, if not beside the run. whole: see `repaired`.
+    """
     info, problem = run.info, run.played_problem
     if not (snapshot := run.snapshot(repair=True)):
         raise UserError(
@@ -140,7 +150,8 @@ def stored_version(run: Run, settings: Settings, writes_back: bool = False) -> V
         )
     solver = None if info.command else problem.own_solver(info.warm)
     solver = solver or CommandSolver(info.command, project_of(run, settings, writes_back))
-    snapshot = repaired(snapshot, run.path, solver.project.home, FileStore(run.path.parent))
+    files = files or FileStore(run.path.parent)
+    snapshot = repaired(snapshot, run.path, solver.project.home, files, whole)
     return Version(solver, snapshot, problem, info.unset)
 
 
@@ -169,8 +180,14 @@ def fixed_values(table: Table) -> dict[str, str]:
     return as_text({k: v for rule in table for k, v in rule.values.items() if k not in banded})
 
 
-def repaired(snapshot: Snapshot, folder: Path, home: Path, store: FileStore) -> Snapshot:
-    """The snapshot of a run or study. A damaged file is stored again, if a copy of it is found."""
+def repaired(
+    snapshot: Snapshot, folder: Path, home: Path, store: FileStore, whole: bool = True
+) -> Snapshot:
+    """The snapshot of a run or study. A damaged file is stored again, if a copy of it is found.
+
+    A lost file is left out if it is no part of the solver, or if that need not be `whole`.
+    """
+    shown = set(snapshot.source.values())
     files = dict(snapshot.files)
     for name, file in snapshot.files.items():
         if store.has(file.digest):
@@ -181,7 +198,7 @@ def repaired(snapshot: Snapshot, folder: Path, home: Path, store: FileStore) -> 
         if same := [content for content in copies if digest_of(content) == file.digest]:
             warn(store.folder / file.digest, f", so {name} is stored again")
             store.add(same[0])
-        elif BYTE_CODE in name:
+        elif not whole or BYTE_CODE in name or (name.endswith(NOTES) and name not in shown):
             del files[name]
         else:
             advice = f". It held {name}, which has changed since; put that back, or start anew"

@@ -25,6 +25,7 @@ from ahc022.tester.core.notices import log
 from ahc022.tester.core.params_file import format_table
 from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.judging import Sample, check_scorer, same_scores, tool_of
+from ahc022.tester.play.recording import info_of
 from ahc022.tester.play.request import Request
 from ahc022.tester.play.stage import Job
 from ahc022.tester.project.version import Version, repaired
@@ -105,6 +106,7 @@ def conduct(
         folder = storage.folder_of(results, name or storage.reserve_name(results))
         with storage.joined(folder, _identity(plan, version, folder)) as studies:
             batch.add(version := _own_copy(version, plan.request.files, folder))
+            write_whole(folder / storage.SOLVER, json.dumps(info_of(batch, plan.start).to_json()))
             games, searches = Games(batch, plan, watcher), {}
             for band in plan.bands:
                 first = earlier.best_values(band.label) if earlier else []

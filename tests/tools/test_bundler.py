@@ -31,7 +31,7 @@ def python(tmp_path_factory):
 
 
 def bundled(folder, *words):
-    assert main(["bundle", "-o", str(folder / "Main.py"), *words]) == 0
+    assert main(["bundle", "--no-check", "-o", str(folder / "Main.py"), *words]) == 0
     return folder / "Main.py"
 
 

@@ -1,94 +1,170 @@
-"""Playing a submission on a few of a run's cases, beside the version that the run stored."""
+"""Playing a submission in its clean room, beside the version that it was made of."""
 
+import math
+import os
+import shlex
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Literal, NamedTuple
+from itertools import chain, count, islice, repeat, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
-from ahc022.bundler.project import StoredProject
-from ahc022.bundler.submission import Submission
+from ahc022.bundler.agreement import Difference, difference, rounds_for
+from ahc022.bundler.room import Room
+from ahc022.bundler.subject import Subject
 from ahc022.bundler.variants import Variant
+from ahc022.tester.core.case import Case
 from ahc022.tester.core.conditions import inside
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.solver import Project
 from ahc022.tester.play.batch import Batch
-from ahc022.tester.play.request import Request
+from ahc022.tester.play.selection import select
 from ahc022.tester.play.stage import Job
-from ahc022.tester.project.version import CommandSolver, Version
+from ahc022.tester.project.version import CommandSolver, Version, built_version
 from ahc022.tester.store.run import Run
-from ahc022.tester.store.snapshot import File, Snapshot
+from ahc022.tester.store.snapshot import Snapshot
 
 FEWEST_CASES, MOST_CASES = 4, 12
-NOISE_FACTOR = 4
+MOST_REPLAYED = 16
+# A tester gives a pipe already. Only on Linux can the file look into a pipe and leave it whole.
+THROUGH_A_PIPE = "[[ -f /dev/stdin && $OSTYPE == linux* ]] && exec < <(cat); "
 
-Agreement = Literal["same", "within noise", "different"]
+
+class Played(NamedTuple):
+    """A game of the file. `expected` is NaN where the subject failed, or has not played."""
+
+    case: Case
+    expected: float
+    outcome: Outcome
 
 
 class Check(NamedTuple):
-    """For each seed: the score to expect, the stored version's second one, and the submission's.
+    """`difference` is from playing `replayed` cases again, as their scores were not as expected."""
 
-    A failed game's score is NaN.
-    """
-
-    seeds: list[int]
-    expected: list[float]
-    again: list[float]
-    outcomes: list[Outcome]
+    games: list[Played]
+    replays: list[Played]
+    replayed: int = 0
+    difference: Difference | None = None
 
     @property
-    def scores(self) -> list[float]:
-        return [outcome.legal_score for outcome in self.outcomes]
+    def failures(self) -> list[Played]:
+        return [game for game in (*self.games, *self.replays) if game.outcome.status != "AC"]
 
     @property
-    def agreement(self) -> Agreement:
-        if np.array_equal(self.scores, self.expected, equal_nan=True):
-            return "same"
-        expected, again, scores = np.array([self.expected, self.again, self.scores])
-        if np.any(np.isnan(scores) & ~np.isnan(expected)):
-            return "different"
-        size = np.fmax(np.abs(expected), 1e-300)
-        noise = np.nansum(np.abs(again - expected) / size)
-        distance = np.nansum(np.abs(scores - (expected + again) / 2) / size)
-        return "within noise" if distance <= NOISE_FACTOR * noise else "different"
+    def compared(self) -> list[Played]:
+        return [game for game in self.games if not math.isnan(game.expected)]
+
+    @property
+    def differing(self) -> list[Played]:
+        return [game for game in self.compared if game.outcome.legal_score != game.expected]
 
 
-def check(request: Request, project: StoredProject, submission: Submission, folder: Path) -> Check:
-    """Build the submission alone in a new `folder`, and play it with an empty environment.
+def check(subject: Subject, room: Room, variants: Sequence[Variant], size: int | None) -> Check:
+    """Play `size` cases, or a few. With other values, the subject plays to show what to expect."""
+    request, run = subject.request, subject.run
+    known, fresh = _cases(subject, variants, size)
+    with Batch(request, len(known) + len(fresh), subject.limits) as batch:
+        if subject.damage:  # today's scorer, with no solver
+            project = request.project._replace(build="", writes_back=False)
+            batch.add(built_version(CommandSolver((), project), request.problem, request.files))
+        else:
+            batch.add(subject.version)
+        alone = batch.add(_version_of(room, subject))
 
-    With other values than the run's, the stored version is played to learn what to expect.
-    """
-    folder.mkdir()
-    (file := folder / submission.name).write_text(submission.text, "utf-8")
-    program, words = submission.build_alone(file)
-    content, home, run = program.read_bytes(), program.parent, project.run
-    files = {program.name: File(request.files.add(content), len(content), 0o755, 0)}
-    solver = CommandSolver(("env", "-i", *words), Project(home, home, writes_back=False))
-    rows = _rows(run, submission.variants)
-    cases = [
-        c._replace(features=run.problem.with_formulas(c.features)) for c in map(run.case, rows)
+        def stored(cases: Sequence[Case]) -> list[Job]:
+            if subject.damage:
+                raise subject.damage
+            return [Job(case, subject.table) for case in cases]
+
+        outcomes = batch.play_all(Job(case, (), alone) for case in [*known, *fresh])
+        if run and tuple(subject.table) == subject.played_with:
+            rows = run.cases[run.cases["status"] == "AC"]
+            scores = dict(zip(rows["key"].tolist(), rows["score"].tolist(), strict=True))
+            expected = [scores.get(each.key, math.nan) for each in outcomes[: len(known)]]
+        else:
+            expected = [each.legal_score for each in batch.play_all(stored(known[:MOST_REPLAYED]))]
+        result = Check(
+            [*map(Played, [*known, *fresh], chain(expected, repeat(math.nan)), outcomes)], []
+        )
+        if result.failures or not result.differing:
+            return result
+
+        def gap(game: Played) -> float:
+            return abs(game.outcome.score - game.expected) / max(abs(game.expected), 1e-300)
+
+        most = min(max(FEWEST_CASES, len(known) // 2), MOST_REPLAYED)
+        again = sorted(result.differing, key=gap, reverse=True)[:most]
+        cases = [game.case for game in again] * rounds_for(len(again))
+        pairs = batch.play_all(j for job in stored(cases) for j in (job, Job(job.case, (), alone)))
+    replays = [
+        Played(c, a.legal_score, b) for c, a, b in zip(cases, pairs[::2], pairs[1::2], strict=True)
     ]
-    with Batch(request, len(cases), run.info.limits) as batch:
-        stored = batch.add(project.version)
-        alone = batch.add(Version(solver, Snapshot("", files, folders=(".",)), batch.problem))
-
-        def stored_scores() -> list[float]:
-            outcomes = batch.play_all(Job(case, project.table, stored) for case in cases)
-            return [outcome.legal_score for outcome in outcomes]
-
-        outcomes, played = batch.play_all(Job(case, (), alone) for case in cases), run.cases[rows]
-        expected = np.where(played["status"] == "AC", played["score"], np.nan).tolist()
-        expected = expected if tuple(project.table) == run.info.params else stored_scores()
-        result = Check([case.seed for case in cases], expected, expected, outcomes)
-        return result if result.agreement == "same" else result._replace(again=stored_scores())
+    table = np.reshape([each.legal_score for each in pairs], (-1, len(again), 2)).transpose(2, 1, 0)
+    result = result._replace(replays=replays, replayed=len(again))
+    if result.failures:
+        return result
+    # Where the subject itself failed this time, its first score stands in.
+    first = np.where(np.isnan(table[0]), [[game.expected] for game in again], table[0])
+    return result._replace(difference=difference(first, table[1]))
 
 
-def _rows(run: Run, variants: Sequence[Variant]) -> list[int]:
-    """Accepted cases if there are any, with one for each variant."""
-    rows = np.flatnonzero(run.cases["status"] == "AC").tolist() or [*range(len(run.cases))]
-    first: dict[int, int] = {}
-    for row in rows:
-        features = {name: run.cases[name][row] for name in run.problem.features}
-        first.setdefault(next(k for k, v in enumerate(variants) if inside(features, v.ranges)), row)
-    chosen = list(dict.fromkeys([*first.values(), *rows]))
-    return chosen[: min(max(FEWEST_CASES, len(first)), MOST_CASES)]
+def _version_of(room: Room, subject: Subject) -> Version:
+    """It plays in the room itself, where its compile step may have left files."""
+    problem, own = subject.version.problem, subject.version.solver.project
+    script, inputs = THROUGH_A_PIPE, None
+    if problem.reads_solver_files:  # the solver's command had sent its output there
+        output = shlex.quote([word for word in problem.judge_command if "{SEED" in word][-1])
+        script += f'mkdir -p "$(dirname {output})"; exec > {output}; '
+        inputs = own.inputs and room.folder / os.path.relpath(own.inputs, own.home)
+    words = ("env", "-i", *map("=".join, room.env.items()), "sh", "-c", f"exec {room.command}")
+    project = Project(room.folder, room.folder, inputs=inputs, writes_back=False)
+    solver = CommandSolver(("bash", "-c", script + 'exec "$@"', "bash", *words), project)
+    return Version(solver, Snapshot("", {}), problem)
+
+
+def _cases(
+    subject: Subject, variants: Sequence[Variant], size: int | None
+) -> tuple[list[Case], list[Case]]:
+    """Cases whose scores are compared, with one for each variant, and cases that no run has had.
+
+    Of `size` cases, half are fresh if there are so many.
+    """
+    request, run = subject.request, subject.run
+    pool = _by_risk(run) if run and len(run.cases) else request.cases
+    first: dict[int, Case] = {}
+    for case in pool:
+        first.setdefault(
+            next(k for k, v in enumerate(variants) if inside(case.features, v.ranges)), case
+        )
+    ordered = list({case.identity: case for case in [*first.values(), *pool]}.values())
+    fewest = min(max(FEWEST_CASES, len(first)), MOST_CASES)
+    size = size or fewest
+    wanted = size - min(max(fewest, size // 2), len(ordered))
+    fresh = _fresh(subject, pool, wanted) if wanted > 0 else []
+    return ordered[: size - len(fresh)], fresh
+
+
+def _by_risk(run: Run) -> list[Case]:
+    """A run's cases in turn from those that failed, the slowest, and the largest in memory."""
+    cases = run.cases
+    accepted = cases["status"] == "AC"
+    orders = [np.lexsort((-cases[name], ~accepted)) for name in ("seconds", "memory")]
+    rows = zip_longest(np.flatnonzero(~accepted), *orders)
+    found = map(
+        run.case, dict.fromkeys(int(row) for each in rows for row in each if row is not None)
+    )
+    return [case._replace(features=run.problem.with_formulas(case.features)) for case in found]
+
+
+def _fresh(subject: Subject, played: Sequence[Case], size: int) -> list[Case]:
+    problem, folder = subject.request.problem, subject.request.settings.inputs
+    if problem.generator:
+        taken = {case.seed for case in played}
+        seeds = islice((seed for seed in count() if seed not in taken), size)
+        return select(problem, ",".join(map(str, seeds)), None)
+    keys = {case.key for case in played}
+    return (
+        [case for case in select(problem, None, folder) if case.key not in keys][:size]
+        if folder
+        else []
+    )

@@ -1,106 +1,119 @@
-"""A stored run's solver as one file."""
+"""A solver as one file. The subclasses in `languages` join several files, and add parameters."""
 
-import json
-import subprocess
-import sys
-from abc import ABC, abstractmethod
+import re
+import shlex
+from functools import cached_property
 from pathlib import Path
 
-from ahc022.bundler.languages import Language, Runnable, cpp, python, rust
 from ahc022.bundler.project import StoredProject
-from ahc022.bundler.variants import Variant, variants
+from ahc022.bundler.room import Room
+from ahc022.bundler.variants import variants
 from ahc022.solver.errors import UserError
-from ahc022.tester.problems.ahc022.own_solver import USE_COPY, with_files_renamed
-from ahc022.tester.store.run import Run
+from ahc022.tester.core.online_judge import Language, Toolchain
+from ahc022.tester.project.version import unread_names
 
-LANGUAGES: tuple[Language, ...] = (python, cpp, rust)
-OWN = """import json
-from ahc022.bundler.own import bundle
-from ahc022.solver.table import Rule
-sys.stdout.buffer.write(bundle([Rule(*rule) for rule in json.loads(sys.argv[2])]).encode())
-"""
+STRING = re.compile(r"""(["'])([\w\s,{}%]+)\1""")
+PLACEHOLDER = re.compile(r"\{\w*\}|%\w")
 
 
-class Submission(ABC):
-    """`name` is the file to write unless the user names another."""
+class Submission:
+    """A solver that is one file already. `sources` are the files in which it starts."""
 
-    name: str
-    text: str
-    variants: list[Variant]
-
-    @abstractmethod
-    def build_alone(self, file: Path) -> Runnable:
-        """Build it in the file's folder, as the judge does."""
-
-
-class OwnSubmission(Submission):
-    """The built-in solver, bundled by a process that imports the run's copy of it."""
-
-    def __init__(self, project: StoredProject) -> None:
-        table = project.table
-        stored = with_files_renamed(table, lambda name: project.place(project.home, name))
-        words = [
-            sys.executable,
-            "-P",
-            "-c",
-            USE_COPY + OWN,
-            str(project.home.parent),
-            json.dumps(stored),
-        ]
-        done = subprocess.run(words, capture_output=True, encoding="utf-8")
-        if done.returncode:
-            raise UserError(f"that version cannot be bundled: {done.stderr.splitlines()[-1]}")
-        self.name, self.text = "Main.py", done.stdout
-        self.variants = variants(table, (), (), bool)
-
-    def build_alone(self, file: Path) -> Runnable:
-        subprocess.run([sys.executable, file, "ONLINE_JUDGE"], check=False)
-        return file, [sys.executable, file.name]
-
-
-class UserSubmission(Submission):
-    def __init__(self, project: StoredProject, main: Path | None) -> None:
-        self.project, run, version = project, project.run, project.version
-        self.language, self.sources = _start(project, main, run)
+    def __init__(self, project: StoredProject, language: Language, sources: list[Path]) -> None:
+        self.project, self.language, self.sources = project, language, sources
+        self.subject = subject = project.subject
+        self.problem, version = subject.request.problem, subject.version
         self.variants = variants(
-            project.table, version.solver.command, version.unset, self._is_program
-        )
-        self.name, name = f"submission{self.language.SUFFIXES[0]}", ascii(run.name)[1:-1]
-        heading = f"{self.language.COMMENT} Written by `ahc022 bundle` from run {name}.\n"
-        self.text = heading + self.language.bundle(
-            project, self.sources, self.variants, run.problem
+            subject.table, version.solver.command, version.unset, self._is_program
         )
 
-    def build_alone(self, file: Path) -> Runnable:
-        return self.language.build_alone(self.project, self.sources, file)
+    @property
+    def name(self) -> str:
+        """The file to write by default. With a source's suffix, Go or .NET would build it too."""
+        return "submission.txt"
+
+    @cached_property
+    def text(self) -> str:
+        text, name = self.project.read(self.sources[0]), self.language.name
+        if self.sources[1:]:
+            raise UserError(f"bundle cannot join files in {name}; put the solver into one file")
+        for _, env, arguments in self.variants:
+            read = [key for key in env if re.search(rf"\b{re.escape(key)}\b", text)]
+            if given := [*read, *arguments]:
+                raise UserError(
+                    f"{self.subject.name} gives its solver {given[0]}, but bundle cannot build "
+                    f"values into {name}. Write them into the source, and run without them"
+                )
+        return text
+
+    def room(self, folder: Path) -> Room:
+        """The file in a clean room, not yet built."""
+        homes = self.subject.version.solver.project.home, Path.home()
+        return Room(folder, self.toolchain(), self.text, homes)
+
+    def toolchain(self) -> Toolchain:
+        local = self.project.judge.toolchain(self.language)
+        if self.language in self.project.judge.languages.values():
+            return local
+        gap = (
+            f"The judge's way to build and run {self.language.name} is not known, so your own "
+            "commands were used. [judge] in the settings can describe it."
+        )
+        return local._replace(gaps=[gap])
+
+    def build(self, room: Room) -> set[str] | None:
+        """Gives the names by which the built file can ask for a variable, if they are known."""
+        room.hints.append("The file has only its own text: is the solver made of several files?")
+        room.build()
+        return None
+
+    def unread(self, asked: set[str] | None) -> list[str]:
+        """The parameters that can reach the solver only as variables, which it does not ask for.
+
+        It may put a prefix before a name, or a number after it. A name that is nowhere in its
+        code was not read when it was played either.
+        """
+        if asked is None:
+            return []
+        command = " ".join(self.project.command)
+        names = {name for rule in self.subject.table for name in rule.values}
+        names -= {*self.project.built_with, *re.findall(r"[{$](\w+)", command)}
+        names -= {*unread_names(sorted(names), self.subject.version, self.subject.request.files)}
+        either = "|".join(map(re.escape, asked)) or "(?!)"
+        return sorted(n for n in names if not re.fullmatch(rf"(?i)(\w+_)?({either})(_?\d+)*", n))
+
+    def heading(self, comment: str) -> str:
+        return f"{comment} Written by `ahc022 bundle` from {ascii(self.subject.name)[1:-1]}.\n"
 
     def _is_program(self, word: str) -> bool:
         """Whether a word of the command is the solver itself, after which its arguments come."""
         command = self.project.command
         path = self.project.place(self.project.folder, word)
-        return path in self.project.kept or (f"-m {word}" in " ".join(command) and word in command)
+        is_module = f"-m {word}" in " ".join(command) and word in command
+        return is_module or path in self.project.kept or self._is_lost(word)
+
+    def _is_lost(self, word: str) -> bool:
+        """In a clone, the program itself may be gone."""
+        return bool(self.subject.damage) and word == self.project.command[0] and "/" in word
 
 
-def submission_of(project: StoredProject, main: Path | None = None) -> Submission:
-    """`main` is the file in which the solver starts, where the run's commands do not say."""
-    return UserSubmission(project, main) if project.run.info.command else OwnSubmission(project)
+def names_in_strings(code: str) -> set[str]:
+    """The words of those string literals that hold a name, or a list of names."""
+    texts = (PLACEHOLDER.sub("", found[2]) for found in STRING.finditer(code))
+    return {word for text in texts for word in re.findall(r"\w+", text)}
 
 
-def _start(project: StoredProject, main: Path | None, run: Run) -> tuple[Language, list[Path]]:
-    """The language, and the source files in which the solver starts."""
-    if main:
-        if (path := project.place(project.start, str(main))) not in project.kept:
-            raise UserError(f"run {run.name} has no {main}; `ahc022 source` lists its files")
-        found = [(each, [path]) for each in LANGUAGES if path.suffix in each.SUFFIXES]
-    else:
-        found = [(each, each.named_sources(project)) for each in LANGUAGES]
-        found = [(each, sources) for each, sources in found if sources]
-    if not (found or main):
-        found = [(each, project.only_with(each.MAIN, each.SUFFIXES)) for each in (cpp, rust)]
-        found = [(each, sources) for each, sources in found if sources]
-    if not found:
+def as_it_was_played(project: StoredProject, source: Path) -> Language:
+    """For a language that the judge's table lacks: the solver's own commands."""
+    solver = project.subject.version.solver
+    if not source.is_relative_to(project.home) or project.start != project.home:
         raise UserError(
-            f"cannot tell which C++, Rust or Python file is the solver of run {run.name}: "
-            "name it with --main FILE"
+            f"bundle does not know how the judge runs {source.name}. Describe that under [judge] "
+            "in the settings"
         )
-    return found[0]
+    build, run = (
+        line.replace(str(solver.project.home), ".")
+        for line in (solver.project.build, shlex.join(solver.command))
+    )
+    file = str(source.relative_to(project.home))
+    return Language(source.suffix, file, run, f"{source.suffix} files", build=build)

@@ -21,7 +21,7 @@ COMMANDS = [
     ("report", "report.html", True),
     ("recommend -o mine.txt", "mine.txt", True),
     ("source sample --restore mine", "mine/rogue.py", False),
-    ("bundle", "Main.py", True),
+    ("bundle --no-check", "Main.py", True),
     ("init", "ahc022.toml", False),
 ]
 MINE = b"# mine\n"
@@ -53,13 +53,15 @@ def test_tune_refuses_before_it_plays_and_can_tune_a_table_in_place(here, toy):
     assert here(*TUNE.split(), *solver)[0] == 0
 
 
-@pytest.mark.parametrize(("command", "name"), [("report", "report.html"), ("bundle", "Main.py")])
+@pytest.mark.parametrize(
+    ("command", "name"), [("report", "report.html"), ("bundle --no-check", "Main.py")]
+)
 def test_a_page_or_bundle_from_elsewhere_is_known_by_its_start(here, monkeypatch, command, name):
     shutil.copytree(FORMAT_1, "results")
-    here(command)
+    here(*command.split())
     Path(name).write_bytes(Path(name).read_bytes() + b"\n")
     monkeypatch.setenv("XDG_STATE_HOME", str(Path("another machine").absolute()))
-    assert here(command)[0] == 0
+    assert here(*command.split())[0] == 0
 
 
 def test_one_refusal_stops_all_of_gen(here):

@@ -10,12 +10,10 @@ from random import Random
 
 import pytest
 
-from ahc022.bundler.check import Check
 from ahc022.bundler.variants import variants
 from ahc022.cli import main
 from ahc022.solver.table import Rule, values_for
 from ahc022.tester.core.conditions import inside
-from ahc022.tester.core.game import Outcome
 
 CONTEST = """
 [features]
@@ -250,8 +248,11 @@ def test_a_rule_on_a_formula_that_divides_by_zero(ahc022, files, monkeypatch):
 def test_standard_output_gets_only_the_file(ahc022):
     start(ahc022, PYTHON)
     ahc022("bundle --run a --no-check")
-    words = [sys.executable, "-m", "ahc022", "bundle", "--run", "a", "-o", "/dev/stdout"]
-    assert subprocess.check_output(words) == Path("submission.py").read_bytes()
+    words = [sys.executable, "-m", "ahc022", "bundle", "--run", "a", "-o"]
+    for name in ("-", "/dev/stdout"):
+        assert subprocess.check_output([*words, name]) == Path("submission.py").read_bytes()
+    done = subprocess.run([*words, "-", "--set", "T=x"], capture_output=True)
+    assert (done.returncode, done.stdout) == (1, b"")
 
 
 def test_a_file_that_plays_otherwise_is_reported(ahc022):
@@ -265,19 +266,19 @@ def test_parameters_that_the_judge_s_build_would_not_read_are_reported(ahc022):
     source = """extern "C" { char* getenv(const char*) throw(); int puts(const char*); }
 int main() {
 #ifdef LOCAL
-  if (getenv("T")) return puts("1") < 0;
+  if (getenv("T")) return puts("2") < 0;
 #endif
   puts("1");
 }"""
     settings = 'build = "g++ -DLOCAL main.cpp"\ncommand = "./a.out"'
     start(ahc022, {"ahc022.toml": settings, "main.cpp": source})
     code, said = ahc022("bundle --run a")
-    assert (code, "reads no parameter" in said) == (2, True)
+    assert (code, "never reads T" in said) == (2, True)
 
 
 def test_a_run_of_our_solver(ahc022):
     assert ahc022("run --name a --warm --seeds 1 --set pattern=sample --time-limit 100")[0] == 0
-    assert "agree with run a on 1 case." in ahc022("bundle --run a")[1]
+    assert "on all 4 cases. The scores agree with run a on 1 case." in ahc022("bundle --run a")[1]
 
 
 def test_a_file_over_the_limit_is_refused(ahc022):
@@ -299,17 +300,3 @@ def test_the_first_variant_that_holds_has_the_table_s_values():
         found, case = variants(table, (), (), bool), {"N": rng.randrange(5), "M": rng.randrange(5)}
         first = next(variant for variant in found if inside(case, variant.ranges))
         assert first.env == {name: str(v) for name, v in values_for(table, case).items()}
-
-
-@pytest.mark.parametrize(("shift", "low", "high"), [(0, 0, 0.03), (20, 0.99, 1)])
-def test_a_noisy_solver_is_told_from_a_broken_file(shift, low, high):
-    rng = Random(0)
-
-    def scores(shift=0):
-        return [rng.gauss(1000 + shift, 2) for _ in range(4)]
-
-    checks = [
-        Check([], scores(), scores(), [Outcome("AC", s) for s in scores(shift)])
-        for _ in range(1000)
-    ]
-    assert low <= sum(check.agreement == "different" for check in checks) / 1000 <= high

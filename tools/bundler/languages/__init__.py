@@ -1,46 +1,79 @@
-"""The languages that a solver can be bundled in: `cpp`, `python` and `rust`."""
+"""Which language a solver is in, and in which of its files it starts."""
 
-import subprocess
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Protocol
 
+from ahc022.bundler.languages.cpp import CppSubmission
+from ahc022.bundler.languages.crates import cargo_source
+from ahc022.bundler.languages.python import OwnSubmission, PythonSubmission, named_script
+from ahc022.bundler.languages.rust import RustSubmission
 from ahc022.bundler.project import StoredProject
-from ahc022.bundler.variants import Variant
+from ahc022.bundler.submission import Submission, as_it_was_played
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.text import read_text
+from ahc022.tester.project.files import SOURCE_SUFFIXES
 
-Runnable = tuple[Path, list[str]]
-"""The one file that a game needs, and the command that plays it from that file's folder."""
-
-
-class Language(Protocol):
-    @property
-    def SUFFIXES(self) -> Sequence[str]:
-        """The first is the submission's."""
-
-    COMMENT: str
-    MAIN: str
-    """A pattern that only the file in which a program starts has."""
-
-    def named_sources(self, project: StoredProject) -> list[Path]:
-        """Where the solver starts, if the run's commands say so."""
-
-    def bundle(
-        self,
-        project: StoredProject,
-        sources: list[Path],
-        variants: Sequence[Variant],
-        problem: Problem,
-    ) -> str:
-        """The one file, with the first variant that holds applied before anything else runs."""
-
-    def build_alone(self, project: StoredProject, sources: list[Path], file: Path) -> Runnable:
-        """Build a submission in its folder, as the judge does."""
+JOINED: dict[str, type[Submission]] = {
+    **dict.fromkeys((".c", ".cpp", ".cc", ".cxx"), CppSubmission),
+    ".rs": RustSubmission,
+    ".py": PythonSubmission,
+}
+SHELL = (".sh", ".bash")
+NEVER_FIRST = (".h", ".hh", ".hpp", ".inc", ".csproj")
+MAIN = re.compile(r"\b[Mm]ain\s*\([^;{}]*\)[^;{}]*\{")
 
 
-def compile_with(words: Sequence[str], folder: Path) -> None:
-    done = subprocess.run(words, cwd=folder, capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        start = "\n".join(done.stderr.splitlines()[:30])
-        raise UserError(f"it does not build alone with {words[0]}:\n{start}")
+def submission_of(project: StoredProject, main: Path | None = None) -> Submission:
+    """`main` is the file in which the solver starts, where its commands do not say."""
+    name = project.subject.name
+    if not project.command:
+        return OwnSubmission(project, project.judge.languages["python"], [])
+    if main and project.place(project.start, str(main)) not in project.kept:
+        raise UserError(f"{name} has no {main}; `ahc022 source` lists its files")
+    found = (
+        [project.place(project.start, str(main))]
+        if main
+        else next(filter(None, _starts(project)), [])
+    )
+    if not found:
+        raise project.subject.damage or UserError(
+            f"cannot tell which file is the solver of {name}: name it with --main FILE"
+        )
+    language = project.judge.language_of(found[0]) or as_it_was_played(project, found[0])
+    kind = JOINED.get(found[0].suffix, Submission)
+    return kind(
+        project, language, [path for path in found if JOINED.get(path.suffix, Submission) is kind]
+    )
+
+
+def _starts(project: StoredProject) -> Iterator[list[Path]]:
+    """Where the solver may start, from the surest sign to the weakest."""
+    known = [each.suffixes.split() for each in project.judge.languages.values()]
+    others = sorted(SOURCE_SUFFIXES.difference(SHELL, NEVER_FIRST, *known))
+    compiled = [suffixes for suffixes in known if ".py" not in suffixes]
+    yield named_script(project)
+    yield project.named(project.command, project.folder, [*others, *chain(*compiled)])[:1]
+    for suffixes in [*compiled, others]:
+        yield project.named(project.build, project.build_folder, suffixes)
+    yield cargo_source(project)
+    tools = {Path(word).name for word in (*project.build, *project.command)}
+    for language in project.judge.languages.values():
+        if language.build and language.program in tools:
+            yield _only_one(project, language.suffixes.split(), project.build_folder)
+    if project.build or not project.named(project.command, project.folder, SHELL):
+        yield from (_only_one(project, suffixes, project.home) for suffixes in compiled)
+    yield project.named(project.command, project.folder, SHELL)[:1]
+
+
+def _only_one(project: StoredProject, suffixes: list[str], folder: Path) -> list[Path]:
+    """The one file below a folder in which a program starts."""
+    files = [p for p in project.source if p.suffix in suffixes and p.is_relative_to(folder)]
+    found = [path for path in files if MAIN.search(read_text(path))] or files
+    programs = {Path(word).stem for word in project.command}
+    found = [path for path in found if path.stem in programs] or found
+    if found[1:]:
+        names = " and ".join(str(path.relative_to(folder)) for path in found[:2])
+        raise UserError(f"{names} could each be the solver: name it with --main FILE")
+    return found

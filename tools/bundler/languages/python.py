@@ -1,25 +1,32 @@
 """Python: local modules are kept as text, and imported from there."""
 
-import ast
+import json
 import re
-import shutil
 import subprocess
 import sys
-import warnings
-from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
-from ahc022.bundler.languages import Runnable
+from ahc022.bundler.languages.python_source import (
+    Interpreter,
+    Module,
+    ask_interpreter,
+    imported,
+    local_modules,
+    parse,
+    with_start,
+)
 from ahc022.bundler.project import StoredProject
-from ahc022.bundler.variants import Variant, condition
+from ahc022.bundler.room import Room
+from ahc022.bundler.submission import Submission, names_in_strings
+from ahc022.bundler.variants import condition
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.online_judge import Toolchain
+from ahc022.tester.problems.ahc022.own_solver import USE_COPY, with_files_renamed
 
-SUFFIXES = (".py",)
-COMMENT = "#"
-MAIN = r"__name__\s*==\s*.__main__"
 BUILT_IN = ("abs", "min", "max", "round")
 
+# A module's code gets its true place in the one file, as numba's cache goes by file and line.
 IMPORTER = """
     import importlib.util
 
@@ -32,8 +39,8 @@ IMPORTER = """
             return None
 
         def exec_module(self, module):
-            module.__file__ = __file__
-            exec(compile(modules[module.__name__][1], module.__name__, "exec"), vars(module))
+            module.__file__, (_, line, text) = __file__, modules[module.__name__]
+            exec(compile("\\n" * (line - 1) + text, __file__, "exec"), vars(module))
 
     sys.meta_path.insert(0, Bundled())
 """
@@ -41,111 +48,162 @@ PEEK = """
     import math
     from contextlib import suppress
 
-    try:  # Look at the top of the input, and leave it for the solver to read.
-        text = os.pread(0, 4096, 0)
-    except OSError:
-        text = sys.stdin.buffer.peek()
+    text = b""
+    if not is_compile_step:  # Look at the top of the input, and leave it for the solver to read.
+        try:
+            text = os.pread(0, 4096, 0)
+        except OSError:
+            import ctypes
+
+            copy, into = os.pipe()
+            size = ctypes.CDLL(None).tee(0, into, 4096, 0) if sys.platform == "linux" else -1
+            text = os.read(copy, size) if size >= 0 else sys.stdin.buffer.peek()
     top = [float(word) for word in text.split()[:%d]]
+"""
+# As `sitecustomize`, it hides each installed package that the judge does not have.
+GUARD = """
+import sys
+from importlib.machinery import BuiltinImporter, FrozenImporter, PathFinder
+
+def hide(theirs, own=[folder for folder in sys.path if "-packages" not in folder]):
+    class Judge(PathFinder):
+        @classmethod
+        def find_spec(cls, name, path=None, target=None):
+            if path is None and name not in theirs:
+                path = [p for p in sys.path if p in own or p.startswith(ROOM) or p[:1] != "/"]
+            return PathFinder.find_spec(name, path, target)
+
+    sys.meta_path[:] = BuiltinImporter, FrozenImporter, Judge
+"""
+NAMED_VARIABLE = (  # the uses of the environment that spell a name out, or only import it
+    r"""(environ(\.get)?|getenv)\s*[(\[]\s*["']\w+["']\s*[,)\]]"""
+    r"""|["']\s+(not\s+)?in\s+(os\.)?environ|\bimport .*"""
+)
+OWN = """import json
+from ahc022.bundler.own import bundle
+from ahc022.solver.table import Rule
+sys.stdout.buffer.write(bundle([Rule(*rule) for rule in json.loads(sys.argv[2])]).encode())
 """
 
 
-def named_sources(project: StoredProject) -> list[Path]:
+def named_script(project: StoredProject) -> list[Path]:
     words = list(project.command)
     if "-m" in words[:-1]:
         module = words[words.index("-m") + 1].replace(".", "/")
         words = [f"{module}.py", f"{module}/__main__.py"]
-    return project.named(words, project.folder, SUFFIXES)[:1]
+    return project.named(words, project.folder, [".py"])[:1]
 
 
-def bundle(
-    project: StoredProject, sources: list[Path], variants: Sequence[Variant], problem: Problem
-) -> str:
-    main = sources[0].resolve()
-    text = project.read(main)
-    root = project.folder.resolve() if "-m" in project.command else main.parent
-    package = ".".join(main.parent.relative_to(root).parts) if main.is_relative_to(root) else ""
-    modules: dict[str, tuple[bool, str]] = {}
-    _gather(project, _parse(text, main), package, root, modules)
+class PythonSubmission(Submission):
+    @property
+    def name(self) -> str:
+        return "submission.py"
 
-    lines = ["def _ahc022_prepare():", "    import os, sys", ""]
-    if modules:
-        entries = [f"        {k!r}: ({p}, {literal(t)})," for k, (p, t) in modules.items()]
-        lines += ["    modules = {", *entries, "    }", IMPORTER]
-    if len(variants) > 1:
-        lines.append(PEEK % len(problem.input_features))
-    for ranges, env, arguments in variants:
-        holds = " and ".join(condition(ranges, problem, _call))
-        applied = [f"os.environ.update({dict(env)!r})", f"sys.argv[1:] = {list(arguments)!r}"]
-        if holds:
-            lines += ["    with suppress(ArithmeticError, ValueError):", f"        if {holds}:"]
-            lines += [f"            {line}" for line in [*applied, "return"]]
-        else:
-            lines += [f"    {line}" for line in applied]
-            break
-    lines += ["", "", "_ahc022_prepare()", f"__package__ = {package!r}\n" if package else ""]
+    @cached_property
+    def text(self) -> str:
+        lines = ["def _ahc022_prepare():", "    import os, sys", ""]
+        lines.append('    is_compile_step = sys.argv[1:] == ["ONLINE_JUDGE"]')
+        if self._modules:
+            lines.append("    modules = {")
+            for name, (is_package, text) in self._modules.items():
+                place, text = "sys._getframe().f_lineno", f"\n{text}\npass\n"
+                lines.append(f"        {name!r}: ({is_package}, {place}, {literal(text)}),")
+            lines += ["    }", IMPORTER]
+        if len(self.variants) > 1:
+            lines.append(PEEK % len(self.problem.input_features))
+        for ranges, env, arguments in self.variants:
+            applied = [
+                f"os.environ.update({dict(env)!r})",
+                f"sys.argv[1:] = sys.argv[1:] if is_compile_step else {list(arguments)!r}",
+            ]
+            if not (holds := " and ".join(condition(ranges, self.problem, _call))):
+                lines += [f"    {line}" for line in applied]
+                break
+            lines += ["    with suppress(ArithmeticError, IndexError, ValueError):"]
+            lines += [f"        if {holds}:", *(f"            {x}" for x in [*applied, "return"])]
+        lines += ["", "", "_ahc022_prepare()"]
+        lines += [f"__package__ = {self._package!r}\n" if self._package else ""]
+        main = self.sources[0]
+        return self.heading("#") + with_start(self.project.read(main), main, "\n".join(lines))
 
-    # Only a docstring may come before `from __future__`.
-    futures = [n for n in _parse(text, main).body if getattr(n, "module", "") == "__future__"]
-    source, start = text.split("\n"), (futures[-1].end_lineno or 0) if futures else 0
-    whole = "\n".join([*source[:start], *lines, *source[start:]])
-    return re.sub(r"\A(.*\n)?([ \t]*#.*)coding[:=]", r"\1\2was ", whole)  # it is UTF-8 now
+    def toolchain(self) -> Toolchain:
+        """The solver's own interpreter, which has its packages."""
+        program, kind, _ = self._interpreter
+        return self.project.judge.toolchain(
+            self.project.judge.languages.get(kind, self.language), program
+        )
 
-
-def build_alone(project: StoredProject, sources: list[Path], file: Path) -> Runnable:
-    named = [
-        word for word in project.command if re.fullmatch(r"(python|pypy)[\d.]*", Path(word).name)
-    ]
-    places = [str(project.place(project.folder, w)) if "/" in w else w for w in named]
-    python = next(filter(None, map(shutil.which, places)), sys.executable)
-    # A launcher such as pyenv's needs the environment, so it is asked for the real interpreter.
-    asked = [python, "-c", "import sys; print(sys.executable)"]
-    return file, [subprocess.check_output(asked, cwd=project.folder, text=True).strip(), file.name]
-
-
-def _gather(
-    project: StoredProject,
-    tree: ast.Module,
-    package: str,
-    root: Path,
-    modules: dict[str, tuple[bool, str]],
-) -> None:
-    """Add each local module that this one imports: whether it is a package, and its text."""
-    for name in _imported(tree, package):
-        base = root.joinpath(*name.split("."))
-        files = [
-            p for p in (base / "__init__.py", base.with_name(f"{base.name}.py")) if p.is_file()
+    def build(self, room: Room) -> set[str] | None:
+        theirs = self._build_guarded(room)
+        texts = [
+            self.project.read(self.sources[0]),
+            *(each.text for each in self._modules.values()),
         ]
-        if name in modules:
-            continue
-        if files:
-            is_package, text = files[0].name == "__init__.py", project.read(files[0])
-            modules[name] = is_package, text
-            inside = name if is_package else name.rpartition(".")[0]
-            _gather(project, _parse(text, files[0]), inside, root, modules)
-        elif name not in sys.stdlib_module_names and any(base.glob("**/*.py")):
-            modules[name] = True, ""
+        names = {name for text in texts for name in imported(parse(text, self.sources[0]), "x")}
+        known = {"x", *theirs, *self._modules, *sys.stdlib_module_names}
+        made = {path.name.partition(".")[0] for path in room.folder.iterdir()}
+        for name in sorted(name for name in names - known - made if "." not in name):
+            room.gaps.append(
+                f"The module {name} is neither in the file nor on the judge, so any game that "
+                "comes to its import fails."
+            )
+        code = "\n".join(texts)
+        if re.search("environ|getenv", re.sub(NAMED_VARIABLE, "", code)):
+            return set(re.findall(r"\w+", code))  # it works the names out
+        return names_in_strings(code) if re.search("environ|getenv", code) else set()
+
+    def _build_guarded(self, room: Room) -> list[str]:
+        """Gives the names of the judge's packages."""
+        theirs = room.local.language.libraries.split()
+        (guard := room.folder.with_name("guard")).mkdir()
+        ending = f"ROOM = {str(room.folder.resolve())!r}\nhide({theirs!r})\n"
+        (guard / "sitecustomize.py").write_text(GUARD + ending, "utf-8")
+        room.env["PYTHONPATH"] = str(guard)
+        room.hints.append("The file has only its own text. Does the solver read another file?")
+        room.build()
+        return theirs
+
+    @cached_property
+    def _interpreter(self) -> Interpreter:
+        return ask_interpreter(self.project, self.sources[0])
+
+    @cached_property
+    def _package(self) -> str:
+        """The one that holds the main module, under `python -m`."""
+        folder, project = self.sources[0].parent, self.project
+        is_inside = "-m" in project.command and folder.is_relative_to(project.folder)
+        return ".".join(folder.relative_to(project.folder).parts) if is_inside else ""
+
+    @cached_property
+    def _modules(self) -> dict[str, Module]:
+        folders, theirs = self._interpreter.folders, self.language.libraries.split()
+        return local_modules(self.project, self.sources[0], self._package, folders, theirs)
 
 
-def _imported(tree: ast.Module, package: str) -> Iterator[str]:
-    """Every name that might be a module, each after the packages that hold it."""
-    for node in ast.walk(tree):
-        names = []
-        if isinstance(node, ast.Import):
-            names = [alias.name.split(".") for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            parts = package.split(".") if package and node.level else []
-            parts = parts[: len(parts) + 1 - node.level] + (node.module or "").split(".")
-            names = [[*filter(None, parts), alias.name] for alias in node.names]
-        for parts in names:
-            yield from (".".join(parts[:end]) for end in range(1, len(parts) + 1))
+class OwnSubmission(PythonSubmission):
+    """The built-in solver, bundled by a process that imports the subject's copy of it."""
 
+    @property
+    def name(self) -> str:
+        return self.language.file
 
-def _parse(text: str, path: Path) -> ast.Module:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except SyntaxError as error:
-        raise UserError(f"{path.name}, line {error.lineno}: {error.msg}") from None
+    @cached_property
+    def text(self) -> str:
+        project = self.project
+        table = with_files_renamed(self.subject.table, lambda n: project.place(project.home, n))
+        words = [sys.executable, "-P", "-c", USE_COPY + OWN, project.home.parent, json.dumps(table)]
+        done = subprocess.run(list(map(str, words)), capture_output=True, encoding="utf-8")
+        if done.returncode:
+            reason = done.stderr.splitlines()[-1].partition("Error: ")[2]
+            reason = reason.replace(str(project.root), "")
+            raise UserError(f"{self.subject.name} cannot be bundled: {reason}")
+        return done.stdout
+
+    def toolchain(self) -> Toolchain:
+        return self.project.judge.toolchain(self.language, sys.executable)
+
+    def build(self, room: Room) -> None:
+        self._build_guarded(room)
 
 
 def _call(name: str, arguments: list[str]) -> str:
@@ -153,5 +211,8 @@ def _call(name: str, arguments: list[str]) -> str:
 
 
 def literal(text: str) -> str:
-    """A string literal that leaves source readable."""
+    """A string literal that leaves source as it is where it can, since numba reads it there."""
+    for quotes in ("'''", '"""'):
+        if quotes not in text and text.endswith("\n"):
+            return f"r{quotes}{text}{quotes}"
     return "'''" + text.replace("\\", "\\\\").replace("'", "\\'") + "'''"

@@ -1,35 +1,43 @@
-"""Rust: modules, the package's library and crates on a local path become inline modules."""
+"""Rust: modules, the package's library and the user's own crates become inline modules."""
 
 import re
 import shutil
+import subprocess
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
 
 import tomlkit
 
-from ahc022.bundler.languages import Runnable, compile_with
+from ahc022.bundler.languages.crates import SOLVER, Crate, crates_of
 from ahc022.bundler.languages.rust_source import (
     as_module,
-    gather_crates,
     in_code,
     inlined,
     literal,
-    manifest_of,
-    read_manifest,
-    registry_crates,
+    with_features,
     with_local_paths,
 )
-from ahc022.bundler.project import StoredProject
+from ahc022.bundler.room import Room
+from ahc022.bundler.submission import Submission, names_in_strings
 from ahc022.bundler.variants import Variant, condition
+from ahc022.solver.errors import UserError
+from ahc022.tester.core.online_judge import Toolchain
 from ahc022.tester.core.problem import Problem
+from ahc022.tester.project.build import BUILDS, alone_in
+from ahc022.tester.store.layout import make_ignored
 
-SUFFIXES = (".rs",)
-COMMENT = "//"
 MAIN = r"\bfn\s+main\s*\(\s*\)[^{;]*\{"
 
 HEAD = re.compile(r"(?:\s|//.*|/\*[\s\S]*?\*/)*#!\[[^\]]*\]|\s*//!.*")  # must stay at the top
 FUNCTIONS = {"log": "ln", "pow": "powf", "round": "round_ties_even"}
 ONCE = "std::sync::OnceLock"
+SET = """\
+    let set = |pair: &str| {
+        let (name, value) = pair.split_once('=').unwrap();
+        unsafe { std::env::set_var(name, value) }
+    };"""
 PEEK = """\
     // Look at the top of the input, and leave it for the solver to read.
     let mut input = std::io::stdin().lock();
@@ -37,77 +45,136 @@ PEEK = """\
     let top: Vec<f64> = text.split_whitespace().take(%d).map(|w| w.parse().unwrap()).collect();"""
 
 
-def named_sources(project: StoredProject) -> list[Path]:
-    if named := project.named(project.build, project.build_folder, SUFFIXES):
-        return named[:1]
-    programs = {Path(word).name for word in project.command}
-    for manifest in (path for path in project.kept if path.name == "Cargo.toml"):
-        cargo, folder = read_manifest(project, manifest), manifest.parent
-        paths = {cargo.get("package", {}).get("name"): ["src/main.rs"]}
-        paths |= {
-            name: [f"src/bin/{name}.rs", f"src/bin/{name}/main.rs", *paths.get(name, [])]
-            for name in programs
-        }
-        paths |= {each["name"]: [each["path"]] for each in cargo.get("bin", []) if "path" in each}
-        found = [folder / path for name in sorted(programs) for path in paths[name]]
-        if found := [path for path in found if path.is_file()]:
-            return found[:1]
-    return []
+class RustSubmission(Submission):
+    @property
+    def name(self) -> str:
+        return "submission.rs"
 
-
-def bundle(
-    project: StoredProject, sources: list[Path], variants: Sequence[Variant], problem: Problem
-) -> str:
-    text = inlined(project, sources[0], sources[0].parent)
-    crates: dict[str, str] = {}
-    gather_crates(project, manifest_of(project, sources[0]), text, crates)
-    modules = "".join(as_module(name, crate, [*crates]) for name, crate in crates.items())
-    text = with_local_paths(text, [*crates])
-    start = 0
-    while head := HEAD.match(text, start):
-        start = head.end()
-    text = f"{text[:start]}\n{modules}{text[start:]}".lstrip("\n")
-
-    fixed = variants[-1].env
-    text = in_code(
-        r"""\b(?P<optional>option_)?env!\s*\(\s*"(?P<name>\w+)"\s*\)""",
-        lambda m: _built_in(m, fixed),
-        text,
-    )
-    if not any(variant.env or variant.arguments for variant in variants):
-        return text
-    text = in_code(MAIN, lambda found: f"{found[0]} crate::ahc022_parameters();", text)
-    if any(variant.arguments for variant in variants):
-        own = "crate::AHC022_ARGUMENTS.get().unwrap().clone().into_iter()"
+    @cached_property
+    def text(self) -> str:
+        main, variants = self.sources[0], self.variants
+        text = inlined(self.project, main, main.parent)
+        libraries = self._libraries(self._crates.get(SOLVER), text, {})
+        modules = "".join(as_module(name, each, [*libraries]) for name, each in libraries.items())
+        text, start = with_local_paths(text, [*libraries]), 0
+        while head := HEAD.match(text, start):
+            start = head.end()
+        text = f"{text[:start]}\n{modules}{text[start:]}".lstrip("\n")
         text = in_code(
-            r"(?<![\w.])(?<!fn )(?:::)?(?:std::)?(?:env::)?args\(\)", lambda _: own, text
+            r"""\b(?P<optional>option_)?env!\s*\(\s*"(?P<name>\w+)"\s*\)""",
+            lambda found: _built_in(found, variants[-1].env),
+            text,
         )
-    return text + _parameters(variants, problem)
+        if any(variant.arguments for variant in variants):
+            own = "crate::AHC022_ARGUMENTS.get().unwrap().clone().into_iter()"
+            arguments = r"(?<![\w.])(?<!fn )(?:::)?(?:std::)?(?:env::)?args\(\)"
+            text = in_code(arguments, lambda _: own, text)
+        if any(variant.env or variant.arguments for variant in variants):
+            text = in_code(MAIN, lambda found: f"{found[0]} crate::ahc022_parameters();", text)
+            text += _parameters(variants, self.problem)
+        return self.heading("//") + text
+
+    def toolchain(self) -> Toolchain:
+        """The judge's very version, if rustup has it."""
+        program = ""
+        with suppress(OSError, subprocess.CalledProcessError):
+            listed = subprocess.check_output(["rustup", "toolchain", "list"], text=True)
+            for name in re.findall(rf"(?m)^{re.escape(self.language.version)}[.-]\S+", listed):
+                asked = ["rustup", "which", "--toolchain", name, "rustc"]
+                program = subprocess.check_output(asked, text=True).strip()
+        return self.project.judge.toolchain(self.language, program)
+
+    def build(self, room: Room) -> set[str]:
+        """With those of the judge's crates that the file names. What they build is kept."""
+        options = list(room.local.options)
+        edition = dict(each.partition("=")[::2] for each in options).get("--edition", "2021")
+        manifest = {
+            "package": {"name": "main", "version": "0.0.0", "edition": edition},
+            "bin": [{"name": "main", "path": self.language.file}],
+            "profile": {"release": {"lto": "-Clto" in options}},
+            "dependencies": self._dependencies(room),
+            "workspace": {},
+        }
+        (room.folder / "Cargo.toml").write_text(tomlkit.dumps(manifest), "utf-8")
+        room.hints.append(f"The judge builds with edition {edition}, and with no Cargo feature.")
+        flags = [each for each in options if not each.startswith(("--edition", "-Clto"))]
+        env = {"RUSTC": room.local.program, "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
+        try:
+            room.ask(["cargo", "fetch", "--offline"], env)
+        except UserError:
+            room.ask(["cargo", "fetch"], env)
+        make_ignored(target := self.subject.request.store.root.absolute() / BUILDS / "judge")
+        with alone_in(target):
+            for old in target.glob("release/deps/main-*"):
+                old.unlink()
+            words = ["cargo", "rustc", "--release", "--quiet", "--offline", "--target-dir"]
+            room.ask([*words, str(target), "--", "--emit=mir"], env)
+            shutil.copy(target / "release/main", room.folder / "a.out")
+            # This is the code after `cfg` and the macros have done their work.
+            code = "".join(
+                path.read_text("utf-8") for path in target.glob("release/deps/main-*.mir")
+            )
+        return names_in_strings(code) if re.search(r"\bvars?(_os)?(::<|\()", code) else set()
+
+    @cached_property
+    def _crates(self) -> dict[str, Crate]:
+        return crates_of(self.project, self.sources[0])
+
+    @cached_property
+    def _on_the_judge(self) -> dict[str, dict[str, Any]]:
+        """Each crate's entry in a manifest, from `NAME@VERSION` or `NAME@VERSION:FEATURE,...`."""
+        entries = re.findall(r"([\w-]+)@([^\s:]+):?(\S*)", self.language.libraries)
+        return {
+            name: {"version": f"={version}", "features": re.findall(r"[^,]+", features)}
+            for name, version, features in entries
+        }
+
+    def _libraries(self, user: Crate | None, text: str, found: dict[str, str]) -> dict[str, str]:
+        """Add each of the user's libraries that `text` names, after those that it needs."""
+        for name, key in user.uses.items() if user else ():
+            crate = self._crates[key]
+            is_known = crate.package in self._on_the_judge
+            is_users = crate.origin == "path" or (crate.origin == "git" and not is_known)
+            if is_users and name not in found and not crate.is_macro and _mentions(text, name):
+                source, outside = crate.source, len(self.project.from_outside)
+                if crate.origin == "path":
+                    source = self.project.place(self.project.home, str(source))
+                own = with_features(inlined(self.project, source, source.parent), crate.features)
+                if crate.origin == "git":  # Cargo.lock holds it still
+                    del self.project.from_outside[outside:]
+                self._libraries(crate, own, found)[name] = own
+        return found
+
+    def _dependencies(self, room: Room) -> dict[str, Any]:
+        """The hints say where they differ from those that the solver was built with."""
+        users = [crate for crate in self._crates.values() if crate.origin in ("path", "git")]
+        used = {name: self._crates[key] for user in users for name, key in user.uses.items()}
+        for name, crate in used.items():
+            if not _mentions(self.text, name) or f"mod {name} {{" in self.text:
+                continue
+            theirs = self._on_the_judge.get(crate.package, {}).get("version", "")[1:]
+            if not theirs or _library_name(crate.package) != name:
+                room.hints.append(f"The crate {name} is neither in the file nor on the judge.")
+            elif _series(theirs) != _series(crate.version):
+                room.hints.append(
+                    f"The judge has {crate.package} {theirs}, and you built with {crate.version}."
+                )
+        return {
+            k: v for k, v in self._on_the_judge.items() if _mentions(self.text, _library_name(k))
+        }
 
 
-def build_alone(project: StoredProject, sources: list[Path], file: Path) -> Runnable:
-    """With the crates from a registry that the project uses. The judge must have them too."""
-    manifest = manifest_of(project, sources[0])
-    editions = re.findall(r"--edition[= ](\d+)", " ".join(project.build))
-    cargo = read_manifest(project, manifest) if manifest else {}
-    edition = (editions or [cargo.get("package", {}).get("edition")])[0]
-    edition = edition if isinstance(edition, str) else "2021"
-    needed = registry_crates(project, manifest)
-    if not (manifest and needed):
-        compile_with(["rustc", "-O", "--edition", edition, "-o", "a.out", file.name], file.parent)
-        return file.with_name("a.out"), ["./a.out"]
-    alone = {
-        "package": {"name": "main", "version": "0.0.0", "edition": edition},
-        "bin": [{"name": "main", "path": file.name}],
-        "dependencies": needed,
-        "workspace": {},
-    }
-    file.with_name("Cargo.toml").write_text(tomlkit.dumps(alone), "utf-8")
-    for name in ("Cargo.lock", "rust-toolchain", "rust-toolchain.toml"):
-        if manifest.with_name(name).exists():
-            shutil.copy(manifest.with_name(name), file.parent)
-    compile_with(["cargo", "build", "--release", "--quiet", "--target-dir", "target"], file.parent)
-    return file.parent / "target/release/main", ["./main"]
+def _mentions(text: str, crate: str) -> bool:
+    return bool(re.search(rf"\b{crate}\s*::|\b(crate|use)\s+(::)?{crate}\b|\b{crate}!", text))
+
+
+def _library_name(package: str) -> str:
+    return package.removesuffix("-rs").replace("-", "_")
+
+
+def _series(version: str) -> str:
+    """What compatible versions have in common: 1 of 1.2.3, or 0.8 of 0.8.5."""
+    return re.sub(r"(?<=[1-9])(0*)\..*", r"\1", version, count=1)
 
 
 def _built_in(found: re.Match[str], values: Mapping[str, str]) -> str:
@@ -123,16 +190,13 @@ def _parameters(variants: Sequence[Variant], problem: Problem) -> str:
     lines = [""]
     if has_arguments:
         lines.append(f"static AHC022_ARGUMENTS: {ONCE}<Vec<String>> = {ONCE}::new();")
-    lines += ["#[allow(unused)]", "fn ahc022_parameters() {"]
+    lines += ["#[allow(unused)]", "fn ahc022_parameters() {", SET]
     if len(variants) > 1:
         lines.append(PEEK % len(problem.input_features))
     for ranges, env, arguments in variants:
         holds = " && ".join(condition(ranges, problem, _call))
         lines.append(f"    if {holds} {{" if holds else "    {")
-        lines += [
-            f"        unsafe {{ std::env::set_var({literal(k)}, {literal(v)}) }};"
-            for k, v in env.items()
-        ]
+        lines += [f"        set({literal(f'{name}={value}')});" for name, value in env.items()]
         if has_arguments:
             words = ", ".join(map(literal, ["a.out", *arguments]))
             lines.append(f"        AHC022_ARGUMENTS.set([{words}].map(String::from).to_vec());")

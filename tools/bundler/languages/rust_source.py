@@ -1,13 +1,10 @@
 """Rust source as one text, with its modules, included files and local crates put in place."""
 
 import re
-import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Any
 
 from ahc022.bundler.project import StoredProject
-from ahc022.tester.core.text import read_text
 
 NOT_CODE = (
     r"""//.*|/\*[\s\S]*?\*/|\bb?r(?P<hashes>\#*)"[\s\S]*?"(?P=hashes)"""
@@ -64,56 +61,10 @@ def literal(text: str) -> str:
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\r", "\\r") + '"'
 
 
-def read_manifest(project: StoredProject, manifest: Path) -> dict[str, Any]:
-    return tomllib.loads(read_text(manifest))
-
-
-def manifest_of(project: StoredProject, source: Path) -> Path | None:
-    manifests = (folder / "Cargo.toml" for folder in source.parents)
-    return next((path for path in manifests if path in project.kept), None)
-
-
-def _local_crates(project: StoredProject, manifest: Path) -> dict[str, Path]:
-    """The manifests of the crates that it names by path."""
-    return {
-        name.replace("-", "_"): project.place(manifest.parent, entry["path"]) / "Cargo.toml"
-        for name, entry in read_manifest(project, manifest).get("dependencies", {}).items()
-        if isinstance(entry, dict) and "path" in entry
-    }
-
-
-def registry_crates(project: StoredProject, manifest: Path | None) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    if manifest:
-        for other in _local_crates(project, manifest).values():
-            found |= registry_crates(project, other)
-        entries = read_manifest(project, manifest).get("dependencies", {})
-        found |= {k: v for k, v in entries.items() if isinstance(v, str) or "path" not in v}
-    return found
-
-
-def gather_crates(
-    project: StoredProject, manifest: Path | None, user: str, crates: dict[str, str]
-) -> None:
-    """Add the text of each local library that `user` mentions, after those that it needs."""
-    if not manifest:
-        return
-    cargo = read_manifest(project, manifest)
-    own = cargo.get("lib", {}).get("name") or cargo.get("package", {}).get("name", "")
-    for name, other in {
-        own.replace("-", "_"): manifest,
-        **_local_crates(project, manifest),
-    }.items():
-        library = other.parent / read_manifest(project, other).get("lib", {}).get(
-            "path", "src/lib.rs"
-        )
-        mentioned = re.search(rf"\b{name}::|\b(crate|use)\s+{name}\b", user)
-        if name not in crates and mentioned and library.is_file():
-            crates[name] = ""
-            text = inlined(project, library, library.parent)
-            gather_crates(project, other, text, crates)
-            del crates[name]
-            crates[name] = text
+def with_features(text: str, features: Collection[str]) -> str:
+    """Inside the one file, a library has no features of its own, so each is decided now."""
+    pattern = r'(?<=[(,])\s*feature\s*=\s*"(?P<name>[^"]+)"'
+    return in_code(pattern, lambda found: "all()" if found["name"] in features else "any()", text)
 
 
 def as_module(name: str, text: str, crates: Sequence[str]) -> str:

@@ -1,0 +1,82 @@
+"""What Cargo says about a Rust solver: where it starts, and which crates it uses."""
+
+import json
+import re
+import subprocess
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ahc022.bundler.project import StoredProject
+from ahc022.solver.errors import UserError
+
+
+class Crate(NamedTuple):
+    """`source` is where it starts. `uses` holds ids, by the names that its code has for them."""
+
+    package: str
+    version: str
+    origin: str
+    """`path`, `git`, or the kind of a registry."""
+    source: Path
+    is_macro: bool
+    features: list[str]
+    uses: dict[str, str]
+
+
+SOLVER = ""
+
+
+def cargo_source(project: StoredProject) -> list[Path]:
+    """The source of the Cargo target that the command plays, or that the build names."""
+    if not re.search(r"\bcargo\b|\btarget/", " ".join([*project.build, *project.command])):
+        return []
+    programs = [project.place(project.folder, word) for word in project.command]
+    built = [name for flag, name in pairwise(project.build) if flag in ("--bin", "--example")]
+    manifests = [path for path in project.kept if path.name == "Cargo.toml"]
+    for names, places in (([p.name for p in programs], programs), (built, [project.build_folder])):
+        near = [m for m in manifests if any(place.is_relative_to(m.parent) for place in places)]
+        for manifest in sorted(near, key=lambda path: -len(path.parts)):
+            targets = [
+                t for p in _metadata(manifest, "--no-deps")["packages"] for t in p["targets"]
+            ]
+            for target in (t for t in targets if t["name"] in names and "bin" in t["crate_types"]):
+                return [project.place(project.home, target["src_path"])]
+    return []
+
+
+def crates_of(project: StoredProject, main: Path) -> dict[str, Crate]:
+    """Every library by its id, and the program itself as `SOLVER`. Empty if Cargo has no part."""
+    manifests = [path for folder in main.parents if (path := folder / "Cargo.toml") in project.kept]
+    if not manifests or "rustc" in project.build[:1]:
+        return {}
+    said = subprocess.run(["rustc", "-vV"], capture_output=True, text=True).stdout
+    hosts = [f"--filter-platform={host}" for host in re.findall(r"host: (\S+)", said)]
+    metadata, crates = _metadata(manifests[0], *hosts), {}
+    packages = {package["id"]: package for package in metadata["packages"]}
+    for node in metadata["resolve"]["nodes"]:
+        package, key = packages[node["id"]], node["id"]
+        origin = (package["source"] or "path").partition("+")[0]
+        uses = {
+            d["name"]: d["pkg"] for d in node["deps"] if None in (k["kind"] for k in d["dep_kinds"])
+        }
+        base = Crate(package["name"], package["version"], origin, main, False, [], uses)
+        own = {}
+        for target in package["targets"]:
+            if {"lib", "rlib", "proc-macro"}.intersection(target["kind"]):
+                source, is_macro = Path(target["src_path"]), "proc-macro" in target["kind"]
+                crates[key] = base._replace(
+                    source=source, is_macro=is_macro, features=node["features"]
+                )
+                own = {target["name"].replace("-", "_"): key}
+        if key == metadata["resolve"]["root"]:
+            crates[SOLVER] = base._replace(uses=own | uses)
+    return crates
+
+
+def _metadata(manifest: Path, *more: str) -> Any:
+    words = ["cargo", "metadata", "--quiet", "--format-version=1", *more]
+    done = subprocess.run(words, cwd=manifest.parent, capture_output=True, encoding="utf-8")
+    if done.returncode:
+        raise UserError(f"Cargo cannot read the stored project:\n{done.stderr.strip()}")
+    return json.loads(done.stdout)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ahc022.bundler.project import StoredProject
 from ahc022.bundler.room import Room
-from ahc022.bundler.variants import variants
+from ahc022.bundler.variants import refuse_computed, variants
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.online_judge import Language, Toolchain
 from ahc022.tester.project.version import unread_names
@@ -23,6 +23,7 @@ class Submission:
         self.project, self.language, self.sources = project, language, sources
         self.subject = subject = project.subject
         self.problem, version = subject.request.problem, subject.version
+        refuse_computed(subject.table, self.problem, Path(language.file).suffix)
         self.variants = variants(
             subject.table, version.solver.command, version.unset, self._is_program
         )

@@ -1,6 +1,7 @@
 """A run's parameters as a judge needs them: what the solver gets on each kind of case."""
 
 import ast
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile
@@ -11,11 +12,18 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table, Value
 from ahc022.tester.core.command import as_text, filled, plain_words, without
 from ahc022.tester.core.conditions import Ranges, parse
+from ahc022.tester.core.params_file import typed
 from ahc022.tester.core.problem import Problem
+from ahc022.tester.project.version import banded_names
 
 MOST_VARIANTS = 2000
 LARGEST = 1e300
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
+RULE_FORMS = {  # an `if`, and its `and`
+    ".cpp": ("if ({}) {{ {} }}", " && "),
+    ".rs": ("if {} {{ {} }}", " && "),
+    ".py": ("if {}: {}", " and "),
+}
 
 
 class Variant(NamedTuple):
@@ -86,6 +94,32 @@ def condition(ranges: Ranges, problem: Problem, call: Callable[[str, list[str]],
         for sign, end in zip((">=", "<="), span, strict=True)
         if abs(end) < LARGEST or name in problem.formulas  # x / 0 is in no range
     ]
+
+
+def refuse_computed(table: Table, problem: Problem, suffix: str) -> None:
+    """Refuse a rule on a feature that a command computes, and give the rules as code to paste."""
+    names = [n for n in problem.features_from_commands if any(n in rule.ranges for rule in table)]
+    if not names:
+        return
+    form, both = RULE_FORMS.get(suffix, RULE_FORMS[".cpp"])
+    banded, lines = banded_names(table), []
+    for values, ranges in table:
+        texts = {k: typed(v) for k, v in values.items() if k in banded}
+        steps = [
+            f"{k} = {repr(v) if suffix == '.py' else json.dumps(v)};" for k, v in texts.items()
+        ]
+        holds = both.join(
+            f"{name} {sign} {float(end)!r}"
+            for name, span in ranges.items()
+            for sign, end in zip((">=", "<="), span, strict=True)
+            if abs(end) < LARGEST
+        )
+        lines += [form.format(holds, " ".join(steps)) if holds else "\n".join(steps)] * bool(steps)
+    raise UserError(
+        f"a rule depends on {names[0]}, which your own command computes, so it cannot be built "
+        f"in. Compute {names[0]} in the solver, paste these lines after that, and run again "
+        "without the rules:\n\n" + "\n".join(lines)
+    )
 
 
 def _overlap(a: Ranges, b: Ranges) -> Ranges | None:

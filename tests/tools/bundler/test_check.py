@@ -196,6 +196,16 @@ def test_a_name_that_a_macro_or_a_loop_makes_is_read(bundle, settings, files):
     assert "0 7 7" in passed(bundle(settings, files, options="--set HEAT=7"))
 
 
+def test_a_rule_on_a_command_s_feature_is_printed_as_code(bundle):
+    contest = f"[features]\nE = {{ command = 'cat {{in}}' }}\nF = 'E / 2'\n{CONTEST}"
+    rules = "T = 1\nK = 5\n[[rule]]\nF = [6, inf]\nN = [0, 12]\nT = 'hot'"
+    files = {"main.py": "import os\nprint(len(os.environ['T']), os.environ['K'])", "b.toml": rules}
+    result = bundle(PYTHON, files, "--params b.toml", contest=contest)
+    failed(
+        result, "depends on F", "rules: T = 1; if F >= 6.0 and N >= 0.0 and N <= 12.0: T = 'hot';"
+    )
+
+
 def test_a_study_gives_its_own_code_and_its_result(bundle, ahc022):
     solver = "import os\nprint(1000 - 10 * (int(os.environ.get('HEAT', 2)) - 7) ** 2)"
     bundle(f'command = "{sys.executable} -S main.py"', {"main.py": solver}, "--seeds 0", inputs=24)

@@ -50,14 +50,12 @@ def complete(draft: Draft, kit: Kit | None, built: dict[str, Path]) -> None:
 
 def _seeds(numbers: range, generator: GeneratorProgram | None) -> str | None:
     """The seeds of the files with these numbers, which a kit gives by the lines of its list."""
-    seeds = list(numbers)
-    if generator and generator.inputs and generator.files:
-        seed_of = {path: seed for seed, path in generator.files.items()}
-        files = numbered_files(generator.inputs, by_number=True)
-        seeds = [seed_of.get(files.get(number, Path()), number) for number in numbers]
-        if seeds != list(numbers) and set(seeds) == generator.files.keys():
-            return None
-    return f"{numbers[0]}-{numbers[-1]}" if seeds == list(numbers) else ",".join(map(str, seeds))
+    files = generator.files if generator else {}
+    others = {int(p.stem): k for k, p in files.items() if p.stem.isdecimal() and int(p.stem) != k}
+    if not any(number in numbers for number in others):
+        return f"{numbers[0]}-{numbers[-1]}"
+    seeds = [others.get(number, number) for number in numbers]
+    return None if {*seeds} == files.keys() else ",".join(map(str, seeds))
 
 
 def _generator(draft: Draft, built: dict[str, Path]) -> GeneratorProgram | None:

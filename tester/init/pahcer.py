@@ -137,7 +137,7 @@ class Takeover:
         def first_file(path: str) -> Path:
             return Path(*filled([path], seed_marks(seed)))
 
-        named = [path for path in step.paths if "{SEED" in path and first_file(path).is_file()]
+        named = [p for p in step.paths if "{SEED" in p and os.path.isfile(first_file(p))]  # noqa: PTH113
         if not (given := os.path.relpath(step.stdin) if step.stdin else next(iter(named), "")):
             return ""
         file = first_file(given)
@@ -158,8 +158,11 @@ class Takeover:
         reads = {stdin, *step.paths}
         if old := (reads & saved) - marks.keys():
             step.refuse(f"it reads {min(old)}, which only pahcer writes")
-        if steps[0].stdout and (step.program in FILE_COMMANDS or not reads & saved):
-            step.refuse(f"it does not score {steps[0].stdout} by that name")
+        # The solver may also write a file that it is given. A script could read anything.
+        own = {path for path in steps[0].paths if "{SEED" in path and Path(path).suffix}
+        outputs = {path for path in own | marks.keys() if marks.get(path) != "{in}"}
+        if saved and (step.program in FILE_COMMANDS or not reads & outputs):
+            step.refuse("it does not score the solver's output by its file's name")
         command = self._command(step, self._words(step), marks)
         if stdin and stdin not in marks:
             return f"({command}) < {_joined([stdin])}"

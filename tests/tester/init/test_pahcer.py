@@ -181,6 +181,11 @@ def test_pahcers_seeds_are_the_numbers_of_files(user, make_kit):
     [
         ([step("sh make.sh {SEED}"), SOLVE, VIS], USUAL, "before the solver"),
         ([SOLVE, step("sh score.sh {SEED04}")], USUAL, "does not score"),
+        (
+            [timed("sh solve.sh", stdout="", stderr="e"), step("sh s {SEED}")],
+            USUAL,
+            "does not score",
+        ),
         ([SOLVE, step(f"cp best.txt {OUT}"), VIS], USUAL, "does not score"),
         ([timed("sh solve.sh", stderr="e/{SEED}"), script("cat e/{SEED}")], USUAL, "only pahcer"),
         ([timed("tester sh solve.sh"), step("sh double.sh", stdin=OUT)], USUAL, "after the tester"),

@@ -15,6 +15,7 @@ from ahc022.solver.table import Rule, Value
 from ahc022.tester.analysis.case_table import Against, CaseTable, filtered
 from ahc022.tester.analysis.comparison import Comparison, compare, require_same_judging
 from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.core.game import Trace
 from ahc022.tester.core.numbers import plain_tree
 from ahc022.tester.core.problem import Measure, Problem
 from ahc022.tester.play.batch import Batch
@@ -74,6 +75,9 @@ class RunResult:
 
     def stderr(self, seed: int) -> bytes:
         return self.games.run.stderr(self.games.run.row_of(seed))
+
+    def trace(self, seed: int) -> Trace:
+        return self.games.run.trace(self.games.run.row_of(seed))
 
 
 class Workbench:

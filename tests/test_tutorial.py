@@ -40,6 +40,9 @@ def test_the_tutorial(tmp_path, copy_example, suffix):
     assert suffix == "rs" or "fixed is worse than first" in said["run --name fixed"]
     assert "dropped" in said["run --name sweep"]
     assert "tuned is better than first" in said["run --name tuned"]
+    assert "tuned ends at" in (folder / "vis.html").read_text()
+    assert "[DATA] moves ×0." in said["compare fixed tuned"]
+    assert all(words in said["compare first tuned"] for words in ("spread cases", "No split helps"))
     assert "The scores agree" in said["bundle --run tuned"]
     assert '"COLD"' in (folder / f"submit.{suffix}").read_text()
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -10,7 +11,7 @@ import numpy as np
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.conditions import Column, computed, parse_conditions
-from ahc022.tester.core.numbers import json_number
+from ahc022.tester.core.numbers import LARGEST_EXACT, json_number
 from ahc022.tester.core.problem import Measure, Problem
 from ahc022.tester.stats import Bools, Floats, Ints
 from ahc022.tester.stats.measures import WORDS, Scale
@@ -185,11 +186,21 @@ class CaseTable:
         if name == "relative":
             return self.relative
         values = self.run.data[self.data_names[name]]
+        if all(isinstance(x, int) for x in values):
+            for kind in (np.int64, np.uint64):  # a float cannot tell large integers apart
+                with suppress(OverflowError):
+                    return np.array(values, kind)[self.rows]
         try:  # "nan" and "inf" are stored as text
             return np.array([np.nan if x is None else float(x) for x in values])[self.rows]
         except ValueError:
             texts = ["" if value is None else str(json_number(value)) for value in values]
             return np.array(texts, dtype=object)[self.rows]
+
+    def large_integers(self, name: str) -> dict[int, int]:
+        """By row, the values of a `[DATA]` column that a float would round."""
+        stored = self.run.data[self.data_names[name]]
+        values = enumerate(stored[row] for row in self.rows.tolist())
+        return {k: x for k, x in values if isinstance(x, int) and abs(x) > LARGEST_EXACT}
 
     def computed(self, subject: str, not_outcome: bool = False) -> Column:
         """A column, or a formula of columns such as `Q / N`."""

@@ -187,4 +187,4 @@ def is_text(column: Column) -> bool:
 
 def _number(text: str) -> float:
     """Whole numbers stay exact, as a 64-bit seed does not fit a float."""
-    return int(text) if text.isdecimal() and len(text) <= 20 else float(text)
+    return int(text) if text.removeprefix("-").isdecimal() and len(text) <= 20 else float(text)

@@ -8,6 +8,9 @@ from typing import Literal, NamedTuple
 from ahc022.tester.core.case import Case
 
 Status = Literal["AC", "WA", "TLE", "MLE", "RE"]
+Trace = Mapping[str, Sequence[float | None]]
+"""For each name in a game's `[TRACE]` lines, its value at each point, or None."""
+NO_TRACE: Trace = {}
 
 
 class Limits(NamedTuple):
@@ -64,6 +67,7 @@ class Outcome(NamedTuple):
     memory: int = 0
     cpu: float = 0
     load: tuple[float, ...] = ()
+    trace: Trace = NO_TRACE
 
     @property
     def legal_score(self) -> float:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+LARGEST_EXACT = 2**53  # beyond this, floats skip some integers
+
 
 def json_number(value: Any) -> Any:
     """Whole numbers become integers, and those that are not finite None."""
@@ -21,7 +23,15 @@ def number_or_text(text: str) -> float | str:
         return text
     if not math.isfinite(value):
         return text
-    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    return int(value) if value.is_integer() and abs(value) < LARGEST_EXACT else value
+
+
+def exact_number_or_text(text: str) -> float | str:
+    """An integer keeps all its digits, which a float would not."""
+    value = number_or_text(text)
+    if isinstance(value, float) and text.lstrip("+-").isdecimal():
+        return int(text)
+    return value
 
 
 def plain_tree(value: Any) -> Any:

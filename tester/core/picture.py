@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from ahc022.solver.errors import UserError
+from ahc022.tester.core.game import NO_TRACE, Trace
 
 
 class Played(NamedTuple):
@@ -22,6 +23,7 @@ class Played(NamedTuple):
     score: float | None = None
     picture: str = ""
     remark: str = ""
+    trace: Trace = NO_TRACE
 
 
 class Scene(NamedTuple):

@@ -82,7 +82,9 @@ def _scored_again(batch: Batch, run: Run) -> dict[int, Outcome]:
                 rows.append(row)
                 yield sample.job
 
-    return {rows[k]: now._replace(output=b"", stderr=b"") for k, now in batch.play(jobs())}
+    return {
+        rows[k]: now._replace(output=b"", stderr=b"", trace={}) for k, now in batch.play(jobs())
+    }
 
 
 def _add_verdicts(writer: RunWriter, run: Run, verdicts: dict[int, Outcome]) -> None:
@@ -102,6 +104,7 @@ def _add_verdicts(writer: RunWriter, run: Run, verdicts: dict[int, Outcome]) -> 
             load=tuple(loads[row]) if np.isfinite(loads[row]).all() else (),
             memory=int(game[MEMORY] * 2**20) if game[MEMORY] > 0 else 0,
             data={name: value for name, value in data.items() if value is not None},
+            trace=run.trace(row),
             output=run.output(row),
             stderr=run.stderr(row),
             key=writer.run.plan[index].key or int(game["key"]),

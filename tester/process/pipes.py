@@ -6,6 +6,7 @@ import time
 from typing import Protocol
 
 from ahc022.tester.process.keeper import Keeper
+from ahc022.tester.process.reports import Reports
 from ahc022.tester.process.tree import ProcessTree, close
 
 KEPT_STDERR = 4 * 2**20  # of each end, while the program runs
@@ -39,6 +40,7 @@ class Pipes:
     """`output` and `stderr` are the first process's, and `kept_stderr` a keeper's solver's.
 
     heard: how much of the output the dialogue has had. judge_seconds: the time that it took.
+    reports: those of the keeper's solver, or else of the first process.
     """
 
     def __init__(
@@ -47,7 +49,7 @@ class Pipes:
         self.dialogue, self.keeper, self.echo = dialogue, keeper, echo
         self.output, self.stderr, self.kept_stderr = bytearray(), bytearray(), bytearray()
         self.heard, self.judge_seconds, self.last_output = 0, 0.0, time.monotonic()
-        self.output_open = True
+        self.output_open, self.reports = True, Reports()
         self._unsent = b""
         self._stdin, self._stdout, self._stderr = tree.stdin, tree.stdout, tree.stderr
         kept = keeper.stderr_fd if keeper else -1
@@ -117,10 +119,14 @@ class Pipes:
 
     def _log(self, log: bytearray, chunk: bytes) -> None:
         log += chunk
+        if log is self.kept_stderr or not self.keeper:
+            self.reports.feed(chunk)
         if self.echo:
             os.write(2, chunk)
-        if len(log) > 3 * KEPT_STDERR:
-            del log[KEPT_STDERR:-KEPT_STDERR]
+        if len(log) > 3 * KEPT_STDERR:  # cut whole lines, as half of one could be misread
+            ends = KEPT_STDERR, len(log) - KEPT_STDERR
+            start, end = (log.find(b"\n", at, at + CHUNK) + 1 or at for at in ends)
+            del log[start:end]
 
     def _send(self, data: bytes) -> None:
         """What a full pipe will not take is kept until it has room."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from ahc022.tester.core.game import Game, Limits, Outcome, Program, Status
 from ahc022.tester.process.keeper import Keeper
 from ahc022.tester.process.pipes import Dialogue
-from ahc022.tester.process.stderr import crash_reason, data_values, last_lines
+from ahc022.tester.process.stderr import crash_reason, last_lines
 from ahc022.tester.process.supervisor import MAX_OUTPUT, ProcessResult, supervise
 
 SHELL_SIGNAL = 128  # a shell gives this, plus its number, for a signal
@@ -64,7 +64,8 @@ def outcome_of(result: ProcessResult, limits: Limits, dialogue: Dialogue | None 
         status,
         seconds=result.seconds,
         message=message,
-        data=data_values(result.stderr),
+        data=result.data,
+        trace=result.trace,
         output=result.output,
         stderr=result.stderr,
         crowded=status == "TLE" and crowded(result, limits),

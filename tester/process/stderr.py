@@ -1,8 +1,6 @@
-"""Reading a solver's stderr: why it crashed, and its `[DATA] x = y` lines."""
+"""Reading a solver's stderr: why it crashed."""
 
 import re
-
-from ahc022.tester.core.numbers import number_or_text
 
 SEARCHED_BYTES, SEARCHED_LINES = 2**20, 2000  # at the end
 LONGEST = 300
@@ -24,8 +22,7 @@ REASONS = (
     r"^(\w+Error: .*)\n +at ",  # JavaScript
 )
 PYTHON_FRAME = r'^  File "(?:.*/)?(.*)", line (\d+).*\n(?: .*\n)*(\S.*)'
-DATA_LINE = re.compile(rb"\[DATA\][ \t]*([^\s=]{1,40})[ \t]*=[ \t]*([^\r\n]{0,200})")
-MAX_DATA_NAMES = 100
+NO_REASON = re.compile(r"(?i:\[DATA\]|\[TRACE\])|note: ")
 
 
 def crash_reason(stderr: bytes) -> str:
@@ -44,19 +41,11 @@ def crash_reason(stderr: bytes) -> str:
 def last_lines(log: bytes, count: int = 1) -> str:
     """The end of a log, to put after a message."""
     said = [line.strip()[:200] for line in _text(log[-4096:]).splitlines()]
-    said = [line for line in said if line and not line.startswith(("[DATA]", "note: "))]
+    said = said[1:] if len(log) > 4096 and said[1:] else said  # the first has lost its start
+    said = [line for line in said if line and not NO_REASON.match(line)]
     return ": " + " / ".join(said[-count:]) if said else ""
 
 
 def _text(log: bytes) -> str:
     """Without colours."""
     return re.sub(r"\x1b\[[0-9;]*m", "", log.decode(errors="replace"))
-
-
-def data_values(stderr: bytes) -> dict[str, float | str]:
-    """The last value of each name."""
-    last = dict(DATA_LINE.findall(stderr))
-    return {
-        name.decode(errors="replace"): number_or_text(value.decode(errors="replace").strip())
-        for name, value in list(last.items())[:MAX_DATA_NAMES]
-    }

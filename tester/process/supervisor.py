@@ -3,13 +3,13 @@
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from ahc022.tester.core.game import Limits, Program
+from ahc022.tester.core.game import NO_TRACE, Limits, Program, Trace
 from ahc022.tester.process.keeper import Keeper
 from ahc022.tester.process.pipes import KEPT_STDERR, Dialogue, Pipes
 from ahc022.tester.process.tree import ProcessTree
@@ -62,6 +62,8 @@ class ProcessResult(NamedTuple):
     asleep: bool = False
     starved: bool = False
     reading: bool = False
+    data: Mapping[str, float | str] = {}
+    trace: Trace = NO_TRACE
 
 
 def supervise(
@@ -180,6 +182,8 @@ class Watch:
             asleep=self.asleep,
             starved=self.starved,
             reading=self.reading,
+            data=pipes.reports.data(),
+            trace=pipes.reports.trace(),
         )
 
     def _serve(self) -> Stop:

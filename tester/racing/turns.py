@@ -101,7 +101,7 @@ class Turns:
         for player, outcome in outcomes.items():
             if writer := self.players[player].writer:
                 writer.add(self.order[round], outcome)
-            self.outcomes[round][player] = outcome._replace(output=b"", stderr=b"")
+            self.outcomes[round][player] = outcome._replace(output=b"", stderr=b"", trace={})
 
 
 class Tally:

@@ -1,5 +1,7 @@
 """A run's games on the disk: the records of `cases.bin`, and their pieces of `logs.bin`."""
 
+import base64
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cache
@@ -7,8 +9,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
+
+from ahc022.tester.core.game import Trace
 
 Records = NDArray[np.void]
 
@@ -56,6 +61,15 @@ def last_of_each(records: Records) -> Records:
     """In the planned order. A case that was played again has its later record."""
     backwards = records[::-1]
     return backwards.take(np.unique(backwards["index"], return_index=True)[1])
+
+
+def packed_trace(trace: Trace) -> str:
+    """As one short text, it costs next to nothing to those who read the rest of the notes."""
+    return base64.b64encode(zlib.compress(msgspec.json.encode(trace))).decode()
+
+
+def unpacked_trace(packed: str | None) -> Trace:
+    return msgspec.json.decode(zlib.decompress(base64.b64decode(packed))) if packed else {}
 
 
 def pieces(path: Path, records: Records, rows: Iterable[int], part: int) -> Iterator[bytes | None]:

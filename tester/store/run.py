@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import read_json, write_whole
+from ahc022.tester.core.game import Trace
 from ahc022.tester.core.numbers import json_number, plain_tree
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.store import layout
@@ -33,6 +34,7 @@ from ahc022.tester.store.records import (
     last_of_each,
     pieces,
     record_type,
+    unpacked_trace,
 )
 from ahc022.tester.store.snapshot import FileStore, Snapshot, load_snapshot
 
@@ -213,6 +215,12 @@ class Run:
     def stderr(self, row: int) -> bytes:
         return self._log(row, STDERR)
 
+    def trace(self, row: int) -> Trace:
+        return next(self.traces([row]))
+
+    def traces(self, rows: Sequence[int]) -> Iterator[Trace]:
+        return (unpacked_trace(notes.get("trace")) for notes in self._read_notes(rows))
+
     def output_was_cut(self, row: int) -> bool:
         return self.cases["status"][row] != "AC" and self.messages[row].endswith(CUT_NOTE)
 
@@ -277,10 +285,14 @@ class Run:
 
     @cached_property
     def _notes(self) -> list[dict[str, Any]]:
-        found = list(self._pieces(range(len(self.records)), NOTES))
-        if None in found:
-            warn(self.path / layout.LOGS, self._advice)
-        return [json.loads(piece) if piece else {"message": "", "data": {}} for piece in found]
+        """Without the traces, which are large."""
+        return [notes | {"trace": None} for notes in self._read_notes(range(len(self.records)))]
+
+    def _read_notes(self, rows: Sequence[int]) -> Iterator[dict[str, Any]]:
+        for piece in self._pieces(rows, NOTES):
+            if piece is None:
+                warn(self.path / layout.LOGS, self._advice)
+            yield json.loads(piece) if piece else {"message": "", "data": {}}
 
     def _log(self, row: int, part: int) -> bytes:
         [piece] = self._pieces([row], part)

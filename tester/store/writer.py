@@ -16,7 +16,7 @@ from ahc022.tester.core.problem import Problem
 from ahc022.tester.store import layout
 from ahc022.tester.store.damage import read_whole
 from ahc022.tester.store.migrate import open_run
-from ahc022.tester.store.records import CHECK, checks_of
+from ahc022.tester.store.records import CHECK, checks_of, packed_trace
 
 
 class RunWriter:
@@ -49,8 +49,9 @@ class RunWriter:
         """Save the outcome of the plan's case number `index`."""
         info, case = self.run.info, self.run.plan[index]
         load = {"load": [float(f"{x:.4g}") for x in outcome.load]} if outcome.load else {}
+        trace = {"trace": packed_trace(outcome.trace)} if outcome.trace else {}
         notes = json.dumps(
-            {"message": outcome.message, "data": dict(outcome.data), **load}
+            {"message": outcome.message, "data": dict(outcome.data), **load, **trace}
         ).encode()
         parts = [notes, bz2.compress(outcome.output, 1), bz2.compress(outcome.stderr, 1)]
         record = (

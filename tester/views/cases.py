@@ -103,7 +103,8 @@ def _cells(games: CaseTable, name: str, column: Column) -> list[Cell]:
         return [fixed(value, DECIMALS[name]) for value in values]
     if name in games.stored_names:
         return list(map(amount, values))
-    return list(map(_datum, values))
+    large = games.large_integers(name)
+    return [_datum(large.get(row, value)) for row, value in enumerate(values)]
 
 
 def _exact(value: float | None) -> str:

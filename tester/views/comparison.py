@@ -13,6 +13,7 @@ from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.views.about import command_text, params_text
 from ahc022.tester.views.cases import label_table
+from ahc022.tester.views.data import data_changes
 from ahc022.tester.views.table import Cell, Row, clipped, grid_table, table
 from ahc022.tester.views.text import WIDTH, Figure, Line, amount, counted, prose
 from ahc022.tester.views.values import (
@@ -51,7 +52,7 @@ def comparison_json(comparison: Comparison, ways: Sequence[Buckets]) -> dict[str
         | {"failed_a": a.failed, "failed_b": b.failed, "more_cases": comparison.more_cases}
         | {"same_solver": comparison.same_solver, "different_load": bool(comparison.load)}
         | {"total_disagrees": comparison.total_disagrees is not None}
-        | {"bands": bands}
+        | {"bands": bands, "data": data_changes(comparison)}
     )
 
 

@@ -12,6 +12,7 @@ from ahc022.tester.core.problem import Cost, Costs
 from ahc022.tester.stats.paired import mean_interval
 from ahc022.tester.views.cases import case_table
 from ahc022.tester.views.comparison import against_baseline
+from ahc022.tester.views.data import data_means
 from ahc022.tester.views.table import Cell, Row, grid_table, table
 from ahc022.tester.views.text import Line, amount, counted, fixed, percent, prose
 from ahc022.tester.views.values import (
@@ -41,7 +42,7 @@ def summary_json(games: CaseTable, ways: Sequence[str] = (BAND,)) -> dict[str, A
     return {
         "measure": games.measure,
         "against": games.against,
-        "summary": _means(games),
+        "summary": _means(games) | {"data": data_means(games)},
         "groups": [
             {"by": name or None, "label": group.label}
             | _means(group.games)

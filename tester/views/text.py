@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TextIO
 
-from ahc022.tester.core.numbers import json_number, plain_tree
+from ahc022.tester.core.numbers import LARGEST_EXACT, json_number, plain_tree
 
 NARROWEST, WIDEST = 60, 100
 MISSING = "-"
@@ -41,6 +41,8 @@ class Figure(NamedTuple):
 
 def amount(value: float, decimals: int = 0) -> Figure:
     """A number of any size, with at least four digits unless it is whole."""
+    if isinstance(value, int) and abs(value) > LARGEST_EXACT:  # as a float it would lose digits
+        return Figure(f"{value:,}", f"{value:,}")
     value = json_number(value)
     if value is None:
         return Figure(MISSING, MISSING)

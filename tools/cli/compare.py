@@ -15,6 +15,7 @@ from functools import partial
 from ahc022.cli.options import add_by_option, add_index_options, add_where_option, bench_from
 from ahc022.tester.analysis.groups import BAND
 from ahc022.tester.views import comparison as view
+from ahc022.tester.views.data import change_lines
 from ahc022.tester.views.text import show, show_json
 
 
@@ -43,6 +44,7 @@ def main(args: argparse.Namespace) -> int:
         view.introduction(comparison),
         *map(partial(view.gap_table, comparison), ways, comparison.gaps(*ways)),
         view.extremes(comparison),
+        change_lines(comparison),
         view.conclusion(comparison, ways),
         view.split_advice(comparison) if args.split else [],
     )

@@ -34,6 +34,7 @@ from ahc022.tester.store.run import Run
 from ahc022.tester.views import summary
 from ahc022.tester.views.about import about
 from ahc022.tester.views.cases import case_rows, case_table, one_case, write_csv, write_files
+from ahc022.tester.views.data import data_table
 from ahc022.tester.views.text import counted, prose, show, show_json
 
 
@@ -98,7 +99,12 @@ def main(args: argparse.Namespace) -> int:
         write_files(games, args.export, args.force)
         print(f"Wrote {counted(len(games), 'case')} to in/, out/ and err/ in {args.export}")
     elif args.json:
-        figures = summary.summary_json(games, ways) | {"cases": case_rows(games)}
+        cases = case_rows(games)
+        figures = summary.summary_json(games, ways) | {"cases": cases}
+        if args.seed is not None:  # a seed may have several games
+            for case, row in zip(cases, games.rows.tolist(), strict=True):
+                case["trace"] = games.run.trace(row)
+            figures["trace"] = cases[0]["trace"]
         show_json(
             {"name": games.run.name}
             | games.run.info.to_json()
@@ -165,4 +171,4 @@ def _print_tables(games: CaseTable, ways: list[str], args: argparse.Namespace) -
     else:
         costs = summary.cost_table(games, breakdown, ways[0]) if breakdown and not args.by else []
         tables = (summary.group_table(games, by) for by in ways)
-        show(*top, *tables, costs, summary.worst_cases(games))
+        show(*top, *tables, costs, data_table(games), summary.worst_cases(games))

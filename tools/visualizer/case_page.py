@@ -7,6 +7,7 @@ from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.workbench import Workbench
 from ahc022.visualizer.ahc022.painter import GamePainter
 from ahc022.visualizer.pages import fragment, render
+from ahc022.visualizer.trace_charts import trace_charts
 
 LONGEST_LOG = 100_000
 
@@ -40,6 +41,7 @@ def case_page(scene: Scene, drawing: Drawing) -> str:
         games=games,
         scores=[_score_and_change(game, games[-1]) for game in games],
         preamble=fragment("web/picture"),
+        charts=trace_charts(games),
         longest=LONGEST_LOG,
     )
 

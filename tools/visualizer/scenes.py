@@ -69,4 +69,5 @@ def _features(run: Run, row: int) -> str:
 
 def _played(run: Run, row: int) -> Played:
     score = float(run.cases["score"][row])
-    return Played(run.name, run.output(row), run.stderr(row), failure(run, row), score)
+    logs = run.output(row), run.stderr(row)
+    return Played(run.name, *logs, failure(run, row), score, trace=run.trace(row))

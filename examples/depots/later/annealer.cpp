@@ -37,13 +37,17 @@ int main() {
   std::mt19937 random(1);
   std::exponential_distribution<double> luck;
   double current = cost();
+  int moves = 0;
   for (int step = 0; step < steps; step++) {
     double temperature = hot * std::pow(cold / hot, double(step) / steps);
+    if (step % 10 == 0)
+      std::fprintf(stderr, "[TRACE] step=%d score=%.0f T=%.4g\n", step, current, temperature);
     int d = random() % k, house = random() % n, before = depots[d];
     // MISSING: if (std::count(depots.begin(), depots.end(), house)) continue;
     depots[d] = house;
-    if (double now = cost(); now < current + temperature * luck(random)) current = now;
+    if (double now = cost(); now < current + temperature * luck(random)) current = now, moves++;
     else depots[d] = before;
   }
+  std::fprintf(stderr, "[DATA] moves = %d\n", moves);
   for (int d : depots) std::printf("%d\n", d);
 }

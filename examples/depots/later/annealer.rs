@@ -23,19 +23,23 @@ fn main() {
         (state >> 11) as f64 / (1_u64 << 53) as f64
     };
     let mut depots: Vec<usize> = (0..k).collect();
-    let mut current = cost(&depots);
+    let (mut current, mut moves) = (cost(&depots), 0);
     for step in 0..steps {
         let temperature = hot * (cold / hot).powf(step as f64 / steps as f64);
+        if step % 10 == 0 {
+            eprintln!("[TRACE] step={step} score={current:.0} T={temperature:.3}");
+        }
         let (d, house) = ((random() * k as f64) as usize, (random() * houses.len() as f64) as usize);
         // MISSING: if depots.contains(&house) { continue; }
         let before = std::mem::replace(&mut depots[d], house);
         let now = cost(&depots);
         if now < current - temperature * random().ln() {
-            current = now;
+            (current, moves) = (now, moves + 1);
         } else {
             depots[d] = before;
         }
     }
+    eprintln!("[DATA] moves = {moves}");
     for depot in depots {
         println!("{depot}");
     }

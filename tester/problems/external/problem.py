@@ -21,7 +21,8 @@ from ahc022.tester.process.playing import (
     play_input,
     unfinished,
 )
-from ahc022.tester.process.stderr import crash_reason, data_values
+from ahc022.tester.process.reports import TRACE_LINE, data_values
+from ahc022.tester.process.stderr import crash_reason
 from ahc022.tester.process.supervisor import Said, supervise
 
 
@@ -106,12 +107,14 @@ def play_scored(game: Game, program: Program, text: bytes, scoring: Scoring) -> 
 
 
 def play_self_scored(game: Game, program: Program, text: bytes, scoring: Scoring) -> Outcome:
-    """The score is the solver's own word: on stderr, or else on stdout."""
+    """The score is the solver's own word: on stderr, or else on stdout, or else in its trace."""
     outcome = play_input(game, program, text)
     if outcome.status != "AC":
         return outcome
-    on_stderr = re.search(scoring.score_pattern, outcome.stderr.decode(errors="replace"), re.M)
-    return scored_by_tool(outcome, scoring, 0, outcome.stderr if on_stderr else outcome.output)
+    for said in (TRACE_LINE.sub(b"", outcome.stderr), outcome.output, outcome.stderr):
+        if re.search(scoring.score_pattern, said.decode(errors="replace"), re.M):
+            return scored_by_tool(outcome, scoring, 0, said)
+    return scored_by_tool(outcome, scoring, 0, outcome.output)
 
 
 def run_scorer(game: Game, outcome: Outcome, scoring: Scoring) -> Outcome:
@@ -143,7 +146,7 @@ def play_hosted(game: Game, program: Program, text: bytes, scoring: Scoring) -> 
     hosting = Program([*tester.words, *keeper.words], tester.cwd, program.env)
     result = supervise(hosting, given, game.limits, bool(game.debug), keeper, accepts)
     outcome = outcome_of(result, game.limits)._replace(stderr=result.stderr + result.tester.stderr)
-    outcome = outcome._replace(data=data_values(outcome.stderr))
+    outcome = outcome._replace(data={**outcome.data, **data_values(result.tester.stderr)})
     if result.stop == "tester":
         return outcome._replace(status="WA", message="the tester did not end", crowded=False)
     if result.stop or result.answered or keeper.missed or outcome.status == "MLE":

@@ -2,9 +2,12 @@ import json
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import psutil
 import pytest
+
+from ahc022 import Workbench
 
 pytest.importorskip("distributed")
 
@@ -29,6 +32,16 @@ def cluster(tmp_path_factory, desk):
         workers = [start("worker", "--no-nanny", "--nthreads", "2") for _ in range(2)]
         desk.until(lambda: card.exists() and card.read_text().endswith("}"))
         yield json.loads(card.read_text())["address"], workers
+
+
+def test_features_rules_and_traces_work_on_a_cluster(toy, cluster):
+    toy({"rules.toml": "[[rule]]\nE = [4, 9]\nK = 7\n", "square": "read n; echo $((n * n))"})
+    toy({"solve": '#!/bin/sh\necho "[TRACE] t=1 k=${K:-1}" >&2; echo ${K:-1}'})
+    with Path("ahc022.toml").open("a") as settings:
+        settings.write('[features]\nE = { command = "sh square" }\n')
+    run = Workbench().run(command="./solve", params_file="rules.toml", cluster=cluster[0])
+    assert [(row["E"], row["score"]) for row in run.rows()] == [(1, 1), (4, 7), (9, 7)]
+    assert run.trace(seed=2) == {"t": [1], "k": [7]}
 
 
 def test_a_killed_worker_loses_and_repeats_no_case(desk, cluster):

@@ -9,11 +9,12 @@ import numpy as np
 from ahc022.visualizer.ahc022.game import COST_COLOURS, ReplayedGame
 from ahc022.visualizer.pages import as_json, render
 from ahc022.visualizer.palette import HEAT, SERIES, WRONG
+from ahc022.visualizer.trace_charts import TraceChart
 
 COLOURS = {"heat": HEAT, "belief": "#ffa53d", "wrong": WRONG, "games": SERIES} | COST_COLOURS
 
 
-def game_page(title: str, games: Sequence[ReplayedGame]) -> str:
+def game_page(title: str, games: Sequence[ReplayedGame], charts: Sequence[TraceChart] = ()) -> str:
     layout, truth = games[0].case.layout, games[0].case.truth
     scene = {
         "L": layout.L,
@@ -26,7 +27,7 @@ def game_page(title: str, games: Sequence[ReplayedGame]) -> str:
     }
     beliefs = {f"beliefs-{index}": game.history.rows for index, game in enumerate(games)}
     about = {"title": title, "layout": layout, "games": games, "colours": COLOURS}
-    return render("ahc022/web/game", {"scene": as_json(scene), **beliefs}, **about)
+    return render("ahc022/web/game", {"scene": as_json(scene), **beliefs}, charts=charts, **about)
 
 
 def _for_script(game: ReplayedGame) -> dict[str, Any]:

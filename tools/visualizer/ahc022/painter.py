@@ -21,9 +21,10 @@ class GamePainter(Painter):
     def draw(self, scene: Scene) -> Drawing:
         from ahc022.visualizer.ahc022.game import replayed
         from ahc022.visualizer.ahc022.game_page import game_page
+        from ahc022.visualizer.trace_charts import trace_charts
 
         games, judged = replayed(scene)
-        return Drawing(judged, game_page(scene.title, games))
+        return Drawing(judged, game_page(scene.title, games, trace_charts(scene.games)))
 
     def save_still(self, scene: Scene, file: BinaryIO) -> Drawing:
         from ahc022.visualizer.ahc022.game import replayed

@@ -34,7 +34,7 @@ def scatter(tables: Sequence[CaseTable], across: str, up: str) -> Card:
         links = case_links(games)
         traces.append(series(name, index, x, y, text=hover, customdata=links, marker=FAINT))
     # The zoom is kept while results come in, but not for other columns.
-    layout = {"height": 560, "showlegend": True, "uirevision": f"{across} {up}"}
+    layout = {"height": 400, "showlegend": True, "uirevision": f"{across} {up}"}
     chart = figure(traces, axis(x_title), axis(y_title), **layout)
     return Card(f"{y_title} against {x_title}", note, chart, wide=True)
 

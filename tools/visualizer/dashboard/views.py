@@ -23,6 +23,7 @@ from ahc022.visualizer.dashboard.source import source_cards
 from ahc022.visualizer.report import ratings, scores, weakness
 from ahc022.visualizer.report.cards import Card, Fact, Section, link, run_link
 from ahc022.visualizer.report.cases import case_table, seeds_card
+from ahc022.visualizer.report.traces import trace_cards
 
 VIEWS = {
     "board": "Scoreboard",
@@ -105,7 +106,7 @@ class Views:
         top = [Card("Figures", facts=_run_facts(games, beside))]
         top += [scores.by_band(board, tables), *maps[:1]] if feature else []
         more = [scores.by_feature(board, tables, feature)] if feature else []
-        more += [*weakness.spending(games), *maps[1:]]
+        more += [*trace_cards(tables), *weakness.spending(games), *maps[1:]]
         return [Section("", [*top, case_table(games, beside), *more])]
 
     def _seeds(self) -> list[Section]:

@@ -30,7 +30,7 @@ DiffLine = tuple[str, int | str, int | str, str]
 
 
 class CaseColumn(NamedTuple):
-    """A missing value sorts last, and shows as its row's entry of `instead`, or as a dash.
+    """A missing value sorts last, and shows as a dash. A row may have a text to show `instead`.
 
     feature: the name by which a link narrows the table. tones: a CSS class for some rows.
     beside: a click on one of its cells opens the case beside this run's game.

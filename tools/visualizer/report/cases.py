@@ -92,12 +92,15 @@ def _column(games: CaseTable, name: str) -> CaseColumn:
     if name == "score":  # A failure has none, so that it sorts last whichever way is better.
         return CaseColumn(heading, games.score)
     values = games.column(name)
+    if name not in games.data_names:
+        return CaseColumn(heading, values, DECIMALS.get(name))
+    exact = {row: f"{value:,}" for row, value in games.large_integers(name).items()}
     if is_text(values):  # It may still hold numbers, which sort as such.
-        return CaseColumn(heading, [number_or_text(text) if text else None for text in values])
-    if name in games.data_names:
-        infinite = np.flatnonzero(np.isinf(values)).tolist()
-        return CaseColumn(heading, values, instead={row: str(values[row]) for row in infinite})
-    return CaseColumn(heading, values, DECIMALS.get(name))
+        return CaseColumn(
+            heading, [number_or_text(x) if x else None for x in values], instead=exact
+        )
+    infinite = {row: str(values[row]) for row in np.flatnonzero(np.isinf(values)).tolist()}
+    return CaseColumn(heading, values, instead=exact | infinite)
 
 
 def seeds_card(games: CaseTable, beside: CaseTable | None, others: Sequence[CaseTable]) -> Card:

@@ -22,6 +22,7 @@ from ahc022.visualizer.palette import GREY
 from ahc022.visualizer.report import ratings, scores, weakness
 from ahc022.visualizer.report.cards import CaseColumn, CaseList, Section, blobs_of, cards_of
 from ahc022.visualizer.report.cases import case_table
+from ahc022.visualizer.report.traces import trace_cards
 from ahc022.visualizer.scenes import failure
 
 CHARTED = GREY  # as many runs as have a colour of their own
@@ -61,6 +62,7 @@ def run_sections(problem_runs: ProblemRuns, tables: Sequence[CaseTable]) -> list
     sections = [
         Section("Scores", overview),
         Section("Differences", differences),
+        Section("Curves", trace_cards(tables)),
         Section("One run", tabs=tabs),
         Section("Ratings", ratings.rating_cards(problem_runs, tables, tables[-1])),
     ]

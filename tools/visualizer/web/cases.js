@@ -87,7 +87,7 @@ export class CaseList {
   node(row) {
     const cells = this.data.columns.map((column) => {
       const { values, text, tones, instead, beside } = column;
-      let content = values[row] ?? (instead[row] || "–");
+      let content = instead[row] ?? values[row] ?? "–";
       if (typeof content === "number") content = numberText(content, column);
       if (beside && content !== "–") {
         const href = `?${new URLSearchParams(this.opening(row, beside))}`;

@@ -81,6 +81,7 @@ class Keys(msgspec.Struct, frozen=True):
     )
     time_limit: Positive = None
     memory_limit: Positive = None
+    time_scale: Positive = None
     params_file: Text = ""
     set: TomlSection = {}
     params: TomlSection = {}

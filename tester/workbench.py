@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, Value
 from ahc022.tester.analysis.case_table import Against, CaseTable, filtered
-from ahc022.tester.analysis.comparison import Comparison, compare, require_same_judging
+from ahc022.tester.analysis.comparison import Comparison, compare, require_comparable
 from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.analysis.time_gain import TimeGain
 from ahc022.tester.core.game import Trace
 from ahc022.tester.core.numbers import plain_tree
 from ahc022.tester.core.problem import Measure, Problem
@@ -30,6 +31,7 @@ from ahc022.tester.play.listener import Listener, Round
 from ahc022.tester.play.recording import check_same_request, play_into, repair_inputs, start_run
 from ahc022.tester.play.request import Options, Request, as_list
 from ahc022.tester.play.rescoring import Rescored, rescore
+from ahc022.tester.play.time_check import check_time_follows
 from ahc022.tester.problems.choice import named_problem, refuse_unnamed_contest
 from ahc022.tester.project.version import CommandSolver, built_version, project_of, stored_version
 from ahc022.tester.racing.evaluator import Evaluator
@@ -137,7 +139,7 @@ class Workbench:
         if not (first := index.before(second.run) if a is None else index.find(_name(a))):
             for other in reversed(index.runs):
                 if other.problem.identity == second.run.problem.identity:
-                    require_same_judging(other, second.run)
+                    require_comparable(other, second.run)
             raise UserError(f"there is no earlier run to compare {second.run.name} with")
         older, newer = sorted([first, second.run], key=lambda run: run.info.started)
         if (
@@ -148,7 +150,7 @@ class Workbench:
             with Batch(self.request(build=False)) as batch:  # the scorer's files have changed
                 self._without_solver(batch)
                 if tool_of(batch.versions[0]) in newer.tools and not confirm_scores(batch, older):
-                    require_same_judging(self.store.open(older.name), newer)
+                    require_comparable(self.store.open(older.name), newer)
         return compare(index.table(first.name), filtered(second, as_list(where), not_outcome=True))
 
     def run(
@@ -164,6 +166,7 @@ class Workbench:
         self.store.check_free(name)
         with Batch(request, len(request.cases)) as batch:
             batch.add(request.version())
+            check_time_follows(batch, request.cases[0], request.table)
             with start_run(batch, check_scorer(batch), name, request.cases, comment) as writer:
                 self._play_rest(batch, writer, listener)
             return self._result(batch, writer.run.name)
@@ -207,11 +210,13 @@ class Workbench:
         with Batch(request, 2 * len(plan)) as batch:
             batch.add(request.version())
             batch.add(theirs)
+            check_time_follows(batch, plan[0], request.table)
+            check_time_follows(batch, plan[0], run.info.params, 1, f"Run {run.name}")
             judging, run = check_scorer(batch), self.store.open(run.name)
             same_scores = run.judging == judging.name and confirm_scores(batch, run)
             reason = "--both asks for it" if both else why_take_turns(batch, run, same_scores)
             scale = self.index(request.measure).scale(
-                batch.problem, judging.name, plan, without=run
+                batch.problem, judging.name, batch.limits.time_scale, plan, without=run
             )
             with start_run(batch, judging, name, plan, comment) as writer:
                 race = Race(batch, writer, plan, run, scale, reason)
@@ -231,11 +236,17 @@ class Workbench:
         request, combinations = self.request(**options), combinations_of(choices)
         if both := choices.keys() & options.get("params", {}).keys():
             raise UserError(f"{min(both)} is in both --set and --sweep; leave it out of one")
-        names, plan = self.store.numbered_names(name, len(combinations)), request.cases
+        names, plan = (
+            self.store.numbered_names(name, range(1, len(combinations) + 1)),
+            request.cases,
+        )
         tables = [request.solver.checked([*request.table, Rule(each)]) for each in combinations]
         with Batch(request, len(names) * len(plan)) as batch, ExitStack() as stack:
             versions, judging, players = add_versions(batch, combinations), check_scorer(batch), []
-            scale = self.index(request.measure).scale(batch.problem, judging.name, plan)
+            check_time_follows(batch, plan[0], tables[0])
+            scale = self.index(request.measure).scale(
+                batch.problem, judging.name, batch.limits.time_scale, plan
+            )
             for each, table, version in zip(names, tables, versions, strict=True):
                 writer = start_run(
                     batch, judging, each, plan, comment, table, version, each.rpartition("-")[0]
@@ -244,6 +255,34 @@ class Workbench:
             sweep = Sweep(Turns(batch, players, plan), scale, combinations)
             sweep.play(self._begin(listener, sweep.runs))
         return sweep
+
+    def time_gain(
+        self,
+        scales: Sequence[float],
+        *,
+        name: str | None = None,
+        comment: str = "",
+        listener: Listener | None = None,
+        **options: Unpack[Options],
+    ) -> TimeGain:
+        """Play a run at each of these time scales, in turns, to learn what more time would buy."""
+        request = self.request(**options | {"time_scale": scales})
+        if len(scales := request.time_scales) < 2:
+            raise UserError("name two time scales or more, as in 0.25,1,4")
+        names = self.store.numbered_names(name, [f"x{scale:g}" for scale in scales])
+        plan, usual = request.cases, self.request(**options | {"time_scale": 1}).limits
+        with Batch(request, len(names) * len(plan), usual) as batch, ExitStack() as stack:
+            batch.add(request.version())
+            judging, players = check_scorer(batch), []
+            for each, scale in zip(names, scales, strict=True):
+                writer = start_run(batch, judging, each, plan, comment, time_scale=scale)
+                limits = usual._replace(time_scale=scale)
+                players.append(Player(0, request.table, stack.enter_context(writer), limits))
+            listener = self._begin(listener, list(map(self.store.open, names)))
+            turns = Turns(batch, players, plan)
+            for number in turns.rounds(lambda *_: True):
+                listener.round(Round(number + 1, turns.cases[number], turns.outcomes[number]))
+        return TimeGain(list(map(self.store.open, names)), request.measure)
 
     def tune(
         self,

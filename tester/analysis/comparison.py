@@ -226,7 +226,7 @@ def compare(a: CaseTable, b: CaseTable) -> Comparison:
         raise UserError(f"of {names}, one maximises its score and the other minimises it")
     if not share_cases(a, b):
         raise UserError(f"{names} have no case in common; play both on the same cases")
-    require_same_judging(a.run, b.run)
+    require_comparable(a.run, b.run)
     keys, in_a, in_b = np.intersect1d(a["key"], b["key"], return_indices=True)
     # Runs that are not listed together are measured among the runs of both lists.
     pool = a.pool if a.pool is b.pool else ProblemRuns([*a.pool.runs, *b.pool.runs], None)
@@ -259,8 +259,13 @@ def _same_values(a: CaseTable, b: CaseTable) -> bool:
     )
 
 
-def require_same_judging(a: Run, b: Run) -> None:
+def require_comparable(a: Run, b: Run) -> None:
     """Runs of two kinds, such as AHC022 built in and under its official tester, may be compared."""
+    if len(scales := sorted({a.info.time_scale, b.info.time_scale})) > 1:
+        raise UserError(
+            f"runs {a.name} and {b.name} had different time scales, so they cannot be compared. "
+            f"For what more time gains, type `ahc022 run --time-scale {scales[0]:g},{scales[1]:g}`"
+        )
     if a.judging == b.judging or a.info.problem["kind"] != b.info.problem["kind"]:
         return
     older = min(a, b, key=lambda run: run.info.started)

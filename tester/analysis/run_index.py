@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,9 @@ class ProblemRuns:
         self, runs: list[Run], against: Against | None, measure: Measure | None = None
     ) -> None:
         self.runs, self.problem = runs, runs[-1].problem
+        self.time_scale = runs[-1].info.time_scale
+        self.is_experiment = _is_experiment(runs[-1])
+        """They had another time scale than the contest's, so none of them is the best."""
         self.position = {run: k for k, run in enumerate(runs)}
         sizes = [len(run.cases) for run in runs]
         self.starts = np.cumsum([0, *sizes])
@@ -47,6 +51,10 @@ class ProblemRuns:
         self.against: Against = (against or "contest") if self.problem.reference else "best"
         self.measure: Measure = measure or self.problem.measure or DEFAULT_MEASURE
         self.measure_is_chosen = bool(measure or self.problem.measure)
+
+    @property
+    def title(self) -> str:
+        return self.problem.name + f", at time scale {self.time_scale:g}" * self.is_experiment
 
     def span(self, run: Run) -> slice:
         """Where a run's games are."""
@@ -163,10 +171,10 @@ class ProblemRuns:
 
 def _had_looser_limits(runs: Sequence[Run]) -> Bools:
     """Where the contest's limit is only our guess, and no run kept it, the strictest stands in."""
-    problem, played = runs[-1].problem, np.array([run.info.limits for run in runs])
+    problem, played = runs[-1].problem, np.array([run.info.limits[:2] for run in runs])
     played[np.isinf(played)] = 0  # it is not recorded
-    usual = np.maximum(problem.limits, played.min(axis=0) * problem.limits_are_a_guess)
-    limits = np.where(np.isfinite(problem.named_limits), problem.named_limits, usual)
+    usual = np.maximum(problem.limits[:2], played.min(axis=0) * problem.limits_are_a_guess)
+    limits = np.where(np.isfinite(named := problem.named_limits[:2]), named, usual)
     return np.asarray((played > limits).any(axis=1))
 
 
@@ -187,7 +195,7 @@ class RunIndex:
     ) -> None:
         self.store = store
         self.against, self.measure = against, checked_measure(measure)
-        self._by_problem: dict[tuple[object, str], ProblemRuns] = {}
+        self._by_problem: dict[tuple[object, str, float], ProblemRuns] = {}
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -201,7 +209,12 @@ class RunIndex:
                 raise UserError(f"there are no runs in {self.store.root}; `ahc022 run` makes one")
             return self.runs[-1]
         if name.lower() == "best":
-            if not (best := self.problem_runs().standings.best):
+            if (runs := self.problem_runs()).is_experiment:
+                raise UserError(
+                    "no run is the best, as none had the contest's time scale of "
+                    f"{runs.problem.named_limits.time_scale:g}. `ahc022 run` makes one"
+                )
+            if not (best := runs.standings.best):
                 raise UserError(
                     "no run is the best, as each had looser limits than the contest's. If the "
                     "contest allows that much, set time_limit or memory_limit in the settings"
@@ -215,24 +228,32 @@ class RunIndex:
         return named or self.store.open(name)
 
     def problem_runs(self, run: Run | None = None) -> ProblemRuns:
-        """The runs of the same problem and judging as `run`, which is the latest unless given."""
-        kind = _kind(run or self.find("latest"))
+        """The runs of the same problem, judging and time scale as `run`.
+
+        Unless it is given, that is the latest which is no experiment.
+        """
+        if not run:
+            latest = self.find("latest")
+            alike = (r for r in reversed(self.runs) if _kind(r)[:2] == _kind(latest)[:2])
+            run = next(filterfalse(_is_experiment, alike), latest)
+        kind = _kind(run)
         if kind not in self._by_problem:
             runs = [other for other in self.runs if _kind(other) == kind]
             self._by_problem[kind] = ProblemRuns(runs, self.against, self.measure)
         return self._by_problem[kind]
 
     def by_problem(self) -> list[ProblemRuns]:
-        """One for each problem, the most recently run last."""
-        return list(dict.fromkeys(map(self.problem_runs, reversed(self.runs))))[::-1]
-
-    def alike(self, problem: Problem, judging: str) -> ProblemRuns | None:
-        """The runs whose scores may stand beside new games of this problem and judging."""
-        run = next((run for run in self.runs if _kind(run) == (problem.identity, judging)), None)
-        return self.problem_runs(run) if run else None
+        """One for each problem and time scale: experiments first, and the latest run last."""
+        found = list(dict.fromkeys(map(self.problem_runs, reversed(self.runs))))[::-1]
+        return sorted(found, key=lambda runs: not runs.is_experiment)
 
     def scale(
-        self, problem: Problem, judging: str, cases: Sequence[Case], without: Run | None = None
+        self,
+        problem: Problem,
+        judging: str,
+        time_scale: float,
+        cases: Sequence[Case],
+        without: Run | None = None,
     ) -> Scale:
         """How new games on these cases are valued: as `compare` would, beside the stored ones."""
         scale = Scale(self.measure or problem.measure or DEFAULT_MEASURE, problem.maximize)
@@ -241,8 +262,10 @@ class RunIndex:
                 lambda name: np.array([c.features[name] for c in cases])
             )
             return scale._replace(reference=reference)
-        if not (runs := self.alike(problem, judging)):
+        kind = problem.identity, judging, time_scale
+        if not (alike := next((run for run in self.runs if _kind(run) == kind), None)):
             return scale
+        runs = self.problem_runs(alike)
         left_out = [run for run in runs.runs if without and run.name == without.name]
         games = np.flatnonzero(runs.others(scale.measure, left_out))
         games = games[np.argsort(runs.case[games])]
@@ -264,5 +287,9 @@ class RunIndex:
         return runs[position - 1] if (position := runs.index(run)) else None
 
 
-def _kind(run: Run) -> tuple[object, str]:
-    return run.problem.identity, run.judging
+def _kind(run: Run) -> tuple[object, str, float]:
+    return run.problem.identity, run.judging, run.info.time_scale
+
+
+def _is_experiment(run: Run) -> bool:
+    return run.info.time_scale != run.problem.named_limits.time_scale

@@ -41,7 +41,8 @@ class Standings:
     @property
     def best(self) -> Run | None:
         """The leader, if it could be submitted."""
-        return None if self.runs.loose[self.runs.position[self.leader]] else self.leader
+        runs = self.runs
+        return None if runs.is_experiment or runs.loose[runs.position[self.leader]] else self.leader
 
     @cached_property
     def order(self) -> list[Run]:
@@ -56,8 +57,10 @@ class Standings:
 
     @cached_property
     def ranks(self) -> dict[Run, int]:
-        """From 1. A run with looser limits, or with no case of the leader's, has none."""
-        legal = (run for run in self.order if not self.runs.loose[self.runs.position[run]])
+        """From 1. An experiment has none, nor a run with looser limits or no case in common."""
+        legal = (
+            run for run in self.order if self.best and not self.runs.loose[self.runs.position[run]]
+        )
         return {run: k for k, run in enumerate(legal, 1) if self.difference(run).cases}
 
     def marks(self, run: Run) -> list[str]:
@@ -67,7 +70,7 @@ class Standings:
         marks = {
             "best": run is self.best,
             "pinned": run is runs.pinned,
-            "latest": run is runs.runs[-1],
+            "latest": run is runs.runs[-1] and not runs.is_experiment,
             "looser limits": runs.loose[position],
             "partial": shared
             and (shared < self.difference(self.leader).cases or not runs.finished[position]),

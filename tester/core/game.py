@@ -14,10 +14,16 @@ NO_TRACE: Trace = {}
 
 
 class Limits(NamedTuple):
-    """Seconds and bytes."""
+    """Seconds and bytes. The solver's clock runs `time_scale` times slower than the real one."""
 
     seconds: float = math.inf
     memory: float = math.inf
+    time_scale: float = 1
+
+    def in_real_time(self) -> "Limits":
+        """Under half the time there is a little extra, as a program starts no faster."""
+        scale = self.time_scale
+        return Limits(self.seconds * (scale + 0.1 * max(0, 1 - 2 * scale)), self.memory)
 
 
 class Program(NamedTuple):
@@ -35,6 +41,7 @@ class Game(NamedTuple):
     judge: gives the problem's `judge_command`, ready to run in the copy of the project. Call it
         just before that command starts, so that it finds what the solver has written.
     debug: the file in which to save what the solver reads. Its stderr is then shown, not kept.
+    clock: words to put before the solver's, which scale its clock. `limits` are in real time.
     """
 
     case: Case
@@ -42,6 +49,10 @@ class Game(NamedTuple):
     scratch: Path
     judge: Callable[[], Program]
     debug: Path | None = None
+    clock: Sequence[str] = ()
+
+    def clocked(self, program: Program) -> Program:
+        return program._replace(words=[*self.clock, *program.words]) if self.clock else program
 
 
 class Outcome(NamedTuple):

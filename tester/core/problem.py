@@ -118,7 +118,7 @@ class Problem:
     )
     """Those commands, from today's settings. No run stores one, so opening a run starts nothing."""
     named_limits: Limits = field(default=Limits(), compare=False, kw_only=True)
-    """Those that today's settings name, which no run stores. Any other is infinite."""
+    """Those that today's settings name, which no run stores. Any other is as in `Limits()`."""
 
     kind: ClassVar[str] = "custom"
     """The package under `problems` whose class plays a stored run of it."""

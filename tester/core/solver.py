@@ -76,7 +76,7 @@ class Solver(ABC):
         values: Mapping[str, Value],
         unset: Collection[str],
     ) -> Outcome:
-        return problem.play(game, self.program(root, game.case, values, unset))
+        return problem.play(game, game.clocked(self.program(root, game.case, values, unset)))
 
 
 def in_copy(root: Path, path: Path) -> Path:

@@ -20,6 +20,7 @@ from ahc022.tester.core.notices import log
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.play.request import MAX_JOBS, Request
 from ahc022.tester.play.stage import LOT_SECONDS, Job
+from ahc022.tester.process.clock import clock_library
 from ahc022.tester.process.load import machine_name
 from ahc022.tester.project.sandbox import scratch_folder
 from ahc022.tester.project.version import Version
@@ -84,6 +85,8 @@ class Batch:
 
     def add(self, version: Version) -> int:
         """Make a version ready to play. Gives its number, by which a job names it."""
+        if {self.limits.time_scale, *self.request.time_scales} != {1}:
+            version = version._replace(clock=clock_library())
         self._workers.add(version, self.request.files.read)
         self.versions.append(version)
         return len(self.versions) - 1

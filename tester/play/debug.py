@@ -9,6 +9,7 @@ from ahc022.solver.table import values_for
 from ahc022.tester.core.game import Limits, Outcome
 from ahc022.tester.play.request import Request
 from ahc022.tester.play.stage import Stage
+from ahc022.tester.process.clock import clock_library
 from ahc022.tester.project.sandbox import program_in, scratch_folder
 from ahc022.tester.store.layout import DEBUG
 
@@ -35,12 +36,16 @@ class DebugGame:
         self.given.write_bytes(problem.input_of(self.case))
         self.written.unlink(missing_ok=True)
         with scratch_folder() as folder:
-            stage = Stage(self.version, Limits(), folder / "version", self.request.files.read)
+            limits = Limits(time_scale=self.request.limits.time_scale)
+            version = self.version._replace(
+                clock=clock_library() if limits.time_scale != 1 else b""
+            )
+            stage = Stage(version, limits, folder / "version", self.request.files.read)
             game = stage.game(self.case)._replace(debug=self.read.absolute())
             if problem.reads_solver_files:
                 judge = program_in(IN_PLACE, problem.judge_command, project, project.home)
                 game = game._replace(judge=lambda: judge)
-            outcome = problem.play(game, self.program)
+            outcome = problem.play(game, game.clocked(self.program))
         self.written.write_bytes(outcome.output)
         return outcome
 

@@ -36,8 +36,9 @@ def start_run(
     table: Table | None = None,
     version: int = 0,
     sweep: str = "",
+    time_scale: float | None = None,
 ) -> RunWriter:
-    """A run with no games yet. Unless it is given another `table`, it has the request's."""
+    """A run with no games yet. Its `table` and `time_scale` are the batch's, unless given."""
     request, snapshot = batch.request, batch.versions[version].snapshot
     info = replace(
         info_of(batch, request.table if table is None else table, version),
@@ -46,6 +47,7 @@ def start_run(
         judging=judging.name,
         tool=judging.tool,
         sweep=sweep,
+        time_scale=time_scale or batch.limits.time_scale,
     )
     return request.store.create(
         name, info, plan, snapshot.read_source(request.files.read), snapshot
@@ -54,7 +56,7 @@ def start_run(
 
 def info_of(batch: Batch, table: Table, version: int = 0) -> RunInfo:
     """How a batch plays one of its versions."""
-    solver, snapshot, _, unset = batch.versions[version]
+    solver, snapshot, _, unset, _ = batch.versions[version]
     project, (machine, jobs) = solver.project, batch.place
     return RunInfo(
         problem=record_of(batch.problem),
@@ -67,6 +69,7 @@ def info_of(batch: Batch, table: Table, version: int = 0) -> RunInfo:
         version=snapshot.version,
         time_limit=batch.limits.seconds,
         memory_limit=batch.limits.memory,
+        time_scale=batch.limits.time_scale,
         warm=solver.warm,
         folder=str(project.folder),
         home=str(project.home),
@@ -96,6 +99,7 @@ def check_same_request(request: Request, run: Run) -> None:
     differs = {
         "time limit": given.get("time_limit") not in (None, info.time_limit),
         "memory limit": given.get("memory_limit") not in (None, info.limits.memory / 2**20),
+        "time scale": bool(given.get("time_scale")) and info.time_scale not in request.time_scales,
     }
     if any(map(given.get, ("command", "ours", "warm"))):
         differs["command"] = not may_have_become(request.solver.command, info.typed or info.command)

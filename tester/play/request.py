@@ -25,6 +25,7 @@ from ahc022.tester.store.folder import Store
 from ahc022.tester.store.snapshot import FileStore
 
 MAX_JOBS = 512
+LEAST_SCALE, LARGEST_SCALE, MOST_SCALES = 0.01, 100, 8
 
 
 class Options(TypedDict, total=False):
@@ -48,6 +49,7 @@ class Options(TypedDict, total=False):
     jobs: int | None
     time_limit: float | None
     memory_limit: float | None
+    time_scale: float | Sequence[float] | None
     cluster: str
     measure: Measure | None
 
@@ -161,7 +163,23 @@ class Request:
             if limit is not None and not 0 < limit < math.inf:
                 raise UserError(f"{option} must be a positive number, got {limit:g}")
         seconds, memory = given[0] or keys.time_limit, given[1] or keys.memory_limit
-        return Limits(seconds or usual.seconds, memory * 2**20 if memory else usual.memory)
+        scale, *more = self.time_scales or [usual.time_scale]
+        if more:
+            raise UserError("several time scales go only with a plain run; name one")
+        return Limits(seconds or usual.seconds, memory * 2**20 if memory else usual.memory, scale)
+
+    @property
+    def time_scales(self) -> list[float]:
+        """Those that the call names, or else the settings' one, if any."""
+        given = self.given.get("time_scale")
+        given = self.settings.keys.time_scale if given is None else given
+        scales = sorted(set(np.ravel([] if given is None else given).astype(float).tolist()))
+        if scales[MOST_SCALES:] or not all(LEAST_SCALE <= each <= LARGEST_SCALE for each in scales):
+            raise UserError(
+                f"a time scale is from {LEAST_SCALE} to {LARGEST_SCALE}, and a run takes up to "
+                f"{MOST_SCALES} of them; got {', '.join(f'{each:g}' for each in scales)}"
+            )
+        return scales
 
     @property
     def jobs(self) -> int | None:

@@ -12,6 +12,7 @@ from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import write_whole
 from ahc022.tester.core.game import Game, Limits, Outcome, Program
 from ahc022.tester.core.problem import Problem
+from ahc022.tester.process.clock import scaling_words
 from ahc022.tester.process.load import with_load
 from ahc022.tester.project.sandbox import Read, Sandbox, WorkerView, check_startable, program_in
 from ahc022.tester.project.version import Version
@@ -29,12 +30,14 @@ class Job(NamedTuple):
     """One game: a case, the parameters, and the number of the version that plays it.
 
     stored: an earlier game, whose output is judged again in place of the version's.
+    limits: in place of the batch's.
     """
 
     case: Case
     table: Table = ()
     version: int = 0
     stored: Outcome | None = None
+    limits: Limits | None = None
 
 
 class Stage:
@@ -62,21 +65,26 @@ class Stage:
         self.sandbox = Sandbox(project, snapshot, root, read, own)
         self.judge_sandbox: Sandbox = first.sandbox if first else self.sandbox
         self.solver.prepare(self.problem, root)
+        self._clock = root.with_suffix(".so")
+        if version.clock:
+            self._clock.write_bytes(version.clock)
         home = self.judge_sandbox.project.home
         self.judge = program_in(self.judge_sandbox.root, judge, self.judge_sandbox.project, home)
         if judge:
             check_startable(self.judge, judge[0])
 
-    def game(self, case: Case) -> Game:
+    def game(self, case: Case, limits: Limits | None = None) -> Game:
         """A process plays one game at a time."""
         for sandbox in {self.sandbox, self.judge_sandbox}:
             for inputs in sandbox.own:
                 path = sandbox.path(inputs) / (case.file or f"{case.seed:04}.txt")
                 write_whole(path, self.problem.input_of(case))
-        return Game(case, self.limits, self._scratch, self._judge_now)
+        limits = limits or self.limits
+        clock = scaling_words(self._clock, limits.time_scale) if limits.time_scale != 1 else ()
+        return Game(case, limits.in_real_time(), self._scratch, self._judge_now, clock=clock)
 
     def play(self, job: Job) -> Outcome:
-        game, root = self.game(job.case), self.sandbox.root
+        game, root = self.game(job.case, job.limits), self.sandbox.root
         if job.stored:
             output, stderr = game.scratch / "stored-out.txt", game.scratch / "stored-err.txt"
             output.write_bytes(job.stored.output)

@@ -34,7 +34,9 @@ def named_problem(settings: Settings, results: Path) -> Problem:
         settings.home, settings.home, inputs=settings.inputs and settings.inputs.resolve()
     )
     seconds, mebibytes = settings.keys.time_limit, settings.keys.memory_limit
-    limits = Limits(seconds or math.inf, (mebibytes or math.inf) * 2**20)
+    limits = Limits(
+        seconds or math.inf, (mebibytes or math.inf) * 2**20, settings.keys.time_scale or 1
+    )
     return replace(
         problem,
         formulas={**problem.formulas, **formulas},

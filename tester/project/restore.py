@@ -132,7 +132,11 @@ def _settings(
     _put(keys, "set", None)
     _put(keys, "params_file", params)
     each = zip(
-        ("time_limit", "memory_limit"), info.limits, run.problem.limits, (1, 2**20), strict=True
+        ("time_limit", "memory_limit", "time_scale"),
+        info.limits,
+        run.problem.limits,
+        (1, 2**20, 1),
+        strict=True,
     )
     for key, limit, usual, unit in each:
         if limit < math.inf and (limit != usual or _get(keys, key)):

@@ -69,12 +69,14 @@ class Version(NamedTuple):
 
     unset: parameters that a game has only if its job gives them. They are taken out of the
         environment, and their `{NAME}` drops out of the command.
+    clock: the library that scales its clock, if any game needs that. It travels to a cluster.
     """
 
     solver: Solver
     snapshot: Snapshot
     problem: Problem
     unset: tuple[str, ...] = ()
+    clock: bytes = b""
 
 
 def built_version(

@@ -11,6 +11,7 @@ from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.judging import check_scorer
 from ahc022.tester.play.request import rule_of
 from ahc022.tester.play.stage import Job
+from ahc022.tester.play.time_check import check_time_follows
 from ahc022.tester.project.version import refuse_varied
 from ahc022.tester.stats.measures import best_scores
 
@@ -25,7 +26,9 @@ class Evaluator:
         self.batch, self.cases = batch, batch.request.cases
         self._varied: set[str] = set()
         batch.add(batch.request.version())
-        self._scale = index.scale(batch.problem, check_scorer(batch).name, self.cases)
+        check_time_follows(batch, self.cases[0], batch.request.table)
+        judging, time_scale = check_scorer(batch).name, batch.limits.time_scale
+        self._scale = index.scale(batch.problem, judging, time_scale, self.cases)
         self._best = np.full(len(self.cases), np.nan)
         best = best_scores(*self._scale.others, batch.problem.maximize)
         self._best[: len(best)] = best

@@ -171,8 +171,14 @@ class Race:
             THEIRS in games and k in self._stored and games[THEIRS].score != self._stored[k].score
             for k, games in enumerate(self.turns.outcomes)
         )
+        ours, theirs = self.writer.run, self._run
         is_tie = not (self.difference.mean or self.difference.deviation)
-        if changed and is_tie and self._run.judging == self.writer.run.judging:
+        if (
+            changed
+            and is_tie
+            and ours.judging == theirs.judging
+            and ours.info.limits == theirs.info.limits
+        ):
             log.warning(
                 f"{self.opponent} no longer gives its stored scores, and now scores just as the "
                 "current solver does. If it uses a file outside the project, it has played "
@@ -196,6 +202,9 @@ def why_take_turns(batch: Batch, opponent: Run, same_scores: bool) -> str:
     info, name, (machine, jobs) = opponent.info, opponent.name, batch.place
     reasons = {
         f"the {batch.problem.judge_name} no longer gives the scores of {name}": not same_scores,
+        f"{name} was played at a time scale of {info.time_scale:g}": (
+            info.time_scale != batch.limits.time_scale
+        ),
         f"{name} had other limits": info.limits != batch.limits,
         f"{name} does not record on which machine it was played": not info.machine,
         f"{name} was played on another machine": info.machine != machine,

@@ -9,7 +9,7 @@ import numpy as np
 from ahc022.solver.table import Table
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.files import digest
-from ahc022.tester.core.game import Outcome
+from ahc022.tester.core.game import Limits, Outcome
 from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.stage import Job
 from ahc022.tester.stats import Floats
@@ -26,6 +26,7 @@ class Player(NamedTuple):
     version: int
     table: Table
     writer: RunWriter | None = None
+    limits: Limits | None = None
 
 
 class Turns:
@@ -73,8 +74,8 @@ class Turns:
                 waiting[round] = dict.fromkeys(p for p in due if plays(round, p))
                 for player in list(waiting[round]):
                     sent.append((round, player))
-                    version, table, _ = self.players[player]
-                    yield Job(self.cases[round], table, version)
+                    version, table, _, limits = self.players[player]
+                    yield Job(self.cases[round], table, version, limits=limits)
 
         def finished() -> Iterator[int]:
             nonlocal over

@@ -89,12 +89,9 @@ class Store:
         folders = (self.root / layout.WRITTEN / name for name in dated_names())
         return next(folder for folder in folders if not folder.exists())
 
-    def numbered_names(self, name: str | None, count: int) -> list[str]:
-        """NAME-1, NAME-2 and so on. With no name, they are named by the time."""
-        each = (
-            [f"{stem}-{k + 1}" for k in range(count)]
-            for stem in ([name] if name else dated_names())
-        )
+    def numbered_names(self, name: str | None, ends: Sequence[object]) -> list[str]:
+        """NAME-END for each of these ends. With no name, they are named by the time."""
+        each = ([f"{stem}-{end}" for end in ends] for stem in ([name] if name else dated_names()))
         names = next(names for names in each if name or set(self.names()).isdisjoint(names))
         for numbered in names:
             self.check_free(numbered)

@@ -108,6 +108,7 @@ class RunInfo:
     machine: str = ""
     jobs: int = 0
     sweep: str = ""
+    time_scale: float = 1
     format: int = FORMAT
 
     @property
@@ -117,7 +118,7 @@ class RunInfo:
 
     @property
     def limits(self) -> Limits:
-        return Limits(self.time_limit or math.inf, self.memory_limit or math.inf)
+        return Limits(self.time_limit or math.inf, self.memory_limit or math.inf, self.time_scale)
 
     def to_json(self) -> dict[str, Any]:
         params = [{"values": dict(r.values), "ranges": dict(r.ranges)} for r in self.params]

@@ -28,6 +28,7 @@ from ahc022.tester.play.judging import Sample, check_scorer, same_scores, tool_o
 from ahc022.tester.play.recording import info_of
 from ahc022.tester.play.request import Request
 from ahc022.tester.play.stage import Job
+from ahc022.tester.play.time_check import check_time_follows
 from ahc022.tester.project.version import Version, repaired
 from ahc022.tester.stats.measures import Scale
 from ahc022.tester.stats.paired import Interval
@@ -107,6 +108,7 @@ def conduct(
         with storage.joined(folder, _identity(plan, version, folder)) as studies:
             batch.add(version := _own_copy(version, plan.request.files, folder))
             write_whole(folder / storage.SOLVER, json.dumps(info_of(batch, plan.start).to_json()))
+            check_time_follows(batch, plan.bands[0].cases[0], plan.start)
             games, searches = Games(batch, plan, watcher), {}
             for band in plan.bands:
                 first = earlier.best_values(band.label) if earlier else []
@@ -142,7 +144,7 @@ class Games:
         problem, measure = self.batch.problem, self.plan.request.measure
         if measure != "relative":
             return Scale(measure, problem.maximize)
-        return self._index.scale(problem, self._judging, cases)
+        return self._index.scale(problem, self._judging, self.batch.limits.time_scale, cases)
 
     @cached_property
     def _judging(self) -> str:
@@ -171,7 +173,7 @@ def _identity(plan: Plan, version: Version, folder: Path) -> dict[str, Any]:
         "solver": solver,
         "cases": plan.cases,
         "starting values": start,
-        "limits": list(plan.limits),
+        "limits": plan.limits[: 2 if plan.limits.time_scale == 1 else 3],
         "problem": [problem.get(key, unset) for key, unset in JUDGING.items()],
         "lowest score": problem.get("lowest_score"),
     }

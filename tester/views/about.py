@@ -20,6 +20,7 @@ def about(run: Run) -> list[Line]:
         "started": local_time(run),
         "command": command_text(run),
         "params": params_text(info.params),
+        "time": f"scaled by {info.time_scale:g}" * (info.time_scale != 1),
         "commit": info.commit,
         "comment": info.comment,
         "verdict": verdict_text(run),

@@ -35,9 +35,11 @@ class RaceRows(LiveRows):
 
     def round(self, round: Round) -> None:
         ours, theirs = round.games[OURS], round.games[THEIRS]
-        mean, ends = _figures(round.lead) if round.lead else ("", "")
+        mean, ends = figures(round.lead) if round.lead else ("", "")
         so_far = f"{mean} ({ends})" if ends else mean
-        row = RACE_ROW.format(round.number, round.case.seed, _score(ours), _score(theirs), so_far)
+        row = RACE_ROW.format(
+            round.number, round.case.seed, score_text(ours), score_text(theirs), so_far
+        )
         notes = note(ours) + note(theirs, f"{self._opponent}: ")
         self.show(row.rstrip() + notes, "red" * (ours.status != "AC"))
         if round.is_won and round.number < len(self.runs[0].plan):
@@ -61,7 +63,7 @@ class SweepRows(LiveRows):
 def race_verdict(race: Race) -> list[Line]:
     """The last line is the final word."""
     gap, name, opponent, planned = race.difference, race.name, race.opponent, race.test.planned
-    (mean, ends), words = _figures(gap), WORDS[race.tally.scale.measure]
+    (mean, ends), words = figures(gap), WORDS[race.tally.scale.measure]
     told = [f"The mean {words} differs by {mean}" + (f" (95% interval {ends})." if ends else ".")]
     after = f"after {gap.cases:,} of {counted(planned, 'case')}"
     verdict = f"No clear difference between {name} and {opponent}, {after}."
@@ -86,7 +88,7 @@ def sweep_table(sweep: Sweep) -> list[Line]:
     scale, results, rows = sweep.tally.scale, sweep.results(), []
     for each in results:
         best = each.player == sweep.leader
-        gap = ("", "") if best else _figures(each.gap.signed(scale.sign))
+        gap = ("", "") if best else figures(each.gap.signed(scale.sign))
         cells: list[Cell] = [
             _label(combinations[each.player]),
             names[each.player],
@@ -119,7 +121,7 @@ def _label(values: Combination) -> str:
     return printable(params_text([Rule(values)]))
 
 
-def _score(outcome: Outcome) -> str:
+def score_text(outcome: Outcome) -> str:
     full, short = amount(outcome.score)
     return outcome.status if outcome.status != "AC" else full if len(full) <= 13 else short
 
@@ -129,7 +131,7 @@ def _mean(value: float, scale: Scale) -> Cell:
     return amount(shown) if scale.measure == "total" else fixed(shown, 4)
 
 
-def _figures(gap: Interval) -> tuple[str, str]:
+def figures(gap: Interval) -> tuple[str, str]:
     """The mean, and the ends if it has any."""
     ends = f"{_number(gap.low, gap)} to {_number(gap.high, gap)}" if math.isfinite(gap.low) else ""
     return _number(gap.mean, gap), ends

@@ -57,7 +57,7 @@ class Scoreboard:
             | totals(games)
             | self.means(games)
             | gap.to_json()
-            | {"shared": gap.cases, "verdict": run.verdict or None}
+            | {"shared": gap.cases, "verdict": run.verdict or None, "time_scale": info.time_scale}
             | dict(zip(("best_count", "only_best_count"), self.counts(games), strict=True))
             | {"by": list(self.ways), "bands": self.by_band(games.under("relative"))}
             | {"band_values": {k: games.sign * v for k, v in self.by_band(games).items()}}
@@ -90,7 +90,7 @@ class Scoreboard:
             lines = table(header, [row._replace(cells=row.cells[:split]) for row in rows])
             by_band = [Row([row.cells[0], *row.cells[split:]], "", row.style) for row in rows]
             lines += [Line(""), *table(["run", *bands], by_band)]
-        title = prose(f"Problem {self.problem_runs.problem.name}")
+        title = prose(f"Problem {self.problem_runs.title}")
         return title + lines + prose(self.legend(shown), "dim")
 
     def means(self, games: CaseTable) -> dict[str, float]:

@@ -60,6 +60,7 @@ def headline(games: CaseTable) -> list[Line]:
     run = games.run
     statuses = Counter(games["status"].tolist())
     text = f"{run.name}: {counted(len(games), 'case')}"
+    text += f" at time scale {run.info.time_scale:g}" * (run.info.time_scale != 1)
     if len(run.cases) < run.info.planned:
         text += f" ({len(run.cases):,} of {run.info.planned:,} are finished)"
     if not len(games):

@@ -5,6 +5,7 @@ import os
 import shlex
 from collections.abc import Sequence
 from itertools import chain, count, islice, repeat, zip_longest
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,12 @@ from ahc022.bundler.variants import Variant
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.conditions import inside
 from ahc022.tester.core.game import Outcome
+from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Project
 from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.selection import select
 from ahc022.tester.play.stage import Job
+from ahc022.tester.process.clock import VARIABLE
 from ahc022.tester.project.version import CommandSolver, Version, built_version
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.snapshot import Snapshot
@@ -77,7 +80,7 @@ def check(subject: Subject, room: Room, variants: Sequence[Variant], size: int |
             return [Job(case, subject.table) for case in cases]
 
         outcomes = batch.play_all(Job(case, (), alone) for case in [*known, *fresh])
-        if run and tuple(subject.table) == subject.played_with:
+        if run and subject.is_as_played:
             rows = run.cases[run.cases["status"] == "AC"]
             scores = dict(zip(rows["key"].tolist(), rows["score"].tolist(), strict=True))
             expected = [scores.get(each.key, math.nan) for each in outcomes[: len(known)]]
@@ -116,9 +119,10 @@ def _version_of(room: Room, subject: Subject) -> Version:
         output = shlex.quote([word for word in problem.judge_command if "{SEED" in word][-1])
         script += f'mkdir -p "$(dirname {output})"; exec > {output}; '
         inputs = own.inputs and room.folder / os.path.relpath(own.inputs, own.home)
-    words = ("env", "-i", *map("=".join, room.env.items()), "sh", "-c", f"exec {room.command}")
+    script += f'exec env -i ${{{VARIABLE}:+"LD_PRELOAD=$LD_PRELOAD" {VARIABLE}=${VARIABLE}}} "$@"'
+    words = (*map("=".join, room.env.items()), "sh", "-c", f"exec {room.command}")
     project = Project(room.folder, room.folder, inputs=inputs, writes_back=False)
-    solver = CommandSolver(("bash", "-c", script + 'exec "$@"', "bash", *words), project)
+    solver = CommandSolver(("bash", "-c", script, "bash", *words), project)
     return Version(solver, Snapshot("", {}), problem)
 
 
@@ -129,8 +133,9 @@ def _cases(
 
     Of `size` cases, half are fresh if there are so many.
     """
-    request, run = subject.request, subject.run
-    pool = _by_risk(run) if run and len(run.cases) else request.cases
+    run, problem, settings = subject.run, subject.request.problem, subject.request.settings
+    folder = None if problem.generator else subject.version.solver.project.inputs or settings.inputs
+    pool = _by_risk(run) if run and len(run.cases) else select(problem, settings.seeds, folder)
     first: dict[int, Case] = {}
     for case in pool:
         first.setdefault(
@@ -140,7 +145,7 @@ def _cases(
     fewest = min(max(FEWEST_CASES, len(first)), MOST_CASES)
     size = size or fewest
     wanted = size - min(max(fewest, size // 2), len(ordered))
-    fresh = _fresh(subject, pool, wanted) if wanted > 0 else []
+    fresh = _fresh(problem, folder, pool, wanted) if wanted > 0 else []
     return ordered[: size - len(fresh)], fresh
 
 
@@ -156,8 +161,7 @@ def _by_risk(run: Run) -> list[Case]:
     return [case._replace(features=run.problem.with_formulas(case.features)) for case in found]
 
 
-def _fresh(subject: Subject, played: Sequence[Case], size: int) -> list[Case]:
-    problem, folder = subject.request.problem, subject.request.settings.inputs
+def _fresh(problem: Problem, folder: Path | None, played: Sequence[Case], size: int) -> list[Case]:
     if problem.generator:
         taken = {case.seed for case in played}
         seeds = islice((seed for seed in count() if seed not in taken), size)

@@ -32,6 +32,13 @@ class Subject(NamedTuple):
     damage: DamagedError | None = None
 
     @property
+    def is_as_played(self) -> bool:
+        """Whether it is to get the scores of its run."""
+        info = self.run and self.run.info
+        wanted = tuple(self.table), self.limits.time_scale
+        return bool(info and (info.params, info.time_scale) == wanted)
+
+    @property
     def new_names(self) -> list[str]:
         """The parameters that get a value which they did not have."""
         rules = (rule for rule in self.table if rule not in self.played_with)
@@ -97,5 +104,6 @@ def _stored(name: str, bench: Workbench, run: Run, table: Table, options: Option
         version = stored_version(run, bench.settings, files=request.files, whole=False)
     rules: list[Rule] = version.solver.checked([*table, *request.named_rules])
     version = version._replace(unset=tuple({*version.unset, *banded_names(rules)}))
-    limits = request.limits_over(run.info.limits if problem.limits_are_a_guess else problem.limits)
+    usual = run.info.limits if problem.limits_are_a_guess else problem.limits
+    limits = request.limits_over(usual._replace(time_scale=1))
     return Subject(name, request, version, rules, run.info.params, limits, damage=damage)

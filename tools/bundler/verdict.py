@@ -39,7 +39,7 @@ def _row(game: Played) -> Row:
 
 
 def _usage(result: Check, subject: Subject) -> str:
-    games, (seconds, memory) = [*result.games, *result.replays], subject.limits
+    games, (seconds, memory, _) = [*result.games, *result.replays], subject.limits.in_real_time()
     slowest = max(games, key=lambda game: game.outcome.seconds)
     peak = max(game.outcome.memory for game in games)
     words = f"The slowest game took {slowest.outcome.seconds:.2f} s of the {seconds:g} s allowed"

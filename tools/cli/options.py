@@ -14,6 +14,7 @@ from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.core.notices import log
 from ahc022.tester.core.output import Output
 from ahc022.tester.core.problem import MEASURES
+from ahc022.tester.core.text import half_width
 from ahc022.tester.play.request import Options
 from ahc022.tester.settings import find_settings
 from ahc022.tester.workbench import Workbench
@@ -160,6 +161,12 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
     how = parser.add_argument_group("playing").add_argument
     how("-j", "--jobs", type=int, metavar="N", help="cases at a time (default: one for each core)")
     how("--time-limit", type=float, metavar="SECONDS", help="for each case (default: time_limit)")
+    how(
+        "--time-scale",
+        type=_numbers,
+        metavar="X",
+        help="give an unchanged solver X times the time; `run` takes several, as in 0.25,1,4",
+    )
     how("--memory-limit", type=float, metavar="MIB", help="for each case (default: 1024)")
     how("--cluster", default="", metavar="ADDRESS", help="play on this Dask scheduler's workers")
     how(
@@ -172,6 +179,15 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
     how("--warm", action="store_true", help="play that solver inside the workers, without pipes")
     add_results_options(parser)
     parser.add_argument("command", nargs="*", metavar="-- CMD", help="any solver's command")
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(word) for word in half_width(text).replace(",", " ").split() or [""]]
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"expected numbers such as 0.25,1,4, got {text!r}"
+        ) from None
 
 
 class PrintNotice(logging.Handler):

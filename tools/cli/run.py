@@ -6,6 +6,7 @@
     ahc022 run --seeds 7 --debug -- ./a.out      one case, ready for a debugger
     ahc022 run --vs best                         race a stored run, until it is clear who wins
     ahc022 run --sweep T=1,2,4 K=3,5             each combination, dropping the clear losers
+    ahc022 run --time-scale 0.25,1,4             what more time, or more speed, would gain
     ahc022 run --resume v2                       the cases that a stopped run lacks
     ahc022 run --rescore v1 v2                   stored outputs, under today's scorer
 
@@ -32,6 +33,7 @@ from ahc022.cli.options import (
 )
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import CaseTable
+from ahc022.tester.analysis.time_gain import TimeGain
 from ahc022.tester.play.debug import DebugGame
 from ahc022.tester.play.request import Request
 from ahc022.tester.play.rescoring import Rescored
@@ -43,8 +45,17 @@ from ahc022.tester.views.progress import LiveRows, RowFormat, RunRows, note
 from ahc022.tester.views.racing import RaceRows, SweepRows, race_verdict, sweep_table
 from ahc022.tester.views.summary import run_summary, summary_json
 from ahc022.tester.views.text import WIDTH, Line, counted, show, show_json
+from ahc022.tester.views.time_gain import ScaleRows, time_gain_report
 
-TOLD = ("started", "command", "params", "comment", "commit", "version")  # of a run, in JSON
+TOLD = (
+    "started",
+    "command",
+    "params",
+    "comment",
+    "commit",
+    "version",
+    "time_scale",
+)  # of a run, in JSON
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -94,12 +105,16 @@ def main(args: argparse.Namespace) -> int:
         return _debug(bench.request(**options), args)
     if args.resume and args.name is not None and args.name != bench.index().find(args.resume).name:
         raise UserError(f"--resume cannot change the name of run {args.resume}")
-    kind = SweepRows if args.sweep else RunRows if args.vs is None else RaceRows
+    kind: type[LiveRows] = SweepRows if args.sweep else RunRows if args.vs is None else RaceRows
+    if kind is RunRows and not args.resume and len(set(args.time_scale or ())) > 1:
+        kind = ScaleRows
     rows, race = kind(sys.stderr if args.json else sys.stdout), None
     new: Any = {"name": args.name, "comment": args.comment, "listener": rows, **options}
     with _saying_how_to_go_on(rows, args), rows:
         if args.sweep:
             sweep = bench.sweep(_choices(args.sweep), **new)
+        elif kind is ScaleRows:
+            found = bench.time_gain(args.time_scale, **new)
         elif args.vs is not None:
             race = bench.race(args.vs, both=args.both, **new)
             games = bench.index(args.measure).table(race.name)
@@ -107,6 +122,8 @@ def main(args: argparse.Namespace) -> int:
             games = bench.resume(args.resume, listener=rows, **options).games
         else:
             games = bench.run(**new).games
+    if kind is ScaleRows:
+        return _show_time_gain(found, args)
     return _show_sweep(sweep, args) if args.sweep else _show_run(games, race, args)
 
 
@@ -178,6 +195,15 @@ def _show_sweep(sweep: Sweep, args: argparse.Namespace) -> int:
         print()
         show(sweep_table(sweep))
     return int(any(result.failed for result in sweep.results()))
+
+
+def _show_time_gain(found: TimeGain, args: argparse.Namespace) -> int:
+    if args.json:
+        show_json(found.summary())
+    else:
+        print()
+        show(*time_gain_report(found))
+    return int(found.failed > 0)
 
 
 def _show_rescored(results: Sequence[Rescored], args: argparse.Namespace) -> int:

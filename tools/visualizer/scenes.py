@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.analysis.comparison import require_same_judging
+from ahc022.tester.analysis.comparison import require_comparable
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.picture import Played, Scene
 from ahc022.tester.core.text import as_judge_gives, read_bytes
@@ -46,7 +46,7 @@ def stored_scene(run: Run, row: int, others: Sequence[Run] = ()) -> Scene:
     """A run's game, and the other runs' games on the same input."""
     seed, games = int(run.cases["seed"][row]), [_played(run, row)]
     for other in others:
-        require_same_judging(run, other)
+        require_comparable(run, other)
         rows = np.flatnonzero(other.cases["key"] == run.cases["key"][row])
         if not rows.size:
             raise UserError(f"run {other.name} has not played seed {seed} of run {run.name}")

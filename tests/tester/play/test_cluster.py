@@ -108,3 +108,11 @@ def test_a_solver_gets_none_of_the_variables_that_dask_sets(bench, monkeypatch):
         run = bench.run(seeds=0, command="env >&2", cluster=cluster.scheduler_address)
     seen = {line.partition("=")[0] for line in run.stderr(0).decode().splitlines()}
     assert seen & {*names, "MINE"} == {"MINE"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="a time scale needs Linux")
+def test_a_time_scale_reaches_the_workers(desk, cluster):
+    slow = 'sleep 0.1; exec "$@"'
+    words = ["--seeds", "0-1", "--time-limit", 100, "--time-scale", 8, "--cluster", cluster[0]]
+    cases = desk.run(*words, "--", "sh", "-c", slow, "sh", *desk.solver())["cases"]
+    assert [(case["status"], case["seconds"] >= 0.8) for case in cases] == [("AC", True)] * 2

@@ -96,7 +96,7 @@ class Views:
             cards.append(
                 scores.scoreboard(board, [*map(runs.table, runs.standings.order)], playing)
             )
-            sections.append(Section(f"Other runs, of {runs.problem.name}", cards))
+            sections.append(Section(f"Other runs, of {runs.title}", cards))
         return sections
 
     def _run(self) -> list[Section]:
@@ -160,7 +160,9 @@ class Views:
     @cached_property
     def _runs(self) -> ProblemRuns:
         """Those of the chosen run's problem."""
-        return self.index.problem_runs(self.index.find(self.keys.get("run") or "latest"))
+        return self.index.problem_runs(
+            self.index.find(name) if (name := self.keys.get("run")) else None
+        )
 
     def _pair(self, measured: bool = True) -> tuple[CaseTable, CaseTable | None]:
         """The chosen run, and the one beside it: by default its baseline, or the run before."""
@@ -230,7 +232,9 @@ def _run_facts(games: CaseTable, beside: CaseTable | None) -> list[Fact]:
     about = run_note(games.run) or f"started {local_time(games.run)[:16]}"
     cases = f"{len(games):,}" + (f" of {info.planned:,}" if unfinished else "")
     margin = f"± {margin_cell(games, interval).full} (95%)"
-    limit = f"the limit is {info.time_limit:g} s" if info.time_limit else "no limit"
+    limit = (
+        f"the limit is {info.limits.in_real_time().seconds:g} s" if info.time_limit else "no limit"
+    )
     return [
         Fact(f"Mean {games.measure_words}", value_cell(games, interval.mean).full, margin),
         *([_gain(beside, games)] if beside else []),

@@ -12,7 +12,7 @@ from plotly.offline import get_plotlyjs
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.case_table import CaseTable
-from ahc022.tester.analysis.comparison import require_same_judging
+from ahc022.tester.analysis.comparison import require_comparable
 from ahc022.tester.analysis.groups import main_feature
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.store.run import Run
@@ -34,7 +34,7 @@ Kept = Mapping[tuple[Run, int], str]
 def tables_of(problem_runs: ProblemRuns, runs: Sequence[Run]) -> list[CaseTable]:
     for run in runs:
         if run.problem.identity == runs[0].problem.identity:
-            require_same_judging(runs[0], run)
+            require_comparable(runs[0], run)
         if run not in problem_runs.runs:
             raise UserError(f"runs {runs[0].name} and {run.name} are of different problems")
         if not len(run.cases):

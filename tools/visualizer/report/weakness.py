@@ -58,7 +58,8 @@ def _costs(games: CaseTable, parts: Sequence[str], feature: str) -> Card:
 
 
 def _time(games: CaseTable, feature: str) -> Card:
-    along, limit, traces = FeatureAxis(games, feature), games.run.info.time_limit, []
+    along, traces, info = FeatureAxis(games, feature), [], games.run.info
+    limit = info.time_limit and info.limits.in_real_time().seconds
     kinds = ("accepted", games.ok, FAINT), ("failed", ~games.ok, {"color": WRONG, "symbol": "x"})
     for name, which, marker in kinds:
         part = games.take(which)

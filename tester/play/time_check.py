@@ -1,0 +1,45 @@
+"""Whether a solver's time follows a time scale. That of a static program, or of Go, does not."""
+
+from ahc022.solver.table import Table
+from ahc022.tester.core.case import Case
+from ahc022.tester.core.notices import log
+from ahc022.tester.play.batch import Batch
+from ahc022.tester.play.stage import Job
+
+SCALES = 0.5, 0.05
+LEAST_SHARE = 0.2  # of the longer game, by which the other must be shorter
+WHY_NOT = (
+    "It may have no clock, or one that cannot be scaled: that of a static program, of Go, or "
+    "`rdtsc`."
+)
+
+
+def check_time_follows(
+    batch: Batch, case: Case, table: Table, version: int = 0, who: str = "The solver"
+) -> None:
+    """Say so if it does not. With the contest's usual scale, only the first run asks."""
+    limits, request = batch.limits, batch.request
+    played = (run.info for run in request.store.runs())
+    wanted = batch.versions[version].solver.command, limits.time_scale
+    if limits.time_scale == 1 or (
+        limits.time_scale == request.problem.named_limits.time_scale
+        and any((info.command, info.time_scale) == wanted for info in played)
+    ):
+        return
+    jobs = (
+        Job(
+            case,
+            table,
+            version,
+            limits=limits._replace(seconds=limits.seconds / each, time_scale=each),
+        )
+        for each in SCALES
+    )
+    outcomes = batch.play_all(jobs)
+    longer, shorter = (outcome.seconds for outcome in outcomes)
+    if outcomes[0].status != "RE" and shorter > (1 - LEAST_SHARE) * longer:
+        log.warning(
+            f"{who}'s time does not follow the time scale, so only its time limit changes. On seed "
+            f"{case.seed} it took {longer:.2f} s at a scale of {SCALES[0]}, and {shorter:.2f} s at "
+            f"{SCALES[1]}. {WHY_NOT}"
+        )

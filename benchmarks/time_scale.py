@@ -22,6 +22,7 @@ from ahc022.tester.process.clock import clock_library, scaling_words
 from ahc022.tester.stats.paired import mean_interval
 
 READINGS = """
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <ctime>
@@ -49,7 +50,10 @@ int main() {
 def cost(folder: Path) -> None:
     (folder / "clock.so").write_bytes(clock_library())
     subprocess.run(
-        ["g++", "-O2", "-x", "c++", "-", "-o", "read"], input=READINGS.encode(), cwd=folder
+        ["g++", "-O2", "-x", "c++", "-", "-o", "read"],
+        input=READINGS.encode(),
+        cwd=folder,
+        check=True,
     )
     starts = [(), scaling_words(folder / "clock.so", 4)] * 3
     times = [subprocess.check_output([*start, folder / "read"]).split() for start in starts]

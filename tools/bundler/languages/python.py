@@ -144,8 +144,8 @@ class PythonSubmission(Submission):
         made = {path.name.partition(".")[0] for path in room.folder.iterdir()}
         for name in sorted(name for name in names - known - made if "." not in name):
             room.gaps.append(
-                f"The module {name} is neither in the file nor on the judge, so any game that "
-                "comes to its import fails."
+                f"The module {name} is neither in the file nor on the judge, so it cannot be "
+                "imported there. Make sure that no game needs it."
             )
         code = "\n".join(texts)
         if re.search("environ|getenv", re.sub(NAMED_VARIABLE, "", code)):

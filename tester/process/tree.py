@@ -9,13 +9,13 @@ import ctypes
 import fcntl
 import os
 import signal
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from resource import struct_rusage
-from typing import Any
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.game import Program
@@ -39,23 +39,12 @@ class ProcessTree:
         first, self._lifeline = _pipe()
         held = fcntl.fcntl(first, fcntl.F_DUPFD, FIRST_FREE_FD)
         os.close(first)
-        stdin, self.stdin = (-1, -1) if source else _pipe()
+        stdin, self.stdin = (os.open(source, os.O_RDONLY), -1) if source else _pipe()
         self.stdout, stdout = _pipe()
         self.stderr, stderr = _pipe() if keep_stderr else (-1, -1)
         theirs = [stdin, stdout, stderr]
-        steps: list[Any] = [(os.POSIX_SPAWN_DUP2, fd, k) for k, fd in enumerate(theirs) if fd > 0]
-        if source:
-            steps.append((os.POSIX_SPAWN_OPEN, 0, source.absolute(), os.O_RDONLY, 0))
         try:
-            with _working_in(program.cwd):  # subprocess would take twice as long over all this
-                self.pid = os.posix_spawnp(
-                    program.words[0],
-                    list(program.words),
-                    os.environ if program.env is None else program.env,
-                    file_actions=steps,
-                    setsid=True,
-                    setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # which Python ignores
-                )
+            self.pid = _start(program, theirs)
             _signal_on_close(held, self.pid)
         except OSError as error:
             close(self._lifeline, self.stdin, self.stdout, self.stderr)
@@ -89,6 +78,31 @@ class ProcessTree:
             self.used[pid] = usage
         if pid == self.pid:
             self.code = os.waitstatus_to_exitcode(status)
+
+
+def _start(program: Program, fds: list[int]) -> int:
+    """In a session of its own, with these as its stdin, stdout and stderr. -1 stands for ours."""
+    words, env = list(program.words), os.environ if program.env is None else program.env
+    steps = [(os.POSIX_SPAWN_DUP2, fd, k) for k, fd in enumerate(fds) if fd >= 0]
+    ignored = signal.SIGPIPE, signal.SIGXFSZ  # by Python
+    # subprocess takes twice as long, but a Python from conda or uv has no `setsid` here.
+    with suppress(NotImplementedError), _working_in(program.cwd):
+        return os.posix_spawnp(
+            words[0], words, env, file_actions=steps, setsid=True, setsigdef=ignored
+        )
+    stdin, stdout, stderr = (fd if fd >= 0 else None for fd in fds)
+    process = subprocess.Popen(
+        words,
+        stdin=stdin,
+        stdout=stdout,
+        stderr=stderr,
+        close_fds=False,
+        cwd=program.cwd,
+        env=env,
+        start_new_session=True,
+    )
+    process.returncode = 0  # or it would reap the process before we do
+    return process.pid
 
 
 def close(*fds: int) -> None:

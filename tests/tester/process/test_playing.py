@@ -112,3 +112,16 @@ def test_ctrl_c_just_as_a_program_starts_leaves_nothing(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         tree.ProcessTree(Program(["sleep", "20"]), None, keep_stderr=True)
     assert not psutil.pid_exists(started[0])
+
+
+def test_a_python_whose_posix_spawn_cannot_start_a_session(game, monkeypatch, tmp_path):
+    def refuse(*words, **options):
+        raise NotImplementedError("posix_spawnp: setsid unavailable on this platform")
+
+    monkeypatch.setattr("os.posix_spawnp", refuse)
+    script = "import os; print(input(), os.getcwd(), os.environ['K'], os.getsid(0)); 1 / 0"
+    program = Program([sys.executable, "-S", "-c", script], str(tmp_path), {"K": "v"})
+    outcome = play_input(game, program, b"given")
+    *said, session = outcome.output.decode().split()
+    assert ("ZeroDiv" in outcome.message, said) == (True, ["given", str(tmp_path), "v"])
+    assert int(session) != os.getsid(0)

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #define BILLION 1000000000LL
+#define SHIFT 26
 #define CLOCKS 12  // those with a fixed number
 #define REAL(name) \
   static __typeof__(name) *real; \
@@ -17,53 +18,59 @@
 typedef struct timespec Time;
 
 static int (*real_gettime)(clockid_t, Time *);
-static double scale, rate;
-static long long origins[CLOCKS];  // in nanoseconds: where the two times of each clock meet
-
-static inline long long whole(const Time *time) { return time->tv_sec * BILLION + time->tv_nsec; }
+static double scale;
+// The solver's nanoseconds in a real second, and in 2^SHIFT real nanoseconds. Integers are quicker.
+static long long per_second, per_part;
+static time_t origins[CLOCKS];  // the second at which the two times of each clock meet
 
 __attribute__((constructor)) static void start(void) {
   if (real_gettime) return;
   const char *text = getenv("AHC022_TIME_SCALE");  // in millionths, which no locale misreads
-  scale = text ? atoll(text) / 1e6 : 1;
-  rate = 1 / scale;
+  per_part = (1000000LL << SHIFT) / (text ? atoll(text) : 1000000);
+  per_second = BILLION * per_part >> SHIFT;
+  scale = (double)BILLION / per_second;
   __typeof__(real_gettime) gettime = dlsym(RTLD_NEXT, "clock_gettime");
   for (int id = 0; id < CLOCKS; id++) {
     Time now;
     int is_cpu = id == CLOCK_PROCESS_CPUTIME_ID || id == CLOCK_THREAD_CPUTIME_ID;
-    if (!is_cpu && !gettime(id, &now)) origins[id] = whole(&now);
+    if (!is_cpu && !gettime(id, &now)) origins[id] = now.tv_sec;
   }
   real_gettime = gettime;
 }
 
-// Stretches a time from its clock's origin. With an id of -1, it is a length of time.
-static inline Time stretched(clockid_t id, const Time *time, double factor) {
-  if (time->tv_sec > 4 * BILLION || time->tv_sec < 0) return *time;  // it stands for "never"
-  long long origin = (unsigned)id < CLOCKS ? origins[id] : 0;
-  double since = (whole(time) - origin) * factor;
-  if (since > 4e18) return *time;
-  long long value = origin + (long long)since;
-  unsigned long long result = value > 0 ? value : 0;
-  return (Time){result / BILLION, result % BILLION};
+// With an id of -1, a time is a length of time.
+static inline time_t origin_of(clockid_t id) { return (unsigned)id < CLOCKS ? origins[id] : 0; }
+
+// From the real time to the solver's nanoseconds.
+static inline unsigned long long scaled(clockid_t id, const Time *time) {
+  unsigned long long rate = per_second, offset = origin_of(id) * (BILLION - rate);  // it may wrap
+  return time->tv_sec * rate + offset + (time->tv_nsec * per_part >> SHIFT);
 }
 
+static inline Time split(unsigned long long nano) { return (Time){nano / BILLION, nano % BILLION}; }
+
+// From the solver's time to the real one.
 static Time real_time(clockid_t id, const Time *time) {
   start();
-  return stretched(id, time, scale);
+  double since = ((double)time->tv_sec - origin_of(id) + time->tv_nsec / 1e9) * scale;
+  if (since > 1e9 || since < -origin_of(id)) return *time;  // "never", or long ago
+  return split(origin_of(id) * BILLION + (long long)(since * 1e9) + 1);
 }
 
 int clock_gettime(clockid_t id, Time *time) {
   if (!real_gettime) start();
-  int failed = real_gettime(id, time);
-  if (!failed) *time = stretched(id, time, rate);
-  return failed;
+  if (real_gettime(id, time)) return -1;
+  *time = split(scaled(id, time));
+  return 0;
 }
 
 int gettimeofday(struct timeval *value, void *zone) {
   Time now;
-  clock_gettime(CLOCK_REALTIME, &now);
+  if (!real_gettime) start();
+  real_gettime(CLOCK_REALTIME, &now);
+  unsigned long long nano = scaled(CLOCK_REALTIME, &now), seconds = nano / BILLION;
   struct timeval *volatile given = value;  // it may be null, whatever the header says
-  if (given) *given = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
+  if (given) *given = (struct timeval){seconds, nano / 1000 - seconds * 1000000};
   return 0;
 }
 
@@ -78,14 +85,14 @@ int timespec_get(Time *time, int base) { return clock_gettime(CLOCK_REALTIME, ti
 clock_t clock(void) {
   Time used;
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-  return whole(&used) / (BILLION / CLOCKS_PER_SEC);
+  return (used.tv_sec * BILLION + used.tv_nsec) / (BILLION / CLOCKS_PER_SEC);
 }
 
 int clock_nanosleep(clockid_t id, int flags, const Time *time, Time *left) {
   REAL(clock_nanosleep);
   Time wanted = real_time(flags & TIMER_ABSTIME ? id : -1, time), rest = {0};
   int error = real(id, flags, &wanted, &rest);
-  if (error && left) *left = stretched(-1, &rest, rate);
+  if (error && left) *left = split(scaled(-1, &rest));
   return error;
 }
 
@@ -93,11 +100,14 @@ int nanosleep(const Time *time, Time *left) {
   REAL(nanosleep);
   Time wanted = real_time(-1, time), rest = {0};
   int failed = real(&wanted, &rest);
-  if (failed && left) *left = stretched(-1, &rest, rate);
+  if (failed && left) *left = split(scaled(-1, &rest));
   return failed;
 }
 
-int usleep(unsigned micro) { return nanosleep(&(Time){micro / 1000000, micro % 1000000 * 1000}, 0); }
+int usleep(unsigned micro) {
+  Time time = split(micro * 1000ULL);
+  return nanosleep(&time, 0);
+}
 
 // The call does not say which clock it means, but only the calendar's is past a billion seconds.
 int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex, const Time *time) {

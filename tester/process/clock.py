@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from ahc022.solver.errors import UserError
 
 VARIABLE = "AHC022_TIME_SCALE"
-OPTIONS = ("-x", "c", "-O2", "-shared", "-fPIC", "-Wl,-Bsymbolic", "-", "-ldl")
+OPTIONS = ("-x", "c", "-O2", "-shared", "-fPIC", "-fno-plt", "-Wl,-Bsymbolic", "-", "-ldl")
 
 
 @cache

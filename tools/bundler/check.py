@@ -79,7 +79,9 @@ def check(subject: Subject, room: Room, variants: Sequence[Variant], size: int |
                 raise subject.damage
             return [Job(case, subject.table) for case in cases]
 
-        outcomes = batch.play_all(Job(case, (), alone) for case in [*known, *fresh])
+        jobs = (Job(case, (), alone) for case in [*known, *fresh])
+        brief = {k: o._replace(output=b"", stderr=b"", trace={}) for k, o in batch.play(jobs)}
+        outcomes = [brief[k] for k in sorted(brief)]
         if run and subject.is_as_played:
             rows = run.cases[run.cases["status"] == "AC"]
             scores = dict(zip(rows["key"].tolist(), rows["score"].tolist(), strict=True))

@@ -253,6 +253,17 @@ class TestCpp:
             file.write("[judge.cpp]\noptions = '-std=c++17'\n")
         passed(ahc022("bundle --run a"))
 
+    def test_an_argument_that_only_this_machine_reads(self, bundle):
+        source = """extern "C" int puts(const char*);
+int main(int argc, char** argv) {
+#ifndef ONLINE_JUDGE
+  if (argc > 1) return puts(argv[1]) < 0;
+#endif
+  puts("1");
+}"""
+        settings = CPP.replace('"./a.out"', '"./a.out {T}"')
+        failed(bundle(settings, {"main.cpp": source}, "--set T=2"), "never reads T")
+
     def test_a_header_that_only_this_machine_has_is_named(self, bundle, tmp_path):
         write({"../system/mine.hpp": "const int K = 1;"})
         flag = f"-idirafter {tmp_path}/system"  # it stands for /usr/local/include

@@ -22,6 +22,7 @@ ARGUMENTS = re.compile(
     rf"{NOT_CODE}|\bmain\s*\([^,(){{}}]*?(\w+)\s*,[^,(){{}}]*?(\w+)[\s\[\]]*\)[^;{{}}]*\{{"
 )
 LINKED = ("gmp", "boost_", "absl_", "z3", "ortools", "quadmath")  # the judge links these itself
+ARGV_MENTIONS = 3  # in the head of `main`, and in what we add to it
 FUNCTIONS = {"abs": "fabs", "min": "fmin", "max": "fmax", "round": "rint"}
 
 
@@ -110,6 +111,11 @@ class CppSubmission(Submission):
             language=replace(language, build=f"{language.build} {shlex.join(links)}")
         )
         room.build()
+        for name in re.findall(r"\{(\w+)\}", " ".join(self.project.command))[:1]:
+            argv = re.search(r"(\w+) = \(__typeof__", code)
+            is_read = argv and len(re.findall(rf"\b{argv[1]}\b", code)) > ARGV_MENTIONS
+            if any(variant.arguments for variant in self.variants) and not is_read:
+                raise self.subject.unread_error(name)
         code = re.sub(r"(?m)^(#include|.*ahc022_setenv).*", "", code)
         return names_in_strings(code) if re.search(r"getenv|\benv(iron|p)\b", code) else set()
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -55,6 +56,8 @@ class Room:
 
     def ask(self, words: Sequence[str], env: Mapping[str, str] = {}) -> str:
         """Run a compiler, and give what it prints."""
+        if not shutil.which(words[0]):
+            raise UserError(f"the check needs {words[0]}. Install that, or add --no-check")
         kept = {k: v for k, v in os.environ.items() if k in TO_RUN or TO_BUILD.fullmatch(k)}
         done = subprocess.run(
             words,

@@ -43,6 +43,7 @@ def test_the_tutorial(tmp_path, copy_example, suffix):
     assert "tuned ends at" in (folder / "vis.html").read_text()
     assert "[DATA] moves ×0." in said["compare fixed tuned"]
     assert all(words in said["compare first tuned"] for words in ("spread cases", "No split helps"))
+    assert "Each doubling of time changes the score" in said["run --time-scale 0.25,1,4"]
     assert "The scores agree" in said["bundle --run tuned"]
     assert '"COLD"' in (folder / f"submit.{suffix}").read_text()
 

@@ -49,8 +49,12 @@ def main(args: argparse.Namespace) -> int:
     named = list(dict.fromkeys(map(run_index.find, args.runs)))
     document: dict[str, list[Any]] = {"runs": []}
     blocks: list[list[Line]] = []
-    for problem_runs in run_index.by_problem():
+    groups, experiments = run_index.by_problem(), list[str]()
+    for problem_runs in groups:
         if not (shown := _shown(problem_runs, named, args)):
+            continue
+        if problem_runs.is_experiment and not (named or args.json or groups[-1].is_experiment):
+            experiments += [games.run.name for games in shown]
             continue
         if args.json:
             document["runs"] += map(Scoreboard(problem_runs, *args.by).json, shown)
@@ -65,7 +69,8 @@ def main(args: argparse.Namespace) -> int:
     if args.json:
         show_json(document)
     elif blocks:
-        show(*blocks, prose(apart_note(run_index.runs)))
+        others = f"Runs at another time scale show if you name them: {', '.join(experiments)}"
+        show(*blocks, prose(apart_note(run_index.runs)), prose(others * bool(experiments), "dim"))
     else:
         show(prose(f"There are no runs in {run_index.store.root}; `ahc022 run` makes one."))
     return 0

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <random>
 #include <vector>
 
@@ -13,7 +14,10 @@ double parameter(const char* name, double otherwise) {
 
 int main() {
   const double hot = parameter("HOT", 2000), cold = parameter("COLD", 200);
-  const int steps = 1500;
+  const double millis = parameter("MILLIS", 0);  // With none, it takes 1,500 steps.
+  auto progress = [&](int step) {
+    return millis ? 1000.0 * std::clock() / CLOCKS_PER_SEC / millis : step / 1500.0;
+  };
 
   int n, k;
   if (std::scanf("%d %d", &n, &k) != 2) return 1;
@@ -38,8 +42,8 @@ int main() {
   std::exponential_distribution<double> luck;
   double current = cost();
   int moves = 0;
-  for (int step = 0; step < steps; step++) {
-    double temperature = hot * std::pow(cold / hot, double(step) / steps);
+  for (int step = 0; progress(step) < 1; step++) {
+    double temperature = hot * std::pow(cold / hot, progress(step));
     if (step % 10 == 0)
       std::fprintf(stderr, "[TRACE] step=%d score=%.0f T=%.4g\n", step, current, temperature);
     int d = random() % k, house = random() % n, before = depots[d];

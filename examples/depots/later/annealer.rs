@@ -5,7 +5,12 @@ fn parameter(name: &str, otherwise: f64) -> f64 {
 }
 
 fn main() {
-    let (hot, cold, steps) = (parameter("HOT", 2000.0), parameter("COLD", 200.0), 1500);
+    let (hot, cold) = (parameter("HOT", 2000.0), parameter("COLD", 200.0));
+    let (millis, start) = (parameter("MILLIS", 0.0), std::time::Instant::now());
+    let progress = |step: u32| match millis {
+        0.0 => step as f64 / 1500.0,
+        _ => 1000.0 * start.elapsed().as_secs_f64() / millis,
+    };
 
     let text = std::io::read_to_string(std::io::stdin()).unwrap();
     let numbers: Vec<f64> = text.split_whitespace().map(|w| w.parse().unwrap()).collect();
@@ -24,8 +29,8 @@ fn main() {
     };
     let mut depots: Vec<usize> = (0..k).collect();
     let (mut current, mut moves) = (cost(&depots), 0);
-    for step in 0..steps {
-        let temperature = hot * (cold / hot).powf(step as f64 / steps as f64);
+    for step in (0..).take_while(|&step| progress(step) < 1.0) {
+        let temperature = hot * (cold / hot).powf(progress(step));
         if step % 10 == 0 {
             eprintln!("[TRACE] step={step} score={current:.0} T={temperature:.3}");
         }

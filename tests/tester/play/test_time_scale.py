@@ -119,7 +119,7 @@ def test_a_scaled_run_is_an_experiment(here, toy):
     runs = {run["name"]: run for run in told(here, "list")["runs"]}
     assert (runs["usual"]["relative"], runs["usual"]["best_count"]) == (1, 3)
     assert ("best" in runs["long"]["marks"], runs["long"]["rank"]) == (False, None)
-    assert "at time scale 2" in here("list")[1]
+    assert "name them: long" in here("list")[1] and "at time scale 2" in here("list", "long")[1]
     assert Workbench()["best"].name == "usual"
     for words in (["compare", "usual", "long"], ["compare"], ["report", "usual", "long"]):
         code, _, err = here(*words)

@@ -12,7 +12,7 @@ from ahc022.tester.store.folder import Store
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 GAMES = [("AC", 30), ("AC", 33), ("RE", 0), ("AC", 39)]
 each_format = pytest.mark.parametrize(
-    "project", ["format-1-contest", "format-2", "format-3"], indirect=True
+    "project", ["format-1-contest", "format-2", "format-3", "format-4"], indirect=True
 )
 format_1 = pytest.mark.parametrize("project", ["format-1-contest"], indirect=True)
 
@@ -59,7 +59,7 @@ def test_it_is_kept_apart_from_another_scorer_until_it_is_scored_again(project, 
         assert json.loads(here("compare", name, "new", "--json")[1])["difference"] == 0
 
 
-@pytest.mark.parametrize("project", ["format-2", "format-3"], indirect=True)
+@pytest.mark.parametrize("project", ["format-2", "format-3", "format-4"], indirect=True)
 def test_it_resumes_races_and_keeps_its_limit(project, here):
     Path("solver.sh").write_text("echo 1")
     here("run", "--resume", "stopped")
@@ -74,6 +74,13 @@ def test_it_resumes_races_and_keeps_its_limit(project, here):
 def test_format_3_keeps_its_verdict_and_how_it_was_played(project):
     run = project.open("stopped")
     assert (run.verdict["opponent"], run.verdict["games"], run.info.jobs) == ("full", 4, 1)
+
+
+@pytest.mark.parametrize("project", ["format-4"], indirect=True)
+def test_format_4_keeps_its_time_scale_its_traces_and_its_computed_features(project):
+    run = project.open("long")
+    assert (run.info.time_scale, run.trace(1)) == (2, {"t": [1], "n": [11]})
+    assert (run.cases["E"].tolist(), project.open("full").info.time_scale) == ([10, 11, 12, 13], 1)
 
 
 @format_1

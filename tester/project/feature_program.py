@@ -6,6 +6,7 @@ line of that file is a JSON object, so a line that was cut off is known by not p
 
 import json
 import math
+import re
 import subprocess
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +27,7 @@ from ahc022.tester.core.solver import Project
 from ahc022.tester.core.text import decode
 from ahc022.tester.process.playing import crash, overwrite
 from ahc022.tester.project.cargo import without_cargo
-from ahc022.tester.project.files import ProjectFiles, named_code
+from ahc022.tester.project.files import ProjectFiles, is_code, named_code
 from ahc022.tester.project.sandbox import Sandbox, check_startable, program_in, scratch_folder
 from ahc022.tester.project.snapshot import mentioned
 from ahc022.tester.settings import FILE
@@ -64,12 +65,14 @@ class FeatureProgram(FeatureSource):
         self, keys: Sequence[int], case: Callable[[int], Case], text: Callable[[Case], bytes]
     ) -> list[float]:
         with _alone:
-            if self._stamp != self._times() or not self._known.keys() >= set(keys):
-                self._load()
-            known = self._known
-            if missing := {key: k for k, key in enumerate(keys) if key not in known}:
-                self._compute(missing, case, text)
-            return [known.get(key, math.nan) for key in keys]
+            try:
+                if self._stamp != self._times() or not self._known.keys() >= set(keys):
+                    self._load()
+                if missing := {key: k for k, key in enumerate(keys) if key not in self._known}:
+                    self._compute(missing, case, text)
+            except UserError as error:
+                raise FeatureError(f"cannot compute the feature {self.name}: {error}") from error
+            return [self._known.get(key, math.nan) for key in keys]
 
     def _times(self) -> list[int]:
         return [path.stat().st_ctime_ns if path.exists() else 0 for path in self._files]
@@ -79,7 +82,9 @@ class FeatureProgram(FeatureSource):
         home = self.project.home
         self._words = without_cargo(self.command, home)
         near = ProjectFiles(self.project, self.results).files
-        used = mentioned(self._words, [path for path in near if path.name != FILE.name])
+        stems = re.findall(r"\w+", " ".join(self._words))  # as in `python3 -m area` or `java Area`
+        modules = [path.name for path in near if path.stem in stems and is_code(path)]
+        used = mentioned([*self._words, *modules], [p for p in near if p.name != FILE.name])
         self._files = sorted({*named_code(self._words, home), *used})
         self._stamp, self._known = self._times(), {}
         version = digest([self._words, sorted(digest_of(p.read_bytes()) for p in self._files)])
@@ -125,10 +130,7 @@ class FeatureProgram(FeatureSource):
     def _copy(self, root: Path) -> Program:
         Sandbox.for_tool(self._words, self.project, root)
         program = program_in(root, self._words, self.project, self.project.home)
-        try:
-            check_startable(program, self._words[0])
-        except UserError as error:
-            raise FeatureError(f"the command of the feature {self.name}: {error}") from None
+        check_startable(program, self._words[0])
         return program
 
     def _value(self, program: Program, given: Path, seed: int) -> float:
@@ -154,7 +156,7 @@ class FeatureProgram(FeatureSource):
                 fault = f"it must print one number, and printed {value[:60]!r}"
             else:
                 return float(value)
-        raise FeatureError(f"the command of the feature {self.name} failed on seed {seed}: {fault}")
+        raise UserError(f"its command failed on seed {seed}: {fault}")
 
     def _keep(self, found: dict[int, float]) -> None:
         self._known |= found

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 import tomllib
 from pathlib import Path
 
@@ -57,6 +58,14 @@ def test_it_is_computed_once_and_again_when_a_file_of_its_program_changes(contes
     toy({"count.sh": "echo 0.5\n"})
     assert {row["E"] for row in bench["a"].rows()} == {0.5} == set(column("E"))
     assert contest() == 40
+
+
+def test_a_module_that_the_command_names_is_part_of_its_program(contest, toy):
+    command = f"{sys.executable} -S -m lib.area"
+    toy({"ahc022.toml": f'{SETTINGS}inputs = "in"\n[features]\nE.command = "{command}"\n'})
+    for value in (1, 22):
+        toy({"lib/area.py": "from . import rule", "lib/rule.py": f"print({value})"})
+        assert Workbench().request(seeds=0).cases[0].features["E"] == value
 
 
 def test_it_chooses_cases_and_rules_in_runs_races_and_resumed_runs(contest, toy, here):

@@ -293,10 +293,12 @@ class Workbench:
     ) -> "StudyResult":
         """Search these ranges, or the settings' [params], and check the winner on fresh cases."""
         from ahc022.tester.tuning.plan import StudyOptions  # Optuna is slow to load
+        from ahc022.tester.tuning.resuming import recalled
         from ahc022.tester.tuning.study import conduct
         from ahc022.tester.tuning.watcher import Watcher
         from ahc022.tester.views.study import StudyBar, study_json
 
+        ranges, options = recalled(self.store.root, ranges, options)
         own = StudyOptions.__optional_keys__ - Options.__optional_keys__
         playing: Any = {key: value for key, value in options.items() if key not in own}
         watcher = watcher or (StudyBar() if self.progress else Watcher())

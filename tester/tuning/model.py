@@ -4,6 +4,7 @@ A point is worth its mean score, less what its failures and outliers cost. Each 
 Gaussian process. Figures are in `unit`s of the measure above `level`, so they are about 1 in size.
 """
 
+import math
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,6 +20,10 @@ NEWTON_STEPS = 5
 RISK_ROUNDS = 5
 LARGEST_ODDS = 15
 FIRST_ROUNDS = 3
+SURE = 3.0
+"""So many standard deviations also cover the luck that made a point look best."""
+ALIKE, NEAR, OTHER_CHOICE = 0.1, 0.2, 0.3
+"""Distances in the cube: values that count as one, the reach of a trial, and between choices."""
 
 
 class Hazard:
@@ -136,6 +141,38 @@ class SurrogateModel:
         worth = self.worth(np.vstack([point, self.points[0]])) * self.unit + self.level
         known = self.cube.space.baseline() and not np.isnan(self.summary.means[0])
         return float(worth[0] - (worth[1] if known else self.summary.overall[0]))
+
+    def sure_gain(self, point: Floats) -> float:
+        """A gain that the point is likely to have at least, although it was chosen as the best."""
+        if not self.cube.space.baseline():  # the baseline is known only by its own games
+            seen, own = features(self.cube, point[None]), self.summary.counts[0]
+            variance = self.score.deviation(seen)[0] ** 2 + self.game_variance / max(1, own)
+        else:
+            pair = self.score.covariance(features(self.cube, np.vstack([point, self.points[0]])))
+            variance = pair.trace() - 2 * pair[0, 1]
+        return self.gain(point) - SURE * math.sqrt(max(0, variance)) * self.unit
+
+    def misses(self, line: Floats, column: int) -> Floats:
+        """For points along one parameter: how far the games near each clearly are from `worth`.
+
+        To find the peak, the model gives little weight to very bad games. An effect needs them.
+        Each choice has been tried at the baseline, which tells its effect from the others'.
+        """
+        rows = slice(-len(self.points), None)
+        errors = (self.summary.overall[rows] - self.level) / self.unit - self.worth(self.points)
+        apart = np.nan_to_num(np.abs(line[:, None] - self.points), nan=1)
+        choices = list(self.cube.choices)
+        apart[..., choices] = OTHER_CHOICE * (apart[..., choices] > 0)
+        games = self.summary.games[rows]
+        distances = np.linalg.norm(apart, axis=2)
+        weights = games * np.exp(-((distances / NEAR) ** 2) / 2) * (apart[..., column] < ALIKE)
+        if column not in choices:  # a far trial may be bad for another reason
+            weights *= distances < NEAR
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+        hazards = (self.failures, self.outliers)
+        variance = self.game_variance + sum(h.cost**2 * h.rate * (1 - h.rate) for h in hazards)
+        found = weights @ errors
+        return np.where(found**2 > SURE**2 * variance * (weights**2 @ (1 / games)), found, 0)
 
     def draws(self, points: Floats, count: int, rng: np.random.Generator) -> Floats:
         """Worths that may be the true ones, with a row for each draw."""

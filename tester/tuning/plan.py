@@ -45,7 +45,7 @@ class StudyOptions(Options, total=False):
     trials: int | None
     minutes: float | None
     by: str | Sequence[str]
-    cases: int
+    cases: int | None
     replay: int | None
     name: str | None
     earlier: str | None
@@ -87,7 +87,7 @@ def make_plan(
     request: Request, ranges: Mapping[str, Any], options: StudyOptions, begun: Mapping[str, Any]
 ) -> Plan:
     """`begun` is the identity of the study, if it is resumed. It keeps its cases and limits."""
-    problem, size = request.problem, options.get("cases", CASES)
+    problem, size = request.problem, options.get("cases") or CASES
     if max(size, options.get("replay") or 0) > MOST_CASES:
         raise UserError(f"--cases and --replay take at most {MOST_CASES:,}")
     if not request.solver.command:  # a built-in solver is tuned inside the workers

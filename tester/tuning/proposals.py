@@ -148,12 +148,12 @@ class Winner(NamedTuple):
 
 def choose_winner(model: SurrogateModel) -> Winner:
     point, baseline, summary = _best_point(model), model.cube.space.baseline(), model.summary
-    values, gain, effects = model.cube.values(point), model.gain(point), _effects(model, point)
+    values, gain = model.cube.values(point), model.gain(point)
     # A baseline that is no point of the space is known only by its own noisy mean.
     doubt = 0 if baseline else 2 * np.sqrt(summary.variance / max(1, summary.counts[0]))
     if gain + doubt <= 0 or values == baseline:
-        return Winner(effects=effects)
-    return Winner(values, gain, effects)
+        return Winner(effects=_effects(model, model.points[0]) if baseline else ())
+    return Winner(values, gain, _effects(model, point))
 
 
 def _best_point(model: SurrogateModel) -> Floats:
@@ -183,6 +183,7 @@ def _effects(model: SurrogateModel, point: Floats) -> list[ParameterEffect]:
             line = line[:: (len(line) - 1) // (CURVE_POINTS - 1)]
         line = distinct(np.vstack([point, cube.legal(line)]))
         losses, doubts = _losses(model, line)
+        losses[1:] -= np.minimum(0, model.misses(line[1:], column) - model.misses(line[:1], column))
         mattered = bool(np.any(losses > CLEAR * doubts + 1e-2))
         edge: Literal["low", "high"] | None = None
         if mattered and column in cube.axes and not EDGE < point[column] < 1 - EDGE:

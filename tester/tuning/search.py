@@ -136,7 +136,7 @@ class TrialHistory:
 class ModelSampler(optuna.samplers.BaseSampler):
     """An Optuna sampler that proposes points by a model of all games, once the baseline has played.
 
-    queue: the points of the next trials. leader: the best values, by the latest model.
+    queue: the points of the next trials. leader: the best values so far, with a sure gain.
     case_weights: higher for the cases that fail first, which get up to half of the games.
     """
 
@@ -183,7 +183,7 @@ class ModelSampler(optuna.samplers.BaseSampler):
             proposed, self._rivals = propose(
                 model, self._rivals, batch, history.trial_size, self._playable, self._rng
             )
-            self.leader = Winner(cube.values(self._rivals[0]), model.gain(self._rivals[0]))
+            self.leader = Winner(cube.values(self._rivals[0]), model.sure_gain(self._rivals[0]))
         if not len(proposed):
             points = distinct(cube.legal(cube.anywhere(RANDOM_DRAWS, self._rng)))
             uses = [len(history.taken.get(key, ())) for key in keys(points)]

@@ -31,6 +31,7 @@ FORMAT = 1
 MANIFEST, DATABASE, VERDICT, PARAMS = "study.json", "study.db", "verdict.json", "params.toml"
 RISKY, TOOL, REPLAYS = "risky.toml", "tool.json", "replays"
 SOLVER = "solver.json"  # how its solver is built and played, as in a run's `run.json`
+UNPROVEN, OPTIONS, START = "unproven.toml", "options.json", "start.toml"
 HANDED_ON = 5
 
 # We show our own progress, and our tests cover the experimental features that we use.

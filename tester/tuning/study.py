@@ -39,6 +39,7 @@ from ahc022.tester.store.snapshot import FileStore, load_snapshot
 from ahc022.tester.tuning import Values, storage
 from ahc022.tester.tuning.budget import Budget, Spender
 from ahc022.tester.tuning.plan import TRIALS, Plan, StudyOptions, make_plan
+from ahc022.tester.tuning.resuming import remember
 from ahc022.tester.tuning.search import Search
 from ahc022.tester.tuning.space import common
 from ahc022.tester.tuning.verdict import Replays, Verdict
@@ -81,15 +82,23 @@ class StudyResult(NamedTuple):
     @property
     def risky_file(self) -> Path | None:
         """It has the winners that were held back too, if there are any."""
-        return (
-            self.folder / storage.RISKY if any(f.held_back for f in self.verdict.findings) else None
-        )
+        return self.folder / storage.RISKY if self.verdict.held_back else None
+
+    @property
+    def unproven_file(self) -> Path | None:
+        """It has the values that were not proven better too, if there are any."""
+        return self.folder / storage.UNPROVEN if self.verdict.unproven else None
 
     def save(self, report: Mapping[str, Any]) -> None:
-        write_whole(self.params_file, format_table(self.verdict.table(self.start)))
-        (self.folder / storage.RISKY).unlink(missing_ok=True)
-        if self.risky_file:
-            write_whole(self.risky_file, format_table(self.verdict.table(self.start, risky=True)))
+        verdict = self.verdict
+        write_whole(self.params_file, format_table(verdict.table(self.start)))
+        for name, more in {
+            storage.RISKY: verdict.held_back,
+            storage.UNPROVEN: verdict.unproven,
+        }.items():
+            (self.folder / name).unlink(missing_ok=True)
+            if more:
+                write_whole(self.folder / name, format_table(verdict.table(self.start, more)))
         write_whole(self.folder / storage.VERDICT, json.dumps(report) + "\n")
 
 
@@ -108,6 +117,7 @@ def conduct(
         with storage.joined(folder, _identity(plan, version, folder)) as studies:
             batch.add(version := _own_copy(version, plan.request.files, folder))
             write_whole(folder / storage.SOLVER, json.dumps(info_of(batch, plan.start).to_json()))
+            remember(folder, ranges, options, plan.start)
             check_time_follows(batch, plan.bands[0].cases[0], plan.start)
             games, searches = Games(batch, plan, watcher), {}
             for band in plan.bands:

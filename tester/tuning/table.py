@@ -39,13 +39,14 @@ class GameSummary:
 
     means: each row's mean worth over all cases, without its bad games; NaN if it has no others.
     counts: how many games that rests on. variance: that of one such game.
-    overall: each row's mean worth with its bad games.
+    overall: each row's mean worth with its bad games. games: how many games each row has.
     """
 
     def __init__(self, rows: Ints, cases: Ints, scores: Floats, scale: Scale, count: int) -> None:
         self.sizes = _sizes(scale, scores, cases, count)
         worth, legal = scale.values(scores, cases), ~np.isnan(scores)
         self._rows, games = rows, np.bincount(rows)
+        self.games = games
         self._weights = _weights(self.sizes, cases, games[rows])
         outliers, shortfall = self._split(worth / self.sizes[cases], cases, legal)
 

@@ -65,10 +65,20 @@ class Verdict(NamedTuple):
         space = finding.band.space
         return finding.winner.values if self.keeps(finding) else space.baseline() or space.start
 
-    def table(self, start: Table, risky: bool = False) -> Table:
-        """`risky` also takes the winners that were held back."""
-        kept = (f for f in self.findings if self.keeps(f) or (risky and f.held_back))
+    def table(self, start: Table, also: Sequence[Finding] = ()) -> Table:
+        """With the winners that are kept, and `also` those of these findings."""
+        kept = (f for f in self.findings if self.keeps(f) or f in also)
         return [*start, *(Rule(f.winner.values, f.band.ranges) for f in kept)]
+
+    @property
+    def held_back(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.held_back]
+
+    @property
+    def unproven(self) -> list[Finding]:
+        """Those whose search found other values, which the replay did not prove."""
+        found = (f for f in self.findings if f.winner.values)
+        return [f for f in found if not (self.keeps(f) or f.held_back)]
 
 
 class Replays:

@@ -3,13 +3,16 @@
 import shlex
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
 
 from rich import progress as bars
-from rich.console import Console
+from rich.console import Console, Group
+from rich.live import Live
+from rich.text import Text
 from tqdm.auto import tqdm
 
 from ahc022.tester.core.game import Outcome
@@ -29,6 +32,8 @@ from ahc022.tester.views.table import Row, table
 from ahc022.tester.views.text import Line, counted, fixed, printable, prose
 from ahc022.tester.views.values import difference_text
 
+FAILURES_TOLD = 3
+
 
 def assignments(values: Values) -> str:
     return " ".join(f"{name}={value}" for name, value in values.items())
@@ -45,14 +50,17 @@ def sentence(verdict: Verdict) -> str:
     measured = f"{difference_text(gain)} in {unit} on {counted(gain.cases, 'fresh case')}"
     risky = [finding for finding in findings if finding.held_back]
     held_back = " ".join(
-        f"The winner for {each.band.label} scores more, but {_failures(each)}." for each in risky
+        f"The search's best for {each.band.label} scores more, but {_failures(each)}."
+        for each in risky
     )
     if verdict.improved:
         kept = sum(map(verdict.keeps, findings))
         where = f", from {kept} of {len(findings)} bands" if len(findings) > 1 else ""
         return f"A clear gain: {measured}{where}. {held_back}".strip()
     if risky and len(findings) == 1:
-        return f"The winner gains {measured}, but {_failures(risky[0])}. The baseline is kept."
+        return (
+            f"The search's best gains {measured}, but {_failures(risky[0])}. The baseline is kept."
+        )
     if risky:
         return f"{held_back} The baseline is kept."
     if not any(finding.winner.values for finding in findings):
@@ -93,13 +101,16 @@ def study_json(result: StudyResult) -> dict[str, Any]:
         "name": result.name,
         "params": str(result.params_file),
         "risky_params": result.risky_file and str(result.risky_file),
+        "unproven_params": result.unproven_file and str(result.unproven_file),
         "database": str(result.folder / DATABASE),
         "trials": result.trials,
         "games": result.games,
     }
 
 
-def study_lines(verdict: Verdict, params: Path, risky: Path | None) -> list[list[Line]]:
+def study_lines(result: StudyResult, params: Path, more: Sequence[str] = ()) -> list[list[Line]]:
+    """`more` are the words that a suggested command needs."""
+    verdict = result.verdict
     header = ["band", "gain in search", "fresh cases", "gain", "low", "high", "kept"]
     rows = [
         Row(
@@ -108,30 +119,39 @@ def study_lines(verdict: Verdict, params: Path, risky: Path | None) -> list[list
                 figure(finding.winner.gain),
                 f"{finding.gain.cases:,}",
                 *map(figure, finding.gain[:3]),
-                "winner" if verdict.keeps(finding) else "baseline",
+                "new values" if verdict.keeps(finding) else "baseline",
             ]
         )
         for finding in verdict.findings
     ]
     files = {"the new values" if verdict.improved else "the baseline": params}
-    if risky:
-        files["the gain with its failures"] = risky
+    if result.risky_file:
+        files["the gain with its failures"] = result.risky_file
+    advice = [f"For {name}: --params {shlex.quote(str(path))}" for name, path in files.items()]
+    if unproven := result.unproven_file:
+        words = ["ahc022", "run", "--vs", "best", "--params", str(unproven), *more]
+        advice.append(f"To race the values that were not proven: {shlex.join(words)}")
+    if verdict.improved:
+        words = ["ahc022", "bundle", "--study", result.name, *more]
+        advice.append(f"To submit the result: {shlex.join(words)}")
     return [
-        *filter(None, map(_winner_lines, verdict.findings)),
+        *(_value_lines(verdict, finding) for finding in verdict.findings),
         table(header, rows),
         prose(sentence(verdict), "bold green" if verdict.improved else "bold"),
-        [Line(printable(f"For {k}: --params {shlex.quote(str(v))}")) for k, v in files.items()],
+        [Line(printable(text)) for text in advice],
     ]
 
 
-def _winner_lines(finding: Finding) -> list[Line]:
+def _value_lines(verdict: Verdict, finding: Finding) -> list[Line]:
+    """Only values that are kept are called the winner."""
     winner, label = finding.winner, finding.band.label
-    lines = []
-    if winner.values:
-        failed = f" ({_failures(finding)})" if any(finding.failures) else ""
-        lines += prose(f"Winner for {label}: {assignments(winner.values)}{failed}", indent="    ")
-    elif winner.effects:
-        lines += prose(f"For {label}, the baseline won.")
+    found = assignments(winner.values) + f" ({_failures(finding)})" * any(finding.failures)
+    texts = [f"Winner for {label}: {found}"]
+    if not verdict.keeps(finding):
+        kept = assignments(verdict.best(finding)) or "the solver's own values"
+        texts = [f"For {label}, the baseline is kept: {kept}"]
+        texts += [f"The best that the search found was {found}"] * bool(winner.values)
+    lines = [line for text in texts for line in prose(text, indent="    ")]
     if winner.effects:
         header = ["parameter", "value", "worst value costs", "mattered"]
         lines += table(header, list(map(_effect_row, winner.effects)), left=(0, 3))
@@ -155,12 +175,13 @@ def _figures(gain: Interval) -> dict[str, Any]:
 
 
 class TrialRows(Watcher):
-    """A line for each trial, under a live bar on a terminal."""
+    """On a terminal, a bar under the best values so far. Elsewhere, a line for each trial."""
 
     def __init__(self) -> None:
         self.games, self._name = 0, ""
         self._failures: list[Outcome] = []
-        self._leaders: dict[str, Values] = {}
+        self._leaders: dict[str, str] = {}
+        self._is_live, self._failures_told = sys.stderr.isatty(), 0
         self._bar = bars.Progress(
             bars.TextColumn("{task.description}", markup=False),
             bars.BarColumn(),
@@ -169,9 +190,6 @@ class TrialRows(Watcher):
             bars.TimeElapsedColumn(),
             bars.TextColumn("{task.fields[left]}"),
             console=Console(stderr=True),
-            transient=True,
-            redirect_stdout=False,
-            refresh_per_second=4,
         )
         self._task = self._bar.add_task("Searching", total=1, games=0, left="")
         self._per_game, self._band_width, self._sign = 0.0, 0, 1
@@ -206,8 +224,14 @@ class TrialRows(Watcher):
             self._band_width = max(len(band.label) for band in plan.bands) + 2
         self._sign = Scale(measure, plan.request.problem.maximize).sign
         self._began = time.monotonic()
-        if sys.stderr.isatty():
-            self._stack.enter_context(self._bar)
+        if self._is_live:
+            live = Live(
+                console=self._bar.console,
+                get_renderable=self._panel,
+                transient=True,
+                redirect_stdout=False,
+            )
+            self._stack.enter_context(live)
 
     def idle(self, parameter: str, games: int) -> None:
         tried = counted(games, "game")
@@ -232,12 +256,15 @@ class TrialRows(Watcher):
         left = f"{timedelta(seconds=round(seconds))} left" if values else ""
         games, setting = counted(len(ended.trial.cases), "game"), assignments(values) or "baseline"
         line = f"{prefix}trial {ended.number:<4} {shown:>7} in {games:<9} {left:<13} {setting}"
-        self._say(line, "dim" if values else "")
+        if not self._is_live:
+            self._say(line, "dim" if values else "")
         self._report_failures()
-        if leader.gain > 0 and leader.values != self._leaders.get(band):
-            self._leaders[band] = leader.values
-            about = f"about {figure(leader.gain)}"
-            self._say(f"{prefix}best so far, {about}: {assignments(leader.values)}", "bold green")
+        sure = f"at least {figure(leader.gain)}" if leader.gain > 0 else "with no sure gain yet"
+        best = f"{prefix}best so far, {sure}: {assignments(leader.values)}"
+        if leader.values and best != self._leaders.get(band):
+            self._leaders = self._leaders | {band: best}  # another thread draws them
+            if not self._is_live:
+                self._say(best)
         self._bar.update(self._task, completed=done, left=left)
 
     def used_up(self, band: str) -> None:
@@ -249,6 +276,9 @@ class TrialRows(Watcher):
         self._per_game = 1 / (2 * cases)
         self._bar.update(self._task, description="Replaying", completed=0, left="")
 
+    def _panel(self) -> Group:
+        return Group(*(Text(printable(line), "bold") for line in self._leaders.values()), self._bar)
+
     def _prefix(self, band: str) -> str:
         return band.ljust(self._band_width) if self._band_width else ""
 
@@ -256,10 +286,12 @@ class TrialRows(Watcher):
         self._bar.console.out(printable(text), style=style, highlight=False)
 
     def _report_failures(self) -> None:
-        if self._failures:
+        """A search at the edge of a limit fails often, so a terminal gets only the first few."""
+        if self._failures and not (self._is_live and self._failures_told >= FAILURES_TOLD):
+            self._failures_told += 1
             first, failed = self._failures[0], counted(len(self._failures), "game")
             self._say(f"    {failed} failed, as in {first.status}: {first.message}", "red")
-            self._failures.clear()
+        self._failures.clear()
 
 
 class StudyBar(Watcher):

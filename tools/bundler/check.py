@@ -33,7 +33,7 @@ MOST_REPLAYED = 16
 THROUGH_A_PIPE = "[[ -f /dev/stdin && $OSTYPE == linux* ]] && exec < <(cat); "
 
 
-class Played(NamedTuple):
+class FileGame(NamedTuple):
     """A game of the file. `expected` is NaN where the subject failed, or has not played."""
 
     case: Case
@@ -44,21 +44,21 @@ class Played(NamedTuple):
 class Check(NamedTuple):
     """`difference` is from playing `replayed` cases again, as their scores were not as expected."""
 
-    games: list[Played]
-    replays: list[Played]
+    games: list[FileGame]
+    replays: list[FileGame]
     replayed: int = 0
     difference: Difference | None = None
 
     @property
-    def failures(self) -> list[Played]:
+    def failures(self) -> list[FileGame]:
         return [game for game in (*self.games, *self.replays) if game.outcome.status != "AC"]
 
     @property
-    def compared(self) -> list[Played]:
+    def compared(self) -> list[FileGame]:
         return [game for game in self.games if not math.isnan(game.expected)]
 
     @property
-    def differing(self) -> list[Played]:
+    def differing(self) -> list[FileGame]:
         return [game for game in self.compared if game.outcome.legal_score != game.expected]
 
 
@@ -89,12 +89,12 @@ def check(subject: Subject, room: Room, variants: Sequence[Variant], size: int |
         else:
             expected = [each.legal_score for each in batch.play_all(stored(known[:MOST_REPLAYED]))]
         result = Check(
-            [*map(Played, [*known, *fresh], chain(expected, repeat(math.nan)), outcomes)], []
+            [*map(FileGame, [*known, *fresh], chain(expected, repeat(math.nan)), outcomes)], []
         )
         if result.failures or not result.differing:
             return result
 
-        def gap(game: Played) -> float:
+        def gap(game: FileGame) -> float:
             return abs(game.outcome.score - game.expected) / max(abs(game.expected), 1e-300)
 
         most = min(max(FEWEST_CASES, len(known) // 2), MOST_REPLAYED)
@@ -102,7 +102,8 @@ def check(subject: Subject, room: Room, variants: Sequence[Variant], size: int |
         cases = [game.case for game in again] * rounds_for(len(again))
         pairs = batch.play_all(j for job in stored(cases) for j in (job, Job(job.case, (), alone)))
     replays = [
-        Played(c, a.legal_score, b) for c, a, b in zip(cases, pairs[::2], pairs[1::2], strict=True)
+        FileGame(c, a.legal_score, b)
+        for c, a, b in zip(cases, pairs[::2], pairs[1::2], strict=True)
     ]
     table = np.reshape([each.legal_score for each in pairs], (-1, len(again), 2)).transpose(2, 1, 0)
     result = result._replace(replays=replays, replayed=len(again))

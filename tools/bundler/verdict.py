@@ -3,7 +3,7 @@
 import math
 
 from ahc022.bundler.agreement import Difference
-from ahc022.bundler.check import MOST_CASES, Check, Played
+from ahc022.bundler.check import MOST_CASES, Check, FileGame
 from ahc022.bundler.room import Room
 from ahc022.bundler.subject import Subject
 from ahc022.tester.views.table import Row, table
@@ -32,7 +32,7 @@ def report(result: Check, subject: Subject, room: Room) -> list[list[Line]]:
     ]
 
 
-def _row(game: Played) -> Row:
+def _row(game: FileGame) -> Row:
     outcome = game.outcome
     score = amount(outcome.score) if outcome.status == "AC" else outcome.status
     return Row([str(game.case.seed), amount(game.expected), score], outcome.message)

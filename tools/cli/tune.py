@@ -6,7 +6,7 @@
 
 A solver's command gets each value as an environment variable, and in place of {NAME}.
 The first trial is the baseline: --params and --set, or else nothing set. It is kept unless the
-winner is clearly better on cases that had no part in the search. The same --name resumes a study.
+winner is clearly better on cases that had no part in the search. --name alone resumes a study.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from ahc022.cli.options import (
     add_measure_option,
     bench_from,
     options_from,
+    results_words,
 )
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.output import Output
@@ -57,7 +58,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--cases",
         type=positive_integer,
-        default=CASES,
         metavar="N",
         help=f"for each band, without --seeds ({CASES})",
     )
@@ -103,5 +103,5 @@ def main(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps(study_json(result) | {"params": str(params)}))
     else:
-        show(*study_lines(result.verdict, params, result.risky_file))
+        show(*study_lines(result, params, results_words(args)))
     return 0

@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -254,3 +255,37 @@ def test_on_a_cluster(tune):
         report = tune("--param X=2,8 --cases 4 --replay 6 --cluster", cluster.scheduler_address)
     assert report["best"] == {"X": 8}
     assert report["gain"] == pytest.approx(1 - 1 / 1.9, abs=1e-4)
+
+
+def test_the_name_alone_resumes_with_the_same_ranges_and_options(tune):
+    Path("ahc022.toml").write_text(Path("ahc022.toml").read_text().replace("command =", "# "))
+    Path("t.toml").write_text("X = 5")
+    line = "--name s --param X=0:10.0 --by size=30 --cases 4 --replay 6 --trials 8 --measure log"
+    first = tune(f"{line} --params t.toml -o t.toml --set MODE=a", "--", "awk", "-f", "solver.awk")
+    assert first["improved"] and Path("t.toml").read_text() != "X = 5"
+    again = tune("--name s")
+    assert (again["trials"], again["covers"], again["measure"]) == (16, 32, "log")
+    longer = tune("--name s --trials 0 --replay 9")
+    assert (longer["trials"], max(band["cases"] for band in longer["bands"])) == (0, 9)
+
+
+def test_values_that_were_not_proven_are_no_winner_but_can_be_raced(tune, capsys):
+    Path("solver.awk").write_text('{ print "Score = " (($1 < 5) == ENVIRON["X"] ? 2 : 1) }')
+    words = ["tune", "--name", "s", "--param", "X=0,1", "--set", "X=0", "--seeds", "0-4"]
+    main([*words, "--replay", "8"])
+    said = capsys.readouterr().out
+    assert "the baseline is kept: X=0" in said and "winner" not in said.lower()
+    assert "--params results/studies/s/unproven.toml" in said
+    assert Path(tune("--name s")["unproven_params"]).read_text() == "X = 1\n"
+
+
+def test_a_terminal_gets_the_best_values_and_no_line_for_each_trial(command):
+    ours, theirs = os.openpty()
+    words = [*command, *SMALL.split(), "--set", "X=2", "--trials", "30"]
+    shown = b""
+    with subprocess.Popen(words, stderr=theirs, env=os.environ | {"TERM": "xterm"}):
+        os.close(theirs)
+        with suppress(OSError), os.fdopen(ours, "rb", 0) as terminal:
+            while more := terminal.read(4096):
+                shown += more
+    assert b"best so far, at least +0." in shown and b"trial 1" not in shown

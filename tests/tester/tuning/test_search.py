@@ -191,3 +191,28 @@ def test_many_workers_stay_busy_and_a_game_that_is_put_off_comes_back():
     Spender({"all": search}, play, Budget(games=400), Watcher(), width=4).spend()
     assert sum(len(trial.user_attrs["scores"]) for trial in study.trials) == 399
     assert len(calls) > 4 and len(busy) > 340
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_effect_of_a_very_bad_choice_is_its_true_loss(searched, seed):
+    rng, choices = np.random.default_rng(seed), CategoricalDistribution(list("abcd"))
+    space = Space({"x": FloatDistribution(0, 1), "c": choices}, {"x": 0.5, "c": "a"})
+
+    def score(values, case):
+        return 1 - 0.3 * (values["c"] == "d") + rng.normal(0, 0.01)
+
+    winner = searched(space, score, 90, size=16, seed=seed).winner()
+    effect, other = winner.effects
+    assert (effect.name, other.effect < 0.05) == ("c", True)
+    assert effect.mattered and dict(effect.curve)["d"] == pytest.approx(-0.3, abs=0.05)
+
+
+def test_the_gain_that_is_shown_during_a_search_does_not_flatter(searched):
+    rng, names = np.random.default_rng(0), "abcd"
+    space = Space(dict.fromkeys(names, FloatDistribution(0, 1)), dict.fromkeys(names, 0.5))
+    leaders = [
+        searched(space, lambda v, c: rng.normal(1, 0.05), 150, seed=seed).sampler.leader
+        for seed in range(12)
+    ]
+    assert sum(leader.gain > 0 for leader in leaders) <= 1
+    assert 0.2 < searched(UNIT, bell, 100).sampler.leader.gain < 1.484 * (1 - 1 / 1.36) + 0.01

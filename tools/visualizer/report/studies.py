@@ -60,7 +60,9 @@ def study_sections(results: Path, name: str) -> list[Section]:
     for label, trials in finished.items():
         band = bands.get(label, {})
         effects = [] if later else band.get("parameters", [])
-        cards = [_values(band, outdated=bool(later))] if band.get("winner") else []
+        cards = (
+            [_values(band, outdated=bool(later))] if band.get("winner") or band.get("best") else []
+        )
         sections.append(Section(f"{name}: {label}", cards + search_cards(trials, effects)))
     return sections
 
@@ -107,7 +109,7 @@ def _failures(band: Json) -> str:
     if not winner:
         return ""
     failed = counted(winner, "fresh case")
-    return f"The winner for {band['label']} failed {failed}, and the baseline {baseline:,}."
+    return f"The search's best for {band['label']} failed {failed}, and the baseline {baseline:,}."
 
 
 def _band_row(band: Json) -> dict[str, str | Entry]:
@@ -117,9 +119,11 @@ def _band_row(band: Json) -> dict[str, str | Entry]:
         "Gain": _gain(band["gain"]),
         "95% interval": f"{_gain(band['low'])} to {_gain(band['high'])}",
         "Fresh cases": f"{band['cases']:,}",
-        "Winner failed": Entry(f"{failures['winner']:,}", tone="bad" if failures["winner"] else ""),
+        "New values failed": Entry(
+            f"{failures['winner']:,}", tone="bad" if failures["winner"] else ""
+        ),
         "Baseline failed": f"{failures['baseline']:,}",
-        "Kept": "the winner" if band["improved"] else "the baseline",
+        "Kept": "the new values" if band["improved"] else "the baseline",
     }
 
 
@@ -130,12 +134,11 @@ def _gain(value: float | None) -> str:
 def _values(band: Json, outdated: bool) -> Card:
     """A row for each parameter, so that none is cut off."""
     effects = {effect["name"]: effect for effect in band.get("parameters", [])}
-    rows = []
+    rows, found = [], "Winner" if band["improved"] else "Best in the search"
     for name in dict.fromkeys([*effects, *band["winner"], *band["best"]]):
-        row: dict[str, str | Entry] = {
-            "Parameter": name,
-            "Winner": Entry(str(band["winner"].get(name, "–")), tone="wraps"),
-        }
+        row: dict[str, str | Entry] = {"Parameter": name}
+        if band["winner"]:
+            row[found] = Entry(str(band["winner"].get(name, "–")), tone="wraps")
         if not band["improved"]:
             row["Kept"] = Entry(str(band["best"].get(name, "–")), tone="wraps")
         if effects:
@@ -144,7 +147,7 @@ def _values(band: Json, outdated: bool) -> Card:
             row["Mattered"] = Entry(_mattered(effect) if effect else "–", tone="wraps")
         rows.append(row)
     title = "Values of the earlier result" if outdated else "Values"
-    return Card(title, rows=rows, text=("Parameter", "Winner", "Kept", "Mattered"), wide=True)
+    return Card(title, rows=rows, text=("Parameter", found, "Kept", "Mattered"), wide=True)
 
 
 def _mattered(effect: Json) -> str:
@@ -226,9 +229,9 @@ def _curve(effect: Json, kind: BaseDistribution | None, words: str) -> Card:
     hover = [text(f"{value}: {signed_cell(gain, 4).full}") for value, gain in effect["curve"]]
     curve = series("estimate", 0, x, gains, mode=mode, text=hover)
     best = series(
-        "winner", 1, [winner], [0], text=[text(str(effect["value"]))], marker={"size": 11}
+        "value found", 1, [winner], [0], text=[text(str(effect["value"]))], marker={"size": 11}
     )
-    note = "What the winner would gain or lose if only this changed, as the search estimates it."
+    note = "What would be gained or lost if only this changed, as the search estimates it."
     return Card(f"Effect of {name}", note, figure([curve, best], along, axis(words)))
 
 

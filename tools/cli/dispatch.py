@@ -10,7 +10,7 @@ from typing import Any
 from ahc022.solver.errors import UserError
 from ahc022.tester.core import interrupts
 
-Commands = Mapping[str, tuple[str, str]]
+CommandTable = Mapping[str, tuple[str, str]]
 """Each one's module and summary."""
 
 
@@ -22,7 +22,7 @@ class ShowVersion(argparse.Action):
         parser.exit()
 
 
-def dispatch(commands: Commands, words: Sequence[str]) -> int:
+def dispatch(commands: CommandTable, words: Sequence[str]) -> int:
     words = words or ["--help"]
     # Our matrices are small, and parallel work is by process. Set before numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -46,7 +46,7 @@ def dispatch(commands: Commands, words: Sequence[str]) -> int:
     return status
 
 
-def build_parser(commands: Commands, chosen: str) -> argparse.ArgumentParser:
+def build_parser(commands: CommandTable, chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="ahc022",
         description="Test, tune and visualize a solver for any heuristic contest.",

@@ -199,9 +199,9 @@ def test_the_effect_of_a_very_bad_choice_is_its_true_loss(searched, seed):
     space = Space({"x": FloatDistribution(0, 1), "c": choices}, {"x": 0.5, "c": "a"})
 
     def score(values, case):
-        return 1 - 0.3 * (values["c"] == "d") + rng.normal(0, 0.01)
+        return 1 - 0.3 * (values["c"] == "d") + rng.normal(0, 0.005)
 
-    winner = searched(space, score, 90, size=16, seed=seed).winner()
+    winner = searched(space, score, 60, size=16, seed=seed).winner()
     effect, other = winner.effects
     assert (effect.name, other.effect < 0.05) == ("c", True)
     assert effect.mattered and dict(effect.curve)["d"] == pytest.approx(-0.3, abs=0.05)

@@ -22,6 +22,7 @@ from ahc022.tester.process.supervisor import supervise
 from ahc022.tester.project.cargo import IN_OWN_TARGET, without_cargo
 
 JUDGES = ("tester", "scorer", "self_scored")
+USAGE = re.compile(r"(?im)^usage: *(?:\S*/)?(.*)")  # a contestant may have added arguments
 
 
 def complete(draft: Draft, kit: Kit | None, built: dict[str, Path]) -> None:
@@ -34,12 +35,13 @@ def complete(draft: Draft, kit: Kit | None, built: dict[str, Path]) -> None:
     texts = _examples(draft, generator)
     if draft.numbers:
         draft.keys["seeds"] = _seeds(draft.numbers, generator)
-    if "vis" in built:
+    said = _tried(built["vis"], ["in.txt", "out.txt"], texts[0])[0] if "vis" in built else ""
+    if "vis" in built and not USAGE.search(said):
         keys["vis"] = command_of(built["vis"]) + " {in} {out}"
     if not any(key in keys for key in JUDGES):
-        _choose_judge(draft, kit, built, texts[0])
+        _choose_judge(draft, kit, built, texts[0], said)
     if kit and "vis" in keys and keys.get("scorer") == keys["vis"] and "score_pattern" not in keys:
-        keys["score_pattern"] = score_pattern(kit, built["vis"], texts[0])
+        keys["score_pattern"] = score_pattern(kit, said)
     keys["features"], unnamed = features.proposed(texts, kit.library() if kit else "", generator)
     if unnamed:
         draft.notes.append(
@@ -80,10 +82,14 @@ def _examples(draft: Draft, generator: GeneratorProgram | None) -> list[bytes]:
         return [as_judge_gives(read_bytes(path)) for path in paths[:100]]
     if generator:
         return generator.texts(range(features.SAMPLE))
-    raise UserError(" ".join([*draft.notes, "Where are the contest's inputs? Add --in DIR"]))
+    why = [note for note in draft.notes if " is left out, because " in note]
+    raise UserError(" ".join([*why, "Where are the contest's inputs? Add --in DIR"]))
 
 
-def _choose_judge(draft: Draft, kit: Kit | None, built: dict[str, Path], example: bytes) -> None:
+def _choose_judge(
+    draft: Draft, kit: Kit | None, built: dict[str, Path], example: bytes, said: str
+) -> None:
+    """`said` is what the kit's `vis` printed."""
     keys = draft.problem
     if "tester" in built and (tester := tester_command(built["tester"], example)):
         keys["tester"] = tester
@@ -92,6 +98,11 @@ def _choose_judge(draft: Draft, kit: Kit | None, built: dict[str, Path], example
         draft.notes.append("The kit's tester starts no given solver, so it is not the contest's.")
     if "vis" in keys:
         keys["scorer"] = keys["vis"]
+    elif usage := USAGE.search(said):
+        raise UserError(
+            f"How is the kit's vis started? It wants `{usage[1]}`. Add --scorer CMD, with {{in}} "
+            "and {out} for the two files and {SEED} for the seed"
+        )
     else:
         keys["self_scored"] = True
         draft.notes.append(
@@ -143,9 +154,8 @@ def tester_command(tester: Path, example: bytes) -> str | None:
     return None
 
 
-def score_pattern(kit: Kit, vis: Path, example: bytes) -> str | None:
+def score_pattern(kit: Kit, said: str) -> str | None:
     """None for the usual `Score = N`. The oldest kits print the number alone."""
-    said, _ = _tried(vis, ["in.txt", "out.txt"], example)
     source = kit.source("vis")
     usual = re.search(r"Score\s*=", said + (read_text(source) if source else ""))
     return None if usual else SCORE_OR_NUMBER

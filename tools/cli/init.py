@@ -120,7 +120,7 @@ def _set_up(args: argparse.Namespace) -> int:
     for note in draft.notes:
         print(note)
     sys.stdout.flush()
-    return int(has_solver and not _play_one() and is_other)
+    return int(has_solver and not _play_one())
 
 
 def _kit(args: argparse.Namespace) -> Kit | None:

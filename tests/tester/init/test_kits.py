@@ -194,3 +194,18 @@ def test_one_case_is_played_without_making_a_hundred(user, make_kit):
     user.write("main.py")
     user.init("--objective", "max")
     assert 0 < len(Path("../asked").read_text().split()) < 30
+
+
+def test_a_vis_with_other_arguments_is_asked_about(user, make_kit):
+    vis = make_kit(user.folder) / "target/release/vis"
+    vis.write_text('#!/bin/sh\n[ $# = 3 ] && echo Score = 6 || echo "Usage: $0 <seed> <in> <out>"')
+    user.write("main.py")
+    code, said = user.call("init", "--objective", "max")
+    assert (code, "`vis <seed> <in> <out>`" in said) == (2, True)
+    keys = user.init("--objective", "max", "--scorer", f"{vis} {{SEED}} {{in}} {{out}}")
+    assert ("vis" in keys["problem"], "AC, score 6," in user.said) == (False, True)
+
+
+def test_a_failed_case_of_ahc022_gives_exit_code_1(user):
+    user.write("main.py", "print(input())")
+    assert user.call("init")[0] == 1

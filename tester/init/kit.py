@@ -18,11 +18,11 @@ from ahc022.tester.init.draft import Draft, path_word
 from ahc022.tester.play.selection import numbered_files
 from ahc022.tester.problems.external.generator import GeneratorProgram
 from ahc022.tester.problems.external.kit import PROGRAMS, Kit
+from ahc022.tester.process.stderr import crash_reason
 from ahc022.tester.process.supervisor import supervise
 from ahc022.tester.project.cargo import IN_OWN_TARGET, without_cargo
 
 JUDGES = ("tester", "scorer", "self_scored")
-USAGE = re.compile(r"(?im)^usage: *(?:\S*/)?(.*)")  # a contestant may have added arguments
 
 
 def complete(draft: Draft, kit: Kit | None, built: dict[str, Path]) -> None:
@@ -36,7 +36,7 @@ def complete(draft: Draft, kit: Kit | None, built: dict[str, Path]) -> None:
     if draft.numbers:
         draft.keys["seeds"] = _seeds(draft.numbers, generator)
     said = _tried(built["vis"], ["in.txt", "out.txt"], texts[0])[0] if "vis" in built else ""
-    if "vis" in built and not USAGE.search(said):
+    if "vis" in built and _reads_output(built["vis"], texts[0], said):
         keys["vis"] = command_of(built["vis"]) + " {in} {out}"
     if not any(key in keys for key in JUDGES):
         _choose_judge(draft, kit, built, texts[0], said)
@@ -98,10 +98,10 @@ def _choose_judge(
         draft.notes.append("The kit's tester starts no given solver, so it is not the contest's.")
     if "vis" in keys:
         keys["scorer"] = keys["vis"]
-    elif usage := USAGE.search(said):
+    elif "vis" in built:
         raise UserError(
-            f"How is the kit's vis started? It wants `{usage[1]}`. Add --scorer CMD, with {{in}} "
-            "and {out} for the two files and {SEED} for the seed"
+            f"the kit's vis does not work as `vis IN OUT`{crash_reason(said.encode())}\n"
+            "How is an output scored? Add --scorer CMD, with {in} and {out} for the two files"
         )
     else:
         keys["self_scored"] = True
@@ -159,6 +159,17 @@ def score_pattern(kit: Kit, said: str) -> str | None:
     source = kit.source("vis")
     usual = re.search(r"Score\s*=", said + (read_text(source) if source else ""))
     return None if usual else SCORE_OR_NUMBER
+
+
+def _reads_output(vis: Path, example: bytes, said: str) -> bool:
+    """Whether it is used as `vis IN OUT`. One that a contestant has changed may read other files.
+
+    It said `said` of an empty output, and should say something else of a missing one.
+    """
+    if re.search(SCORE_OR_NUMBER, said, re.MULTILINE):
+        return True
+    other = _tried(vis, ["in.txt", "missing.txt"], example)[0]
+    return re.sub(r"\d", "", other) != re.sub(r"\d", "", said)  # a panic names its thread
 
 
 def _tried(program: Path, arguments: Sequence[str], example: bytes) -> tuple[str, list[str]]:

@@ -196,12 +196,13 @@ def test_one_case_is_played_without_making_a_hundred(user, make_kit):
     assert 0 < len(Path("../asked").read_text().split()) < 30
 
 
-def test_a_vis_with_other_arguments_is_asked_about(user, make_kit):
+@pytest.mark.parametrize("complaint", ["Usage: vis <seed> <in> <out>", "no such file: out/7.txt"])
+def test_a_vis_with_other_arguments_is_asked_about(user, make_kit, complaint):
     vis = make_kit(user.folder) / "target/release/vis"
-    vis.write_text('#!/bin/sh\n[ $# = 3 ] && echo Score = 6 || echo "Usage: $0 <seed> <in> <out>"')
+    vis.write_text(f'#!/bin/sh\n[ $# = 3 ] && echo Score = 6 || echo "{complaint}"')
     user.write("main.py")
     code, said = user.call("init", "--objective", "max")
-    assert (code, "`vis <seed> <in> <out>`" in said) == (2, True)
+    assert (code, complaint in said) == (2, True)
     keys = user.init("--objective", "max", "--scorer", f"{vis} {{SEED}} {{in}} {{out}}")
     assert ("vis" in keys["problem"], "AC, score 6," in user.said) == (False, True)
 

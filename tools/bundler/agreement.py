@@ -11,7 +11,7 @@ from ahc022.tester.stats import Floats
 FALSE_ALARMS = 0.01
 SHUFFLES = 4000
 PAIRS, FEWEST_ROUNDS, MOST_ROUNDS = 12, 3, 8
-CLOSE = 0.03
+CLOSE, CLOSE_ON_A_CASE = 0.03, 0.06
 
 
 class Difference(NamedTuple):
@@ -31,7 +31,7 @@ class Difference(NamedTuple):
 
     @property
     def is_small(self) -> bool:
-        return abs(self.mean) + self.margin <= CLOSE and abs(self.largest) <= 2 * CLOSE
+        return abs(self.mean) + self.margin <= CLOSE and abs(self.largest) <= CLOSE_ON_A_CASE
 
 
 def rounds_for(cases: int) -> int:

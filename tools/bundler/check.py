@@ -40,6 +40,11 @@ class FileGame(NamedTuple):
     expected: float
     outcome: Outcome
 
+    @property
+    def gap(self) -> float:
+        """From the expected score, as a share of that."""
+        return abs(self.outcome.score - self.expected) / max(abs(self.expected), 1e-300)
+
 
 class Check(NamedTuple):
     """`difference` is from playing `replayed` cases again, as their scores were not as expected."""
@@ -94,11 +99,8 @@ def check(subject: Subject, room: Room, variants: Sequence[Variant], size: int |
         if result.failures or not result.differing:
             return result
 
-        def gap(game: FileGame) -> float:
-            return abs(game.outcome.score - game.expected) / max(abs(game.expected), 1e-300)
-
         most = min(max(FEWEST_CASES, len(known) // 2), MOST_REPLAYED)
-        again = sorted(result.differing, key=gap, reverse=True)[:most]
+        again = sorted(result.differing, key=lambda game: game.gap, reverse=True)[:most]
         cases = [game.case for game in again] * rounds_for(len(again))
         pairs = batch.play_all(j for job in stored(cases) for j in (job, Job(job.case, (), alone)))
     replays = [

@@ -2,7 +2,7 @@
 
 import math
 
-from ahc022.bundler.agreement import Difference
+from ahc022.bundler.agreement import CLOSE_ON_A_CASE, Difference
 from ahc022.bundler.check import MOST_CASES, Check, FileGame
 from ahc022.bundler.room import Room
 from ahc022.bundler.subject import Subject
@@ -67,6 +67,12 @@ def _verdict(result: Check, subject: Subject) -> tuple[str, str]:
     figures = _figures(found, result)
     if found.clear:
         return f"{start}The scores do not agree with {name}. {figures}", "bold red"
+    if found.is_small and (gap := max(game.gap for game in result.differing)) > CLOSE_ON_A_CASE:
+        return (
+            f"{start}On one case the file was {_share(gap)} from the score of {name}, but that "
+            f"solver does not repeat its own score either. {figures}",
+            "bold yellow",
+        )
     if found.is_small:
         return (
             f"{start}The scores agree with {name}, as far as can be told. {figures}",

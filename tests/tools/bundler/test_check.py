@@ -139,6 +139,17 @@ def test_a_solver_that_varies_gets_figures_and_no_false_word(bundle):
     assert "vary too much to tell" in said if code == 0 else "do not agree" in said  # 1 in 100
 
 
+def test_scores_far_from_the_run_s_never_agree_even_if_the_solver_now_gives_them(bundle, ahc022):
+    write({"../busy": ""})
+    solver = (
+        f"import os\nprint(27593 if os.path.exists({str(Path('../busy').resolve())!r}) else 42859)"
+    )
+    bundle(PYTHON, {"main.py": solver}, options="--no-check", inputs=1)
+    Path("../busy").unlink()
+    code, said = ahc022("bundle --run a")
+    assert (code, "agree" in said, "55% from the score of run a" in said) == (0, False, True)
+
+
 @pytest.mark.parametrize(
     ("settings", "files"),
     [

@@ -1,4 +1,4 @@
-"""How many games our tuner needs, beside ahc022 0.1's, irace and SMAC3.
+"""How many games our tuner needs, beside Optuna's TPE, ahc022 0.1's, irace and SMAC3.
 
 Each peer plays 3,000 games, and ours a quarter and a half of that. The figures are mean regrets
 (see tuner_solvers.py) ± their standard errors. The peers' results are kept in --cache, so the
@@ -95,14 +95,15 @@ def main() -> None:
     args = parser.parse_args()
     args.cache.mkdir(exist_ok=True)
     smac = args.smac and str(Path(args.smac).absolute())
-    print(f"| Solver | Ours, {GAMES // 4} | Ours, {GAMES // 2} | 0.1 | irace | SMAC3 |")
+    print(f"| Solver | Ours, {GAMES // 4} | Ours, {GAMES // 2} | TPE | 0.1 | irace | SMAC3 |")
     with chdir(args.cache):
         prepare()
         for name in args.only:
             seeds = range(FIRST_SEED, FIRST_SEED + args.repeats)
             row = [np.array([ours(name, GAMES // k, seed) for seed in seeds]) for k in (4, 2)]
             row += [
-                peer(each, sys.executable, name, args.repeats) for each in ("released", "irace")
+                peer(each, sys.executable, name, args.repeats)
+                for each in ("wilcoxon", "released", "irace")
             ]
             row.append(peer("smac", smac, name, args.smac_repeats))
             print(f"| {name} | {' | '.join(map(cell, row))} |", flush=True)

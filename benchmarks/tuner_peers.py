@@ -10,6 +10,7 @@ import json
 import subprocess
 import sys
 import time
+import warnings
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -52,6 +53,30 @@ def released(solver: Solver, games: int, seed: int) -> Values:
         pass
     standings = search.standings()
     return standings.entries[pick(standings, space)].values
+
+
+def wilcoxon(solver: Solver, games: int, seed: int) -> Values:
+    """What contestants use: Optuna's TPE, with the pruner of its tutorial, on half of the cases."""
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    warnings.simplefilter("ignore")
+    study = optuna.create_study(
+        sampler=optuna.samplers.TPESampler(seed=seed),
+        pruner=optuna.pruners.WilcoxonPruner(p_threshold=0.1),
+    )
+    study.enqueue_trial(solver.start)
+    rng, whole = np.random.default_rng(seed), []
+    while solver.games < games:
+        trial, costs = study.ask(distributions(solver)), []
+        for case in rng.permutation(CASES // 2).tolist():
+            costs.append(cost(solver, trial.params, case))
+            trial.report(costs[-1], case)
+            if trial.should_prune():
+                break
+        study.tell(trial, np.mean(costs))  # as the tutorial does, so that TPE learns from it
+        whole += [(np.mean(costs), trial.params)] * (len(costs) == CASES // 2)
+    return min(whole, key=lambda pair: pair[0])[1]
 
 
 def irace(solver: Solver, games: int, seed: int) -> Values:
@@ -153,7 +178,7 @@ def _hurry_smac() -> None:
 
 def main() -> None:
     peer, name, games, *seeds = sys.argv[1:]
-    tune = {"released": released, "irace": irace, "smac": smac}[peer]
+    tune = {"released": released, "wilcoxon": wilcoxon, "irace": irace, "smac": smac}[peer]
     for seed in map(int, seeds):
         solver, began = SOLVERS[name](seed), time.perf_counter()
         values = tune(solver, int(games), seed)

@@ -85,7 +85,7 @@ def _start(program: Program, fds: list[int]) -> int:
     words, env = list(program.words), os.environ if program.env is None else program.env
     steps = [(os.POSIX_SPAWN_DUP2, fd, k) for k, fd in enumerate(fds) if fd >= 0]
     ignored = signal.SIGPIPE, signal.SIGXFSZ  # by Python
-    # subprocess takes twice as long, but a Python from conda or uv has no `setsid` here.
+    # subprocess takes twice as long, but some Pythons, such as conda's, have no `setsid` here.
     with suppress(NotImplementedError), _working_in(program.cwd):
         return os.posix_spawnp(
             words[0], words, env, file_actions=steps, setsid=True, setsigdef=ignored

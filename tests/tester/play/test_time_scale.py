@@ -12,6 +12,8 @@ import pytest
 from ahc022 import Workbench
 from ahc022.tester.core.game import Limits
 from ahc022.tester.process.clock import clock_library, scaling_words
+from ahc022.visualizer.dashboard.results import Results
+from ahc022.visualizer.dashboard.views import VIEWS, Views
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or not shutil.which("g++"), reason="needs Linux and a compiler"
@@ -130,6 +132,25 @@ def test_a_scaled_run_is_an_experiment(here, toy):
     assert [case["score"] for case in told(here, "run", *PLAY)["cases"]] == [1001, 1002, 1003]
     Path("ahc022.toml").write_text(Path("ahc022.toml").read_text().replace("= 2", "= 3"))
     assert "none had the contest's time scale of 3" in here("show", "best")[2]
+
+
+def test_every_view_and_command_reads_runs_at_several_scales(here, toy):
+    toy(
+        {
+            "s.py": TIMED.replace("0.2", "0.02")
+            + "import sys; print('[TRACE] t=1 n=2', file=sys.stderr)"
+        }
+    )
+    setting("features.E = { command = 'cat {in}' }")
+    for scales in ("1", "1,2"):
+        told(here, "run", "--time-scale", scales, *PLAY)
+    results = Results(Workbench)
+    for view in VIEWS:
+        folders = results.folders()
+        assert Views(results.store(folders), folders, {}, None, None).sections(view)
+    for command in ("show", "report", "rate", "list --cases", "bundle --run latest"):
+        assert here(*command.split())[0] == 0, command
+    assert told(here, "show", "--seed", 1)["trace"] == {"t": [1], "n": [2]}
 
 
 def test_a_race_plays_its_opponent_at_its_scale(here, toy):

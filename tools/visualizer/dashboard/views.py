@@ -160,9 +160,7 @@ class Views:
     @cached_property
     def _runs(self) -> ProblemRuns:
         """Those of the chosen run's problem."""
-        return self.index.problem_runs(
-            self.index.find(name) if (name := self.keys.get("run")) else None
-        )
+        return self.index.problem_runs(self.index.find(self.keys.get("run") or "latest"))
 
     def _pair(self, measured: bool = True) -> tuple[CaseTable, CaseTable | None]:
         """The chosen run, and the one beside it: by default its baseline, or the run before."""

@@ -1,11 +1,13 @@
 """What the tester itself costs, each figure beside its floor or its peer.
 
-    python benchmarks/running.py [--psytester PATH] [PART...]
+    python benchmarks/running.py [--psytester PATH] [--pahcer PATH [--project DIR]] [PART...]
 
-Needs a C and a C++ compiler. The parts are xargs, reading, case, jobs, peer and storage.
+Needs a C and a C++ compiler. The parts are xargs, reading, case, jobs, peer and storage. With
+--pahcer and Rust there are three more: trivial, unchanged and real.
 """
 
 import argparse
+import json
 import os
 import resource
 import shlex
@@ -20,6 +22,7 @@ from functools import partial
 from itertools import product
 from pathlib import Path
 
+import tomli_w
 from joblib import cpu_count
 
 from ahc022.tester.core.case import Case
@@ -78,6 +81,9 @@ scorer = "./score {in} {out}"
 objective = "maximize"
 features = ["N"]
 """
+EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "depots"
+# It makes a solver use its time, as a contest's does.
+BUSY = "#include <ctime>\nstruct Busy { ~Busy() { while (clock() < 1.9 * CLOCKS_PER_SEC); } } busy;"
 
 
 def timed(words: list[str]) -> float:
@@ -200,6 +206,77 @@ def peer(args: argparse.Namespace) -> None:
     print(f"cases a second: {200 / ours:.0f}; psytester {200 / theirs:.0f}; {theirs / ours:.1f}×")
 
 
+def configure_pahcer(cases: int, build: str, solver: str, scorer: str, inputs: str = "in") -> None:
+    """The scorer is started directly, which is quicker than by its template's `cargo run`."""
+    given, written = f"{inputs}/{{SEED04}}.txt", "out/{SEED04}.txt"
+    program, *words = build.split() or [""]
+    test = {"start_seed": 0, "end_seed": cases, "threads": 0, "out_dir": "pahcer"} | {
+        "compile_steps": [{"program": program, "args": words}] if build else [],
+        "test_steps": [
+            {
+                "program": solver,
+                "args": [],
+                "stdin": given,
+                "stdout": written,
+                "measure_time": True,
+            },
+            {"program": scorer, "args": [given, written], "measure_time": False},
+        ],
+    }
+    problem = {"problem_name": "x", "objective": "Max", "score_regex": r"Score = (?P<score>\d+)"}
+    config = {"general": {"version": "0.4.0"}, "problem": problem, "test": test}
+    Path("pahcer_config.toml").write_text(tomli_w.dumps(config))
+
+
+def beside_pahcer(title: str, pahcer: str, repeats: int) -> None:
+    """Both play this folder's pahcer_config.toml. pahcer rebuilds, so our first run does too."""
+    timed([*AHC022, "init", "--force", "--time-limit", "10"])
+    tools = ([pahcer, "run"], [*AHC022, "run"])
+    theirs, ours = (min(timed(words) for _ in range(repeats)) for words in tools)
+    shown = subprocess.check_output([*AHC022, "show", "latest", "--json"])
+    their_scores, our_scores = (
+        {case["seed"]: case["score"] for case in json.loads(text)["cases"]}
+        for text in (max(Path("pahcer/json").iterdir()).read_bytes(), shown)
+    )
+    same = sum(our_scores[seed] == score for seed, score in their_scores.items())
+    print(
+        f"{title}: {ours:.2f} s; pahcer {theirs:.2f} s; {ours / theirs:.3f}×. "
+        f"{same} of {len(their_scores)} scores are the same"
+    )
+
+
+def trivial(args: argparse.Namespace) -> None:
+    for cases in (100, 5000):
+        with chdir(contest(f"trivial-{cases}", cases)):
+            configure_pahcer(cases, "", "./a.out", "./score")
+            beside_pahcer(f"{cases:,} trivial cases", args.pahcer, 3)
+
+
+def unchanged(args: argparse.Namespace) -> None:
+    """One trivial case, of a solver that was built before."""
+    with chdir(contest("unchanged-c++", 1)):
+        Path("main.cpp").write_text("#include <bits/stdc++.h>\n" + COPIERS["c++"])
+        configure_pahcer(1, "g++ -O2 main.cpp", "./a.out", "./score")
+        beside_pahcer("nothing to rebuild, C++", args.pahcer, 5)
+    with chdir(contest("unchanged-rust", 1)):
+        timed(["cargo", "init", "--name", "solver", "--vcs", "none"])
+        Path("src/main.rs").write_text('fn main() { println!("1"); }')
+        configure_pahcer(1, "cargo build --release", "target/release/solver", "./score")
+        beside_pahcer("nothing to rebuild, Rust", args.pahcer, 5)
+
+
+def real(args: argparse.Namespace) -> None:
+    """A pahcer user's project, or else 100 cases of our example's kit. Both tools build."""
+    with chdir(shutil.copytree(args.project or EXAMPLE, "real", symlinks=True)):
+        if not args.project:
+            Path("busy.h").write_text(BUSY)
+            Path("tools/seeds.txt").write_text("".join(f"{seed}\n" for seed in range(100)))
+            timed(["sh", "-c", "cd tools && cargo run --release --bin gen seeds.txt"])
+            build = "g++ -O2 -include busy.h main.cpp"
+            configure_pahcer(100, build, "./a.out", "tools/target/release/vis", "tools/in")
+        beside_pahcer("real cases", args.pahcer, 1)
+
+
 def storage(_: argparse.Namespace) -> None:
     for name, words in {"default": [], "classic": ["--set", "preset=classic"]}.items():
         timed([*AHC022, "run", "--warm", "--name", name, *words])
@@ -208,12 +285,16 @@ def storage(_: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (xargs, reading, case, jobs, peer, storage)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--cases", nargs="+", type=int, default=[100, 1000, 5000], help="for xargs")
-    parser.add_argument("--psytester", type=lambda name: str(Path(name).absolute()))
+    for option in ("--psytester", "--pahcer", "--project"):
+        parser.add_argument(option, type=lambda name: str(Path(name).absolute()))
     args = parser.parse_args()
+    more = (trivial, unchanged, real) if args.pahcer else ()
+    parts = {part.__name__: part for part in (xargs, reading, case, jobs, peer, storage, *more)}
+    if unknown := set(args.parts) - parts.keys():
+        parser.error(f"there is no part {min(unknown)}, or it needs --pahcer")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its byte code
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         compiled("c", NATIVE, "native")

@@ -32,8 +32,8 @@ PROJECTS = {
     "c++ with headers elsewhere": (
         "g++",
         {
-            "vs/solver/src/solver.cpp": "#include <atcoder/dsu>\n",
-            "ac-library/atcoder/dsu": '#include "all.h"\n',
+            "vs/solver/src/solver.cpp": "#include <mine/dsu>\n",
+            "library/mine/dsu": '#include "all.h"\n',
             "my include/all.h": CPP,
         },
         "./a.out",

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.online_judge import Toolchain, online_judge
+from ahc022.tester.core.online_judge import OnlineJudge, Toolchain
 from ahc022.tester.core.text import read_text
 from ahc022.tester.init.draft import path_word
 from ahc022.tester.init.solvers import Candidate, project_files
@@ -26,8 +26,8 @@ class Commands(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def commands_for(solver: Candidate) -> Commands:
-    judge, source = online_judge(), solver.source
+def commands_for(solver: Candidate, judge: OnlineJudge) -> Commands:
+    source = solver.source
     language = judge.language_of(
         source.with_suffix(".cs") if source.suffix == ".csproj" else source
     )

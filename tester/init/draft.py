@@ -43,6 +43,7 @@ class Draft:
     problem: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     numbers: range = range(0)
+    judge: dict[str, Any] = field(default_factory=dict)
 
     def lines(self) -> str:
         """Only what is set."""
@@ -54,7 +55,8 @@ class Draft:
         if self.problem:
             problem = f"\n{self._problem_lines()}{_comments(MORE_PROBLEM_KEYS, self.problem)}"
         keys = _lines(self.keys) + _comments(MORE_KEYS, self.keys)
-        return template.substitute(keys=keys, problem=problem)
+        judge = f"\n{tomlkit.dumps({'judge': self.judge})}" if self.judge else ""
+        return template.substitute(keys=keys, problem=problem + judge)
 
     def _problem_lines(self) -> str:
         return "[problem]\n" + _lines({key: self.problem.get(key) for key in ORDER})

@@ -46,8 +46,7 @@ def take_snapshot(solver: Solver, judge_command: Sequence[str], store: FileStore
     def kept(paths: Iterable[Path]) -> set[Path]:
         return {path.resolve() for path in paths} & files.keys()
 
-    kits = [path.parents[1] for path in files if path.match("src/bin/gen.rs")]
-    kits = [kit for kit in kits if not project.folder.is_relative_to(kit)]
+    kits = kits_among(files, project.folder)
     inner = inner_projects(files, project, program)
     own = {p for p in files if not any(map(p.is_relative_to, inner))}
     code = {p for p in own - bundles if is_code(p) and not any(map(p.is_relative_to, kits))}
@@ -77,6 +76,12 @@ def take_snapshot(solver: Solver, judge_command: Sequence[str], store: FileStore
         tool=sorted(map(name, tool)),
         private=sorted(map(name, private)),
     )
+
+
+def kits_among(files: Iterable[Path], start: Path) -> list[Path]:
+    """The `src` folders of contests' kits, unless the solver starts inside one."""
+    kits = (path.parents[1] for path in files if path.match("src/bin/gen.rs"))
+    return [kit for kit in kits if not start.is_relative_to(kit)]
 
 
 def _private(files: Mapping[Path, File], project: Project) -> set[Path]:

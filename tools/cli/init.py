@@ -14,13 +14,14 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from ahc022.cli.common import positive_number
 from ahc022.cli.options import add_force_option
 from ahc022.solver.errors import UserError
+from ahc022.tester.core.online_judge import online_judge
 from ahc022.tester.core.output import Output
 from ahc022.tester.core.problem import DEFAULT_MEASURE, MEASURES, Problem
 from ahc022.tester.core.text import decode, half_width
@@ -107,6 +108,8 @@ def _set_up(args: argparse.Namespace) -> int:
     draft = (
         pahcer.Takeover(kit, built).draft(bool(given.keys() & JUDGES)) if takes_over else Draft()
     )
+    with suppress(OSError, UserError):  # a [judge] table outlives the file that it was in
+        draft.judge = Settings(FILE).keys.judge
     has_solver = _choose_solver(draft, args)
     if is_other:
         _lay_over(draft, given)
@@ -197,7 +200,7 @@ def _choose_solver(draft: Draft, args: argparse.Namespace) -> bool:
         solver = solvers.Candidate(Path("main.cpp"))
         draft.notes.append("No solver was found. Write main.cpp, or change build and command.")
     if solver and not (typed and args.build):
-        lines = commands_for(solver)
+        lines = commands_for(solver, online_judge(draft.judge))
         draft.keys |= {"build": lines.build, "command": lines.command}
         draft.notes += [] if args.build else lines.notes
     draft.keys |= {key: text for key, text in (("build", args.build), ("command", typed)) if text}

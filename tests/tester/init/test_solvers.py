@@ -171,3 +171,13 @@ def test_a_typed_command_gets_the_build_of_the_program_that_it_starts(user, make
     user.write("main.cpp", CPP)
     user.write("main.py")
     assert user.init("--objective", "max", "--", "./a.out")["build"].endswith(" main.cpp")
+
+
+def test_another_judge_in_the_settings_gives_the_lines_and_is_kept(user):
+    user.write("main.py")
+    user.write("in/0000.txt", "5\n")
+    user.write("ahc022.toml", '[judge.python]\nrun = "{program} -O {source}"\n')
+    scorer = "echo Score = $(cat {out})"
+    written = user.init("--force", "--objective", "max", "--in", "in", "--scorer", scorer)
+    assert written["command"] == "python3 -O main.py"
+    assert written["judge"] == {"python": {"run": "{program} -O {source}"}}

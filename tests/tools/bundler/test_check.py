@@ -325,6 +325,15 @@ class TestRust:
         source = 'fn gen() {}\nfn main() { gen(); println!("1") }'
         failed(bundle(CARGO, files | {"src/main.rs": source}), "keyword", "edition 2024")
 
+    @pytest.mark.parametrize("program", ["../shared/debug/sol", "./copied"])
+    def test_a_program_outside_its_package_beside_a_kit(self, bundle, program):
+        build = "cargo build -q --offline --target-dir ../shared && cp ../shared/debug/sol copied"
+        files = {"Cargo.toml": PACKAGE.format("sol"), "tools/src/bin/gen.rs": "fn main() {}"}
+        files["src/main.rs"] = 'fn main() { println!("1") }'
+        settings = f'build = "{build}"\ncommand = "{program}"'
+        assert bundle(settings, files, options="--no-check")[0] == 0
+        assert 'println!("1")' in Path("submission.rs").read_text()
+
     def test_crates_from_a_workspace_and_from_git(self, bundle, tmp_path, monkeypatch):
         monkeypatch.setenv("CARGO_HOME", str(tmp_path / "cargo"))
         write(

@@ -14,6 +14,7 @@ from ahc022.bundler.submission import Submission, as_it_was_played
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.text import read_text
 from ahc022.tester.project.files import SOURCE_SUFFIXES
+from ahc022.tester.project.snapshot import kits_among
 
 JOINED: dict[str, type[Submission]] = {
     **dict.fromkeys((".c", ".cpp", ".cc", ".cxx"), CppSubmission),
@@ -70,6 +71,8 @@ def _starts(project: StoredProject) -> Iterator[list[Path]]:
 def _only_one(project: StoredProject, suffixes: list[str], folder: Path) -> list[Path]:
     """The one file below a folder in which a program starts."""
     files = [p for p in project.source if p.suffix in suffixes and p.is_relative_to(folder)]
+    kits = kits_among(project.kept, project.start)
+    files = [path for path in files if not any(map(path.is_relative_to, kits))]
     found = [path for path in files if MAIN.search(read_text(path))] or files
     programs = {Path(word).stem for word in project.command}
     found = [path for path in found if path.stem in programs] or found

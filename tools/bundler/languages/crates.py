@@ -33,15 +33,16 @@ def cargo_source(project: StoredProject) -> list[Path]:
         return []
     programs = [project.place(project.folder, word) for word in project.command]
     built = [name for flag, name in pairwise(project.build) if flag in ("--bin", "--example")]
-    manifests = [path for path in project.kept if path.name == "Cargo.toml"]
-    for names, places in (([p.name for p in programs], programs), (built, [project.build_folder])):
-        near = [m for m in manifests if any(place.is_relative_to(m.parent) for place in places)]
-        for manifest in sorted(near, key=lambda path: -len(path.parts)):
-            targets = [
-                t for p in _metadata(manifest, "--no-deps")["packages"] for t in p["targets"]
-            ]
-            for target in (t for t in targets if t["name"] in names and "bin" in t["crate_types"]):
-                return [project.place(project.home, target["src_path"])]
+    folders = (
+        folder for place in (*programs, project.build_folder) for folder in (place, *place.parents)
+    )
+    manifests = [path for folder in folders if (path := folder / "Cargo.toml") in project.kept]
+    for names in ([program.name for program in programs], built):
+        for manifest in dict.fromkeys(manifests):
+            for package in _metadata(manifest, "--no-deps")["packages"]:
+                for target in package["targets"]:
+                    if target["name"] in names and "bin" in target["crate_types"]:
+                        return [project.place(project.home, target["src_path"])]
     return []
 
 

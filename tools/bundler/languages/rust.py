@@ -96,7 +96,10 @@ class RustSubmission(Submission):
             "workspace": {},
         }
         (room.folder / "Cargo.toml").write_text(tomlkit.dumps(manifest), "utf-8")
-        room.hints.append(f"The judge builds with edition {edition}, and with no Cargo feature.")
+        room.hints.append(
+            f"The judge builds with edition {edition}, and with no Cargo feature. [judge.rust] in "
+            "the settings can describe another judge."
+        )
         flags = [each for each in options if not each.startswith(("--edition", "-Clto"))]
         env = {"RUSTC": room.local.program, "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags)}
         try:

@@ -37,7 +37,9 @@ def test_the_tutorial(tmp_path, copy_example, suffix):
     said = play(folder, STEPS if suffix == "cpp" else in_rust)
     assert "Used twice" in said["show annealer --where"]
     assert (folder / "vis.html").stat().st_size and (folder / "report.html").stat().st_size
-    assert suffix == "rs" or "fixed is worse than first" in said["run --name fixed"]
+    # The order of the cases follows from the program, which differs with the machine's CPU.
+    lost = "fixed is worse than first|fixed has little chance of ending ahead"
+    assert suffix == "rs" or re.search(lost, said["run --name fixed"])
     assert "dropped" in said["run --name sweep"]
     assert "tuned is better than first" in said["run --name tuned"]
     assert "tuned ends at" in (folder / "vis.html").read_text()

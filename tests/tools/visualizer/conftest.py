@@ -81,6 +81,17 @@ def visit(browser):
     assert not complaints
 
 
+@pytest.fixture
+def press_in():
+    """Press a key on an element of a frame that the key removes.
+
+    With a real key, Playwright may wait for ever for that frame's answer.
+    """
+    event = 'new KeyboardEvent("keydown", { key, bubbles: true })'
+    script = f"(node, key) => void setTimeout(() => node.dispatchEvent({event}), 500)"
+    return lambda element, key: element.evaluate(script, key)
+
+
 class Toy:
     """A contest in `folder`, to be minimised. Case k is "N K", and an output is its own score."""
 

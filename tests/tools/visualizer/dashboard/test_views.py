@@ -39,7 +39,7 @@ def click_point(page, title, x, y):
     chart.click(position=position)
 
 
-def test_regressions_open_and_step_and_the_address_holds_it_all(visit, address):
+def test_regressions_open_and_step_and_the_address_holds_it_all(visit, address, press_in):
     page = visit(f"{address}?show=picture")
     page.get_by_role("link", name="Seeds").click()
     expect(seeds(page)).to_contain_text(["3", "20", "9"])
@@ -50,18 +50,15 @@ def test_regressions_open_and_step_and_the_address_holds_it_all(visit, address):
     page.get_by_role("link", name="+50").click()
     expect(picture(page)).to_have_text("13 1 / 153")
     expect(picture(page, 1)).to_have_text("13 1 / 103")
-    picture(page).click()  # The keys work from inside a picture too.
-    page.keyboard.press("j")
+    press_in(picture(page), "j")  # The keys work from inside a picture too.
     expect(picture(page, 1)).to_have_text("30 0 / 120")
     page.locator("dialog [name=with]").select_option(HOSTILE)
     expect(picture(page, 1)).to_have_text("30 0 / 500")
     page.reload()
     expect(picture(page, 1)).to_have_text("30 0 / 500")
-    picture(page).click()
-    page.keyboard.press("ArrowLeft")
+    press_in(picture(page), "ArrowLeft")
     expect(picture(page)).to_have_text("13 1 / 153")
-    picture(page).click()
-    page.keyboard.press("Escape")
+    press_in(picture(page), "Escape")
     expect(page.locator("dialog")).to_be_hidden()
     page.go_back()
     expect(picture(page)).to_have_text("13 1 / 153")

@@ -70,7 +70,7 @@ def test_bands_are_those_of_list_whatever_the_runs_sizes(ahc022, toy, visit):
     page.wait_for_function("scrollY > 0")
 
 
-def test_each_game_of_one_seed_has_its_own_page_and_command(ahc022, toy, visit):
+def test_each_game_of_one_seed_has_its_own_page_and_command(ahc022, toy, visit, press_in):
     plan = [Case(7, {"L": 10, "N": 60, "S": S}, (10, 60, S)) for S in (1, 4, 9, 16)]
     info = RunInfo(record_of(AHC022()), "2030-01-01T00:00:00+00:00", 4)
     with toy.store.create("a", info, plan, {}) as writer:
@@ -90,8 +90,7 @@ def test_each_game_of_one_seed_has_its_own_page_and_command(ahc022, toy, visit):
     assert "the next is --seed 7 --where S=4" in ahc022("vis", "--seed", 7)
 
     card(page, "Cases").locator("tbody tr").first.dispatch_event("click")
-    page.frame_locator("iframe").locator("body[data-ready] h1").click()
-    page.keyboard.press("Escape")
+    press_in(page.frame_locator("iframe").locator("body[data-ready] h1"), "Escape")
     page.locator("dialog").wait_for(state="hidden")
 
 

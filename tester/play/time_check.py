@@ -19,11 +19,11 @@ def check_time_follows(
 ) -> None:
     """Say so if it does not. With the contest's usual scale, only the first run asks."""
     limits, request = batch.limits, batch.request
-    played = (run.info for run in request.store.runs())
+    if limits.time_scale == 1:
+        return
     wanted = batch.versions[version].solver.command, limits.time_scale
-    if limits.time_scale == 1 or (
-        limits.time_scale == request.problem.named_limits.time_scale
-        and any((info.command, info.time_scale) == wanted for info in played)
+    if limits.time_scale == request.problem.named_limits.time_scale and any(
+        (run.info.command, run.info.time_scale) == wanted for run in request.store.runs()
     ):
         return
     jobs = (

@@ -80,6 +80,10 @@ class Outcome(NamedTuple):
     load: tuple[float, ...] = ()
     trace: Trace = NO_TRACE
 
+    def without_logs(self) -> "Outcome":
+        """Small enough to keep for every game of a batch."""
+        return self._replace(output=b"", stderr=b"", trace=NO_TRACE)
+
     @property
     def legal_score(self) -> float:
         """NaN for a failed game."""

@@ -82,9 +82,7 @@ def _scored_again(batch: Batch, run: Run) -> dict[int, Outcome]:
                 rows.append(row)
                 yield sample.job
 
-    return {
-        rows[k]: now._replace(output=b"", stderr=b"", trace={}) for k, now in batch.play(jobs())
-    }
+    return {rows[k]: now.without_logs() for k, now in batch.play(jobs())}
 
 
 def _add_verdicts(writer: RunWriter, run: Run, verdicts: dict[int, Outcome]) -> None:

@@ -102,7 +102,7 @@ class Turns:
         for player, outcome in outcomes.items():
             if writer := self.players[player].writer:
                 writer.add(self.order[round], outcome)
-            self.outcomes[round][player] = outcome._replace(output=b"", stderr=b"", trace={})
+            self.outcomes[round][player] = outcome.without_logs()
 
 
 class Tally:

@@ -85,7 +85,7 @@ def check(subject: Subject, room: Room, variants: Sequence[Variant], size: int |
             return [Job(case, subject.table) for case in cases]
 
         jobs = (Job(case, (), alone) for case in [*known, *fresh])
-        brief = {k: o._replace(output=b"", stderr=b"", trace={}) for k, o in batch.play(jobs)}
+        brief = {k: o.without_logs() for k, o in batch.play(jobs)}
         outcomes = [brief[k] for k in sorted(brief)]
         if run and subject.is_as_played:
             rows = run.cases[run.cases["status"] == "AC"]

@@ -22,6 +22,7 @@ DIRECTIVE = re.compile(
 GUARD = re.compile(
     r"\s*#\s*ifndef\s+(?P<name>\w+)\s*#\s*define\s+(?P=name)\b[\s\S]*#\s*endif[^\n]*\s*"
 )
+SUFFIXES = (".c", ".cpp", ".cc", ".cxx")
 SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH")
 USUAL_FOLDERS = (".", "include", "src", "lib", "ac-library")
 
@@ -106,6 +107,6 @@ def include_folders(project: StoredProject) -> list[Path]:
     names = [name for flag in ("-iquote", "-I", "-isystem") for name in options(project, flag)]
     variables = {**os.environ, **dict(word.partition("=")[::2] for word in project.build)}
     names += [name for key in SEARCH_PATHS for name in variables.get(key, "").split(":") if name]
-    if not project.named(project.build, project.build_folder, (".c", ".cpp", ".cc", ".cxx")):
+    if not project.named(project.build, project.build_folder, SUFFIXES):
         names += USUAL_FOLDERS
     return [project.place(project.build_folder, name) for name in names]

@@ -33,12 +33,9 @@ def cargo_source(project: StoredProject) -> list[Path]:
         return []
     programs = [project.place(project.folder, word) for word in project.command]
     built = [name for flag, name in pairwise(project.build) if flag in ("--bin", "--example")]
-    folders = (
-        folder for place in (*programs, project.build_folder) for folder in (place, *place.parents)
-    )
-    manifests = [path for folder in folders if (path := folder / "Cargo.toml") in project.kept]
+    manifests = _manifests(project, *programs, project.build_folder)
     for names in ([program.name for program in programs], built):
-        for manifest in dict.fromkeys(manifests):
+        for manifest in manifests:
             for package in _metadata(manifest, "--no-deps")["packages"]:
                 for target in package["targets"]:
                     if target["name"] in names and "bin" in target["crate_types"]:
@@ -48,7 +45,7 @@ def cargo_source(project: StoredProject) -> list[Path]:
 
 def crates_of(project: StoredProject, main: Path) -> dict[str, Crate]:
     """Every library by its id, and the program itself as `SOLVER`. Empty if Cargo has no part."""
-    manifests = [path for folder in main.parents if (path := folder / "Cargo.toml") in project.kept]
+    manifests = _manifests(project, main)
     if not manifests or "rustc" in project.build[:1]:
         return {}
     said = subprocess.run(["rustc", "-vV"], capture_output=True, text=True).stdout
@@ -73,6 +70,12 @@ def crates_of(project: StoredProject, main: Path) -> dict[str, Crate]:
         if key == metadata["resolve"]["root"]:
             crates[SOLVER] = base._replace(uses=own | uses)
     return crates
+
+
+def _manifests(project: StoredProject, *places: Path) -> list[Path]:
+    """The stored ones at or above each place in turn, the nearest first."""
+    found = (folder / "Cargo.toml" for place in places for folder in (place, *place.parents))
+    return [path for path in dict.fromkeys(found) if path in project.kept]
 
 
 def _metadata(manifest: Path, *more: str) -> Any:

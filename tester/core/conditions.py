@@ -3,36 +3,30 @@
 They are parsed, and never run as code.
 """
 
-import ast
 import math
 import operator
 import re
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ahc022.solver import formula
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.text import half_width
 
-LONGEST = 300
-OPERATORS: dict[type, Callable[..., Any]] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
-    ast.FloorDiv: np.floor_divide,
-    ast.Mod: np.mod,
-    ast.Pow: np.power,
-    ast.USub: np.negative,
-    ast.UAdd: np.positive,
-}
-OF_ONE = ("abs", "sqrt", "log", "log2", "log10", "exp", "floor", "ceil", "round")
-OF_MANY: dict[str, Callable[..., Any]] = {"min": np.minimum, "max": np.maximum}
-ALLOWED = f"numbers, names, + - * / // % ** and {', '.join([*OF_ONE, *OF_MANY])}"
+ON_ARRAYS: dict[str, Callable[..., Any]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "//": np.floor_divide,
+    "%": np.mod,
+    "**": np.power,
+    "min": np.minimum,
+    "max": np.maximum,
+} | {name: getattr(np, name) for name in ("negative", *formula.OF_ONE)}
 Ranges = Mapping[str, tuple[float, float]]
 Column = NDArray[Any]
 
@@ -43,43 +37,12 @@ NEXT_CONDITION = re.compile(r",(?![^()]*\))(?=(?:[^,<>=(]|\([^<>=]*\))+[<>=])")
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def evaluate(formula: str, value_of: Callable[[str], Any]) -> Any:
+def evaluate(text: str, value_of: Callable[[str], Any]) -> Any:
     """`value_of` gives a name's number, or array of them. Where there is no value, it is NaN."""
-
-    def walk(node: ast.expr) -> Any:
-        match node:
-            case ast.Constant(int() | float() as number):
-                return np.float64(number)
-            case ast.Name(name):
-                return np.asarray(value_of(name), dtype=float)
-            case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
-                return OPERATORS[type(operator)](walk(left), walk(right))
-            case ast.UnaryOp(operator, operand) if type(operator) in OPERATORS:
-                return OPERATORS[type(operator)](walk(operand))
-            case ast.Call(ast.Name(name), [argument], []) if name in OF_ONE:
-                return getattr(np, name)(walk(argument))
-            case ast.Call(ast.Name(name), [_, _, *_] as arguments, []) if name in OF_MANY:
-                return reduce(OF_MANY[name], map(walk, arguments))
-        raise _not_a_formula(formula)
-
+    tree = formula.parse(text)
     with np.errstate(all="ignore"):
-        value = walk(parse(formula))
+        value = formula.evaluate(tree, lambda name: np.asarray(value_of(name), float), ON_ARRAYS)
     return np.where(np.isfinite(value), value, np.nan)
-
-
-@cache
-def parse(formula: str) -> ast.expr:
-    if len(formula) > LONGEST:
-        raise UserError(f"a formula has at most {LONGEST} characters, got {len(formula)}")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(formula.strip().replace("^", "**"), mode="eval").body
-    except (SyntaxError, ValueError):
-        raise _not_a_formula(formula) from None
-
-
-def _not_a_formula(formula: str) -> UserError:
-    return UserError(f"{formula!r} is not a formula: use {ALLOWED}")
 
 
 class Condition(NamedTuple):

@@ -1,6 +1,5 @@
 """A run's parameters as a judge needs them: what the solver gets on each kind of case."""
 
-import ast
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -9,16 +8,17 @@ from typing import NamedTuple
 
 from ahc022.bundler.project import OPERATOR
 from ahc022.solver.errors import UserError
+from ahc022.solver.formula import Tree, parse
 from ahc022.solver.table import Table, Value
 from ahc022.tester.core.command import as_text, filled, plain_words, without
-from ahc022.tester.core.conditions import Ranges, parse
+from ahc022.tester.core.conditions import Ranges
 from ahc022.tester.core.params_file import typed
 from ahc022.tester.core.problem import Problem
+from ahc022.tester.core.translation import Code, translate
 from ahc022.tester.project.version import banded_names
 
 MOST_VARIANTS = 2000
 LARGEST = 1e300
-OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 RULE_FORMS = {  # an `if`, and its `and`
     ".cpp": ("if ({}) {{ {} }}", " && "),
     ".rs": ("if {} {{ {} }}", " && "),
@@ -52,44 +52,23 @@ def variants(
     return [_variant(ranges, as_text(v), command, unset, is_program) for ranges, v in found]
 
 
-def condition(ranges: Ranges, problem: Problem, call: Callable[[str, list[str]], str]) -> list[str]:
-    """Comparisons that all hold inside the ranges, where `top[k]` is the input's k-th number.
+def on_input(tree: Tree, problem: Problem, suffix: str) -> Code:
+    """A formula as code, in which `top[k]` is the input's k-th number."""
 
-    `call` writes a function of floats, such as `sqrt` or `pow`, in the solver's language.
-    """
-
-    def feature(name: str) -> str:
+    def feature(name: str) -> Code:
         if name in problem.formulas:
-            return walk(parse(problem.formulas[name]))
+            return on_input(parse(problem.formulas[name]), problem, suffix)
         if name not in problem.input_features:
             raise UserError(f"a rule has a range for {name}, which cases do not have")
-        return f"top[{problem.input_features.index(name)}]"
+        return Code(f"top[{problem.input_features.index(name)}]")
 
-    def walk(node: ast.expr) -> str:
-        match node:
-            case ast.Constant(int() | float() as number):
-                return repr(float(number))
-            case ast.Name(name):
-                return feature(name)
-            case ast.UnaryOp(operator, operand):
-                return f"(-{walk(operand)})" if isinstance(operator, ast.USub) else walk(operand)
-            case ast.BinOp(left, ast.Pow(), right):
-                return call("pow", [walk(left), walk(right)])
-            case ast.BinOp(left, ast.FloorDiv(), right):
-                return call("floor", [f"{walk(left)} / {walk(right)}"])
-            case ast.BinOp(left, ast.Mod(), right):
-                times = walk(ast.BinOp(left, ast.FloorDiv(), right))
-                return f"({walk(left)} - {walk(right)} * {times})"
-            case ast.BinOp(left, operator, right):
-                return f"({walk(left)} {OPERATORS[type(operator)]} {walk(right)})"
-            case ast.Call(ast.Name(name), [first, second, *rest]) if rest:
-                return call(name, [walk(first), walk(ast.Call(node.func, [second, *rest], []))])
-            case ast.Call(ast.Name(name), arguments):
-                return call(name, list(map(walk, arguments)))
-        raise AssertionError(ast.dump(node))  # the settings file was checked
+    return translate(tree, suffix, feature, bundled=True)
 
+
+def condition(ranges: Ranges, problem: Problem, suffix: str) -> list[str]:
+    """Comparisons that all hold inside the ranges."""
     return [
-        f"{feature(name)} {sign} {float(min(max(end, -LARGEST), LARGEST))!r}"
+        f"{on_input(name, problem, suffix).text} {sign} {float(min(max(end, -LARGEST), LARGEST))!r}"
         for name, span in ranges.items()
         for sign, end in zip((">=", "<="), span, strict=True)
         if abs(end) < LARGEST or name in problem.formulas  # x / 0 is in no range

@@ -18,7 +18,8 @@ from ahc022.tester.problems.ahc022.inputs import Input
 from ahc022.tester.problems.ahc022.protocol import transcript
 from ahc022.tester.problems.ahc022.referee import IllegalOutput, Referee, scored
 
-SHARED = ("ahc022.solver.errors", "ahc022.solver.table")  # their classes travel between processes
+# The tester needs these, and their classes travel between processes.
+SHARED = [f"ahc022.solver.{name}" for name in ("errors", "formula", "table", "value_text")]
 
 _in_use: Path | None = None
 _aside: dict[Path | None, dict[str, ModuleType]] = {}

@@ -23,7 +23,6 @@ ARGUMENTS = re.compile(
 )
 LINKED = ("gmp", "boost_", "absl_", "z3", "ortools", "quadmath")  # the judge links these itself
 ARGV_MENTIONS = 3  # in the head of `main`, and in what we add to it
-FUNCTIONS = {"abs": "fabs", "min": "fmin", "max": "fmax", "round": "rint"}
 
 
 # No header is included, as its names could clash with the solver's own, such as `open` or `tee`.
@@ -130,7 +129,7 @@ def _parameters(variants: Sequence[Variant], problem: Problem) -> str:
     if len(variants) > 1:
         lines.append(f"    double top[{count}];\n    ahc022_peek(top, {count});")
     for ranges, env, arguments in variants:
-        holds = " && ".join(condition(ranges, problem, _call))
+        holds = " && ".join(condition(ranges, problem, ".cpp"))
         lines.append(f"    if ({holds}) {{" if holds else "    {")
         lines += [f"        ahc022_setenv({_text(k)}, {_text(v)}, 1);" for k, v in env.items()]
         if has_arguments:
@@ -145,10 +144,6 @@ def _with_arguments(found: re.Match[str]) -> str:
     if not found[2]:
         return found[0]
     return f"{found[0]} {found[2]} = ahc022_argc; {found[3]} = (__typeof__({found[3]}))ahc022_argv;"
-
-
-def _call(name: str, arguments: list[str]) -> str:
-    return f"__builtin_{FUNCTIONS.get(name, name)}({', '.join(arguments)})"
 
 
 def _text(text: str) -> str:

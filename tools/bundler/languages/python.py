@@ -24,8 +24,6 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.core.online_judge import Toolchain
 from ahc022.tester.problems.ahc022.own_solver import USE_COPY, with_files_renamed
 
-BUILT_IN = ("abs", "min", "max", "round")
-
 # A module's code gets its true place in the one file, as numba's cache goes by file and line.
 IMPORTER = """
     import importlib.util
@@ -79,6 +77,12 @@ NAMED_VARIABLE = (  # the uses of the environment that spell a name out, or only
     r"""(environ(\.get)?|getenv)\s*[(\[]\s*["']\w+["']\s*[,)\]]"""
     r"""|["']\s+(not\s+)?in\s+(os\.)?environ|\bimport .*"""
 )
+# An older copy of our solver lacks modules that the tester needs, so the tester is loaded first.
+LOAD_TESTER = """import sys, ahc022.bundler.languages.python
+for name in [name for name in sys.modules if name.startswith("ahc022.solver")]:
+    del sys.modules[name]
+del ahc022.solver
+"""
 OWN = """import json
 from ahc022.bundler.own import bundle
 from ahc022.solver.table import Rule
@@ -116,7 +120,7 @@ class PythonSubmission(Submission):
                 f"os.environ.update({dict(env)!r})",
                 f"sys.argv[1:] = sys.argv[1:] if is_compile_step else {list(arguments)!r}",
             ]
-            if not (holds := " and ".join(condition(ranges, self.problem, _call))):
+            if not (holds := " and ".join(condition(ranges, self.problem, ".py"))):
                 lines += [f"    {line}" for line in applied]
                 break
             lines += ["    with suppress(ArithmeticError, IndexError, ValueError):"]
@@ -191,7 +195,8 @@ class OwnSubmission(PythonSubmission):
     def text(self) -> str:
         project = self.project
         table = with_files_renamed(self.subject.table, lambda n: project.place(project.home, n))
-        words = [sys.executable, "-P", "-c", USE_COPY + OWN, project.home.parent, json.dumps(table)]
+        code = LOAD_TESTER + USE_COPY + OWN
+        words = [sys.executable, "-P", "-c", code, project.home.parent, json.dumps(table)]
         done = subprocess.run(list(map(str, words)), capture_output=True, encoding="utf-8")
         if done.returncode:
             reason = done.stderr.splitlines()[-1].partition("Error: ")[2]
@@ -204,10 +209,6 @@ class OwnSubmission(PythonSubmission):
 
     def build(self, room: Room) -> None:
         self._build_guarded(room)
-
-
-def _call(name: str, arguments: list[str]) -> str:
-    return f"{name if name in BUILT_IN else f'math.{name}'}({', '.join(arguments)})"
 
 
 def literal(text: str) -> str:

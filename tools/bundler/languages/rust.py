@@ -31,7 +31,6 @@ from ahc022.tester.store.layout import make_ignored
 MAIN = r"\bfn\s+main\s*\(\s*\)[^{;]*\{"
 
 HEAD = re.compile(r"(?:\s|//.*|/\*[\s\S]*?\*/)*#!\[[^\]]*\]|\s*//!.*")  # must stay at the top
-FUNCTIONS = {"log": "ln", "pow": "powf", "round": "round_ties_even"}
 ONCE = "std::sync::OnceLock"
 SET = """\
     let set = |pair: &str| {
@@ -197,7 +196,7 @@ def _parameters(variants: Sequence[Variant], problem: Problem) -> str:
     if len(variants) > 1:
         lines.append(PEEK % len(problem.input_features))
     for ranges, env, arguments in variants:
-        holds = " && ".join(condition(ranges, problem, _call))
+        holds = " && ".join(condition(ranges, problem, ".rs"))
         lines.append(f"    if {holds} {{" if holds else "    {")
         lines += [f"        set({literal(f'{name}={value}')});" for name, value in env.items()]
         if has_arguments:
@@ -205,7 +204,3 @@ def _parameters(variants: Sequence[Variant], problem: Problem) -> str:
             lines.append(f"        AHC022_ARGUMENTS.set([{words}].map(String::from).to_vec());")
         lines += ["        return;", "    }"]
     return "\n".join([*lines, "}\n"])
-
-
-def _call(name: str, arguments: list[str]) -> str:
-    return f"f64::{FUNCTIONS.get(name, name)}({', '.join(arguments)})"

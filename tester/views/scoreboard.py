@@ -65,33 +65,31 @@ class Scoreboard:
         )
 
     def lines(self, shown: Sequence[CaseTable]) -> list[Line]:
-        rows, decimals = [], self.decimals(shown)
+        """A line for each run. What does not fit on it goes into a second table."""
+        rows, decimals, longest_marks = [], self.decimals(shown), 0
         for games in shown:
-            run, marks, means = (
-                games.run,
-                self.standings.marks(games.run),
-                self.cells(games, decimals),
-            )
+            run, means = games.run, self.cells(games, decimals)
             planned = f"/{run.info.planned:,}" if len(games) < run.info.planned else ""
             cells: list[Cell] = [run.name, f"{len(games):,}{planned}", amount(games.failed)]
             cells += [*means.values(), *map(amount, self.counts(games))]
             cells += [value_cell(games, value).short for value in self.by_band(games).values()]
-            note = f"({', '.join(marks)}) " * bool(marks) + run_note(run)
-            rows.append(Row(cells, note.strip(), "green" if "best" in marks else ""))
-        bands = [
-            label if k else f"{name} {label}"
-            for name, found in self.ways.items()
-            for k, label in enumerate(found.labels)
-        ]
-        header = ["run", "cases", "fail", *means, "bests", "only"]
-        lines = table([*header, *bands], rows)
-        if bands and Line("") in lines:
-            split = len(header)
-            lines = table(header, [row._replace(cells=row.cells[:split]) for row in rows])
-            by_band = [Row([row.cells[0], *row.cells[split:]], "", row.style) for row in rows]
-            lines += [Line(""), *table(["run", *bands], by_band)]
-        title = prose(f"Problem {self.problem_runs.title}")
-        return title + lines + prose(self.legend(shown), "dim")
+            marks = self.standings.marks(run)
+            marked = f"({', '.join(marks)}) " if marks else ""
+            longest_marks = max(longest_marks, len(marked))
+            style = "green" if "best" in marks else ""
+            rows.append(Row(cells, (marked + run_note(run)).strip(), style))
+        first, second = ["run", "cases", "fail", *means], ["bests", "only"]
+        for name, found in self.ways.items():
+            second += [label if k else f"{name} {label}" for k, label in enumerate(found.labels)]
+        lines, legend = table(first + second, rows), self.legend(shown)
+        if len(lines) > 1 + len(rows):
+            starts = [row._replace(cells=row.cells[: len(first)]) for row in rows]
+            ends = [Row([row.cells[0], *row.cells[len(first) :]], "", row.style) for row in rows]
+            lines = table(first, starts, note_room=longest_marks + len("  ..."))
+            if any(line.text.endswith("...") for line in lines):
+                legend += " `ahc022 show RUN` prints the whole of a note that ends in dots."
+            lines += [Line(""), *table(["run", *second], ends)]
+        return prose(f"Problem {self.problem_runs.title}") + lines + prose(legend, "dim")
 
     def means(self, games: CaseTable) -> dict[str, float]:
         """As `totals` names them. A run with no case of the leader's has only its own raw ones."""

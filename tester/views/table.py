@@ -12,7 +12,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, set_cell_size
 
 from ahc022.tester.analysis.groups import Grid
-from ahc022.tester.views.text import MISSING, TABLE_WIDTH, Figure, Line, printable
+from ahc022.tester.views.text import LIST_WIDTH, MISSING, TABLE_WIDTH, Figure, Line, printable
 
 Cell = str | Figure
 GAP = "  "
@@ -30,22 +30,28 @@ class Row(NamedTuple):
     style: str = ""
 
 
-def table(header: Sequence[str], rows: Sequence[Row], left: Collection[int] = (0,)) -> list[Line]:
-    """The columns in `left` are aligned to the left, and the others to the right."""
-    rows = [Row(header, style="bold"), *rows]
+def table(
+    header: Sequence[str], rows: Sequence[Row], left: Collection[int] = (0,), note_room: int = 0
+) -> list[Line]:
+    """The columns in `left` are aligned to the left, and the others to the right.
+
+    note_room: keep at least this much of each line for the notes, and cut those that are longer.
+    """
+    width = LIST_WIDTH if note_room else TABLE_WIDTH
+    rows, space = [Row(header, style="bold"), *rows], width - note_room
     for short in (False, True):
         grid = [[_text(cell, short, k) for k, cell in enumerate(row.cells)] for row in rows]
         widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
         rest = sum(len(GAP) + width for width in widths[1:])
-        if min(widths[0], NAME_WIDTH) + rest <= TABLE_WIDTH:
+        if (widths[0] if note_room else min(widths[0], NAME_WIDTH)) + rest <= space:
             break
-    room = max(NAME_WIDTH, min(CELL_WIDTH, TABLE_WIDTH - rest))
+    room = max(NAME_WIDTH, space - rest)
     widths[0] = max(
         size for cells in grid if (size := cell_len(cells[0])) <= room or cells is grid[0]
     )
 
     lines: list[Line] = []
-    for columns in _pages(widths):
+    for columns in _pages(widths, width):
         lines += [Line("")] if lines else []
         for row, cells in zip(rows, grid, strict=True):
             if cell_len(cells[0]) > widths[0]:
@@ -53,11 +59,13 @@ def table(header: Sequence[str], rows: Sequence[Row], left: Collection[int] = (0
                 cells = ["", *cells[1:]]
             text = GAP.join(_padded(cells[k], widths[k], k in left) for k in columns)
             note = printable(row.note) if columns[-1] == len(widths) - 1 else ""
-            if note and cell_len(text + GAP + note) > TABLE_WIDTH:
-                lines.append(Line(text.rstrip(), row.style))
-                lines += _wrapped(note)
+            line = (text + GAP + note).rstrip()
+            if not note or cell_len(line) <= width:
+                lines.append(Line(line, row.style))
+            elif note_room and cell_len(text) <= space:
+                lines.append(Line(clipped(line, width), row.style))
             else:
-                lines.append(Line((text + GAP + note).rstrip(), row.style))
+                lines += [Line(text.rstrip(), row.style), *_wrapped(note)]
     return lines
 
 
@@ -68,14 +76,11 @@ def _wrapped(note: str) -> list[Line]:
     return [Line(INDENT + line, "dim") for line in lines]
 
 
-def _pages(widths: Sequence[int]) -> Iterator[list[int]]:
+def _pages(widths: Sequence[int], most: int) -> Iterator[list[int]]:
     """The columns in sets that fit, each led by the first."""
     columns = [0]
     for k in range(1, len(widths)):
-        if (
-            len(columns) > 1
-            and sum(widths[j] + len(GAP) for j in columns) + widths[k] > TABLE_WIDTH
-        ):
+        if len(columns) > 1 and sum(widths[j] + len(GAP) for j in columns) + widths[k] > most:
             yield columns
             columns = [0]
         columns.append(k)

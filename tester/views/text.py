@@ -25,6 +25,8 @@ def width_of(stream: TextIO, most: int = WIDEST) -> int:
 WIDTH = width_of(sys.stdout)
 TABLE_WIDTH = width_of(sys.stdout, 2 * WIDEST)
 """Unlike prose, a table gains from a wide terminal."""
+LIST_WIDTH = TABLE_WIDTH if sys.stdout.isatty() else 120
+"""The width of a table whose notes are cut to fit."""
 
 
 class Line(NamedTuple):
@@ -39,7 +41,7 @@ class Figure(NamedTuple):
     short: str
 
 
-def amount(value: float, decimals: int = 0) -> Figure:
+def amount(value: float) -> Figure:
     """A number of any size, with at least four digits unless it is whole."""
     if isinstance(value, int) and abs(value) > LARGEST_EXACT:  # as a float it would lose digits
         return Figure(f"{value:,}", f"{value:,}")
@@ -49,8 +51,7 @@ def amount(value: float, decimals: int = 0) -> Figure:
     size = abs(value)
     if size >= 1e18 or 0 < size < 1e-4:
         return Figure(f"{value:.6e}", f"{value:.2e}")
-    if isinstance(value, float):
-        decimals = max(decimals, 3 - math.floor(math.log10(size)))
+    decimals = max(0, 3 - math.floor(math.log10(size))) if isinstance(value, float) else 0
     full = f"{value:,.{decimals}f}"
     if size < 1e5:
         return Figure(full, full)

@@ -1,8 +1,11 @@
+import re
 import signal
 import subprocess
 import sys
 
 import pytest
+
+from ahc022.cli import COMMANDS, main
 
 COMMAND = """
 import logging, signal, sys, time, types, weakref
@@ -16,7 +19,7 @@ def main(args):
 {}
 
 sys.modules["ahc022.cli.stub"] = types.SimpleNamespace(configure=id, main=main, __doc__="")
-cli.COMMANDS["stub"] = "stub", ""
+cli.COMMANDS["stubs"] = dict(stub=("stub", ""))
 signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.exit(cli.main())
 """
@@ -77,3 +80,26 @@ def test_native_windows_is_sent_to_wsl_before_any_posix_import():
     )
     done = subprocess.run([sys.executable, "-P", "-c", code, "run"], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n"), "use WSL" in done.stderr) == (2, 1, True)
+
+
+def help_of(capsys, *command):
+    """What comes before the heading of AHC022's own things, and what comes under it."""
+    with pytest.raises(SystemExit):
+        main([*command, "--help"])
+    usage, _, text = capsys.readouterr().out.partition("\n\n")
+    assert usage.startswith(" ".join(["usage: ahc022", *command, "[-h]"]))
+    return text.partition("only for AHC022:")[::2]
+
+
+def test_the_help_starts_with_the_daily_commands_and_ends_with_those_of_ahc022(capsys):
+    general, own = (re.findall(r"(?m)^  (\w+)  ", part) for part in help_of(capsys))
+    assert general[:4] == ["run", "list", "show", "compare"]
+    assert (len(general), own) == (15, ["solve", "judge"])
+
+
+@pytest.mark.parametrize("command", [name for group in [*COMMANDS.values()][:-1] for name in group])
+def test_what_only_ahc022_has_is_under_its_own_heading(capsys, command):
+    general, own = help_of(capsys, command)
+    assert not re.search(r"--(ours|warm|costs|against)|ahc022 (solve|judge)|validation", general)
+    expected = {"run": ["--ours", "--warm"], "show": ["--costs", "--against"]}.get(command, [])
+    assert all(option in own for option in expected)

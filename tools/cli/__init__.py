@@ -10,24 +10,35 @@ import sys
 
 NEEDS_WSL = "ahc022 does not run on native Windows: use WSL (`wsl --install`), and install it there"
 
+# Under each heading of `--help`: a command's name, its module and its summary.
 COMMANDS = {
-    "solve": ("solve", "play one game of AHC022 on stdin and stdout"),
-    "bundle": ("bundle", "write the one-file submission"),
-    "gen": ("gen", "write input files, with the contest's generator"),
-    "judge": ("judge", "judge one game of AHC022, as its tester does"),
-    "init": ("init", "set up the contest in this folder"),
-    "run": ("run", "score a solver on many cases"),
-    "list": ("scoreboard", "show a scoreboard of the stored runs"),
-    "show": ("show", "look into one run"),
-    "compare": ("compare", "say whether one run is really better than another"),
-    "source": ("source", "restore or diff the source of stored runs"),
-    "remove": ("remove", "delete stored runs"),
-    "tune": ("tune", "search for better parameters"),
-    "rate": ("rate", "rate runs and cases"),
-    "recommend": ("recommend", "pick the seeds worth running"),
-    "vis": ("vis", "draw one game"),
-    "report": ("report", "chart runs or a study"),
-    "serve": ("serve", "serve a live dashboard of the runs and studies"),
+    "every day": {
+        "run": ("run", "play a solver on many cases, and store the run"),
+        "list": ("scoreboard", "show a scoreboard of the stored runs"),
+        "show": ("show", "show the details of one run"),
+        "compare": ("compare", "say whether one run is really better than another"),
+        "vis": ("vis", "draw one game"),
+        "serve": ("serve", "serve a live dashboard of the runs and studies"),
+    },
+    "to start, and to submit": {
+        "init": ("init", "set up the contest in this folder"),
+        "gen": ("gen", "write input files, with the contest's generator"),
+        "bundle": ("bundle", "write the one file to submit, and check it"),
+    },
+    "to improve a solver": {
+        "tune": ("tune", "search for better parameters"),
+        "report": ("report", "write a page of charts about runs or a study"),
+        "rate": ("rate", "rate runs by strength, and cases by difficulty"),
+        "recommend": ("recommend", "choose a few seeds that are worth playing"),
+    },
+    "to manage stored runs": {
+        "source": ("source", "restore a run's source, or show how two differ"),
+        "remove": ("remove", "delete runs and studies"),
+    },
+    "only for AHC022": {
+        "solve": ("solve", "play one game with our solver, on stdin and stdout"),
+        "judge": ("judge", "judge one game, as the official tester does"),
+    },
 }
 
 

@@ -4,7 +4,6 @@
   ahc022 bundle --study NAME                a study's solver, with its tuned values
   ahc022 bundle --run best --check 200      also play 200 cases, before a system test
   ahc022 bundle --run best -o - | pbcopy    print the file, if it passes
-  ahc022 bundle -o Main.py                  the built-in solver, if the problem has one
 
 Local headers and modules are put into the file, and the parameters are built in. The file is then
 built and played alone, with the judge's options and limits. The exit code is 0 only if it passes.
@@ -24,7 +23,13 @@ from ahc022.bundler.subject import Subject, of_built_in, of_run, of_study
 from ahc022.bundler.submission import Submission
 from ahc022.bundler.verdict import has_passed, report
 from ahc022.cli.common import add_table_options, positive_integer
-from ahc022.cli.options import add_force_option, add_results_options, bench_from, options_from
+from ahc022.cli.options import (
+    add_force_option,
+    add_results_options,
+    ahc022_group,
+    bench_from,
+    options_from,
+)
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.generator import MAX_CASES
 from ahc022.tester.core.output import Output, is_bundle
@@ -48,6 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_force_option(parser)
     add_table_options(parser)
     add_results_options(parser)
+    ahc022_group(parser).description = "With neither --run nor --study, it bundles our solver."
 
 
 def main(args: argparse.Namespace) -> int:

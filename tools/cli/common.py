@@ -17,7 +17,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="NAME=VALUE",
-        help="set the solver's parameters; for ours, see `ahc022 solve --help`",
+        help="set the solver's parameters",
     )
     parser.add_argument(
         "--params",

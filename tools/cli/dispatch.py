@@ -10,8 +10,8 @@ from typing import Any
 from ahc022.solver.errors import UserError
 from ahc022.tester.core import interrupts
 
-CommandTable = Mapping[str, tuple[str, str]]
-"""Each one's module and summary."""
+CommandTable = Mapping[str, Mapping[str, tuple[str, str]]]
+"""The type of `cli.COMMANDS`."""
 
 
 class ShowVersion(argparse.Action):
@@ -38,26 +38,32 @@ def dispatch(commands: CommandTable, words: Sequence[str]) -> int:
     except (UserError, OSError) as error:
         if interrupts.came():
             raise
-        named = (
-            isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
-        )
-        print(f"ahc022: {named or error}", file=sys.stderr)
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}"
+        print(f"ahc022: {message}", file=sys.stderr)
         return 2
     return status
 
 
 def build_parser(commands: CommandTable, chosen: str) -> argparse.ArgumentParser:
+    """Only the `chosen` command is imported, and gets its options."""
+    lines = ["Test, tune and visualize a solver for any heuristic contest."]
+    for heading, group in commands.items():
+        lines += ["", f"{heading}:", *(f"  {name:11}{text}" for name, (_, text) in group.items())]
     parser = argparse.ArgumentParser(
         prog="ahc022",
-        description="Test, tune and visualize a solver for any heuristic contest.",
+        usage="ahc022 [-h] [--version] COMMAND ...",
+        description="\n".join(lines),
         epilog="`ahc022 COMMAND --help` describes a command.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
-    parsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, (module_name, summary) in commands.items():
-        command = parsers.add_parser(
-            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
-        )
+    parsers = parser.add_subparsers(
+        prog="ahc022", metavar="COMMAND", required=True, help=argparse.SUPPRESS
+    )
+    for name, (module_name, _) in (entry for group in commands.values() for entry in group.items()):
+        command = parsers.add_parser(name, formatter_class=parser.formatter_class)
         if name == chosen:
             module = import_module(f"ahc022.cli.{module_name}")
             command.description = module.__doc__

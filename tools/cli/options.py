@@ -5,6 +5,7 @@ import logging
 import shlex
 import signal
 import sys
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,12 @@ from ahc022.tester.workbench import Workbench
 
 # Every page of ours has had this line, and a contest's own vis.html has not.
 PAGE_MARK = b"""<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-"""
+
+
+@cache
+def ahc022_group(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
+    """The heading in a command's help for the options that other contests do not need."""
+    return parser.add_argument_group("only for AHC022")
 
 
 def add_index_options(parser: argparse.ArgumentParser, measure: bool = True) -> None:
@@ -41,12 +48,12 @@ def add_measure_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_against_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    ahc022_group(parser).add_argument(
         "--against",
         choices=("contest", "best"),
         type=str.lower,
-        help="what a relative score divides by: the contest's estimated best (the default, for a "
-        "problem that has one), or the best stored score on each case",
+        help="what a relative score divides by: the estimated best score in the contest (the "
+        "default), or the best stored score on each case",
     )
 
 
@@ -138,11 +145,7 @@ def resume_command(name: str, args: argparse.Namespace) -> str:
 
 def add_batch_options(parser: argparse.ArgumentParser) -> None:
     cases = parser.add_argument_group("cases").add_argument
-    cases(
-        "--seeds",
-        metavar="SPEC",
-        help="0-99, or 1,5,8, or a file; AHC022 also has quick, tuning, validation and system",
-    )
+    cases("--seeds", metavar="SPEC", help="a range such as 0-99, a list such as 1,5,8, or a file")
     cases("--in", dest="inputs", type=Path, metavar="DIR", help="input files; --seeds picks some")
     cases(
         "--only",
@@ -175,8 +178,13 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
         action="store_false",
         help="skip the settings file's build command",
     )
-    how("--ours", action="store_true", help="play our AHC022 solver, not the command")
-    how("--warm", action="store_true", help="play that solver inside the workers, without pipes")
+    ours = ahc022_group(parser)
+    ours.description = (
+        "--seeds also takes the lists quick, tuning, validation and system.\n"
+        "`ahc022 solve --help` lists the parameters of our solver."
+    )
+    ours.add_argument("--ours", action="store_true", help="play our solver, not your command")
+    ours.add_argument("--warm", action="store_true", help="the same, inside the workers: faster")
     add_results_options(parser)
     parser.add_argument("command", nargs="*", metavar="-- CMD", help="any solver's command")
 

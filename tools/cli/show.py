@@ -23,6 +23,7 @@ from ahc022.cli.options import (
     add_force_option,
     add_index_options,
     add_where_option,
+    ahc022_group,
     index_from,
 )
 from ahc022.solver.errors import UserError
@@ -61,7 +62,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--reverse", action="store_true", help="sort from the highest down")
     view = parser.add_mutually_exclusive_group().add_argument
     view("--cases", action="store_true", help="list the cases, with their [DATA] columns")
-    view("--costs", action="store_true", help="only the cost table")
     view("--csv", nargs="?", const="-", metavar="FILE", help="write the cases as CSV")
     view("--export", type=Path, metavar="DIR", help="write in/, out/ and err/ files into DIR")
     for name in ("input", "output", "stderr"):
@@ -71,11 +71,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     change("-c", "--comment", metavar="TEXT", help="replace the run's comment")
     change("--pin", action="store_const", const=True, help="compare each new run with this one")
     change("--unpin", dest="pin", action="store_const", const=False, help="stop doing that")
+    ahc022_group(parser).add_argument("--costs", action="store_true", help="only the cost table")
     add_force_option(parser)
     add_index_options(parser)
 
 
 def main(args: argparse.Namespace) -> int:
+    if args.costs and (args.cases or args.csv or args.export or args.raw):
+        raise UserError("--costs prints the cost table, so it cannot go with another format")
     run_index = index_from(args)
     if args.comment is not None or args.pin is not None:
         run = run_index.find(args.run)
@@ -160,7 +163,7 @@ def _print_tables(games: CaseTable, ways: list[str], args: argparse.Namespace) -
         show(*top)
     elif args.costs:
         if not breakdown:
-            raise UserError(f"problem {games.run.problem.name} has no cost table")
+            raise UserError(f"--costs is for AHC022; {games.run.problem.name} has no cost table")
         show(*(summary.cost_table(games, breakdown, by) for by in ways))
     elif args.cases or args.sort or args.reverse:
         show(case_table(games, list(games.data_names)))

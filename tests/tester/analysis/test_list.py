@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+from rich.cells import cell_len
 
 from ahc022 import Workbench
 from ahc022.solver.table import Rule
@@ -80,3 +82,34 @@ def test_parameters_are_shown_as_they_took_effect(results):
     params = Rule({"x": 1, "y": 2}), Rule({"x": 3}), Rule({"y": "low"}, {"S": (1, 9)})
     results.add("a", [1], params=params)
     assert results.json("list")["runs"][0]["params"] == "x=3 y=2; y=low where S=1-9"
+
+
+@pytest.mark.parametrize("measure", ["relative", "total"])
+@pytest.mark.parametrize(("add", "size"), [("add", 1), ("add_tours", 1.234567e12)])
+@pytest.mark.parametrize("columns", [100, 120], ids=["pipe", "terminal"])
+def test_each_run_has_one_line_of_120_columns(results, monkeypatch, add, size, measure, columns):
+    monkeypatch.setattr("ahc022.tester.views.table.TABLE_WIDTH", columns)
+    names = ["annealing-with-restarts-and-two-opt-v12", "20300101-120000", "焼きなまし-高温"]
+    scores = size * np.random.default_rng(0).uniform(0.5, 1, (3, 120))
+    params = (Rule({"START_TEMPERATURE": 1234.5, "END_TEMPERATURE": 0.001, "MODE": "careful"}),)
+    getattr(results, add)(names[0], scores[0], params=params)
+    getattr(results, add)(names[1], scores[1], comment="a long comment, " * 20)
+    getattr(results, add)(names[2], scores[2, :100], planned=3000, comment="温度を上げた" * 20)
+    results.text("show", names[0], "--pin")
+    text = results.text("list", "--measure", measure)
+    assert max(map(cell_len, text.splitlines())) <= 120
+    first, second = text.split("\n\n")
+    for rows in (first.splitlines()[2:], second.splitlines()[1:4]):
+        assert sorted(row.split()[0] for row in rows) == sorted(names)
+    assert "pinned) " in first and "(latest, partial) " in first
+    assert "prints the whole of a note" in " ".join(second.split())
+
+
+def test_another_contest_s_tables_have_no_column_of_ahc022(results):
+    results.add_tours("a", range(10, 40))
+    results.add_tours("b", range(11, 41))
+    for command in ("list", "show", "show --cases", "compare"):
+        words = results.text(*command.split()).split()
+        assert not {"contest", "contest:", "placement", "readings", "wrong", "clean"} & {*words}
+    assert "--costs is for AHC022" in results.error("show", "--costs")
+    assert "another format" in results.error("show", "--costs", "--csv")

@@ -133,4 +133,5 @@ def test_nothing_speaks_of_ahc022_in_another_contest(split, capsys, verb):
     text = split.text(verb)
     with pytest.raises(SystemExit):
         main([verb, "--help"])
-    assert not re.search(r"\b(L|S|AHC022|wrong answer)\b", text + capsys.readouterr().out)
+    text += capsys.readouterr().out.replace("\nonly for AHC022:\n", "")
+    assert not re.search(r"\b(L|S|AHC022|wrong answer)\b", text)

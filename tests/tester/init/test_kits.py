@@ -164,7 +164,7 @@ def test_ahc022s_own_commands_say_whose_they_are(make_kit, desk, words):
     assert "is for AHC022 only" in desk.call(*words, input="5 0.1\n").stderr
 
 
-@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"solve"}))
+@pytest.mark.parametrize("command", sorted(set().union(*COMMANDS.values()) - {"solve"}))
 def test_no_help_speaks_of_ahc022s_features(capsys, command):
     with pytest.raises(SystemExit):
         main([command, "--help"])

@@ -1,4 +1,4 @@
-"""Print a run's relative score by bands of S and of L, the table of docs/solver.md.
+"""Print a run's relative score by bands of S and of L, the table of docs/measurements.md.
 
 python benchmarks/cells.py RUN [--results DIR]
 """

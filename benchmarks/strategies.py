@@ -1,4 +1,4 @@
-"""Play every pattern with every decoder, and print the table of docs/strategies.md.
+"""Play every pattern with every decoder, and print the figures of docs/measurements.md.
 
     python benchmarks/strategies.py [--cases 150] [--results DIR] [--redo WORD ...] [-j N]
 

@@ -20,17 +20,17 @@ from ahc022.tester.core.game import Trace
 from ahc022.tester.core.numbers import plain_tree
 from ahc022.tester.core.problem import Measure, Problem
 from ahc022.tester.play.batch import Batch
-from ahc022.tester.play.judging import (
+from ahc022.tester.play.listener import Listener, Round
+from ahc022.tester.play.recording import check_same_request, play_into, repair_inputs, start_run
+from ahc022.tester.play.request import Options, Request, as_list
+from ahc022.tester.play.rescoring import Rescored, rescore
+from ahc022.tester.play.scorer_check import (
     check_resume,
     check_scorer,
     confirm_scores,
     may_be_of,
     tool_of,
 )
-from ahc022.tester.play.listener import Listener, Round
-from ahc022.tester.play.recording import check_same_request, play_into, repair_inputs, start_run
-from ahc022.tester.play.request import Options, Request, as_list
-from ahc022.tester.play.rescoring import Rescored, rescore
 from ahc022.tester.play.time_check import check_time_follows
 from ahc022.tester.problems.choice import named_problem, refuse_unnamed_contest
 from ahc022.tester.project.version import CommandSolver, built_version, project_of, stored_version
@@ -143,7 +143,7 @@ class Workbench:
             raise UserError(f"there is no earlier run to compare {second.run.name} with")
         older, newer = sorted([first, second.run], key=lambda run: run.info.started)
         if (
-            older.judging == newer.judging
+            older.scorer_group == newer.scorer_group
             and {*older.tools}.isdisjoint(newer.tools)
             and newer.problem is self.named_problem
         ):
@@ -212,13 +212,13 @@ class Workbench:
             batch.add(theirs)
             check_time_follows(batch, plan[0], request.table)
             check_time_follows(batch, plan[0], run.info.params, 1, f"Run {run.name}")
-            judging, run = check_scorer(batch), self.store.open(run.name)
-            same_scores = run.judging == judging.name and confirm_scores(batch, run)
+            group, run = check_scorer(batch), self.store.open(run.name)
+            same_scores = run.scorer_group == group.name and confirm_scores(batch, run)
             reason = "--both asks for it" if both else why_take_turns(batch, run, same_scores)
             scale = self.index(request.measure).scale(
-                batch.problem, judging.name, batch.limits.time_scale, plan, without=run
+                batch.problem, group.name, batch.limits.time_scale, plan, without=run
             )
-            with start_run(batch, judging, name, plan, comment) as writer:
+            with start_run(batch, group, name, plan, comment) as writer:
                 race = Race(batch, writer, plan, run, scale, reason)
                 race.play(self._begin(listener, [writer.run], run.name))
         return race
@@ -242,14 +242,14 @@ class Workbench:
         )
         tables = [request.solver.checked([*request.table, Rule(each)]) for each in combinations]
         with Batch(request, len(names) * len(plan)) as batch, ExitStack() as stack:
-            versions, judging, players = add_versions(batch, combinations), check_scorer(batch), []
+            versions, group, players = add_versions(batch, combinations), check_scorer(batch), []
             check_time_follows(batch, plan[0], tables[0])
             scale = self.index(request.measure).scale(
-                batch.problem, judging.name, batch.limits.time_scale, plan
+                batch.problem, group.name, batch.limits.time_scale, plan
             )
             for each, table, version in zip(names, tables, versions, strict=True):
                 writer = start_run(
-                    batch, judging, each, plan, comment, table, version, each.rpartition("-")[0]
+                    batch, group, each, plan, comment, table, version, each.rpartition("-")[0]
                 )
                 players.append(Player(version, table, stack.enter_context(writer)))
             sweep = Sweep(Turns(batch, players, plan), scale, combinations)
@@ -273,9 +273,9 @@ class Workbench:
         plan, usual = request.cases, self.request(**options | {"time_scale": 1}).limits
         with Batch(request, len(names) * len(plan), usual) as batch, ExitStack() as stack:
             batch.add(request.version())
-            judging, players = check_scorer(batch), []
+            group, players = check_scorer(batch), []
             for each, scale in zip(names, scales, strict=True):
-                writer = start_run(batch, judging, each, plan, comment, time_scale=scale)
+                writer = start_run(batch, group, each, plan, comment, time_scale=scale)
                 limits = usual._replace(time_scale=scale)
                 players.append(Player(0, request.table, stack.enter_context(writer), limits))
             listener = self._begin(listener, list(map(self.store.open, names)))
@@ -343,8 +343,8 @@ class Workbench:
             )
         with Batch(request) as batch:
             self._without_solver(batch)
-            judging = check_scorer(batch, quiet=True)
-            return [rescore(batch, judging, run, name) for run in found]
+            group = check_scorer(batch, quiet=True)
+            return [rescore(batch, group, run, name) for run in found]
 
     def _result(self, batch: Batch, name: str) -> RunResult:
         """A run that the batch has played, once the run that it is compared with is confirmed."""

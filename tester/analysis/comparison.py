@@ -266,7 +266,7 @@ def require_comparable(a: Run, b: Run) -> None:
             f"runs {a.name} and {b.name} had different time scales, so they cannot be compared. "
             f"For what more time gains, type `ahc022 run --time-scale {scales[0]:g},{scales[1]:g}`"
         )
-    if a.judging == b.judging or a.info.problem["kind"] != b.info.problem["kind"]:
+    if a.scorer_group == b.scorer_group or a.info.problem["kind"] != b.info.problem["kind"]:
         return
     older = min(a, b, key=lambda run: run.info.started)
     raise UserError(
@@ -278,9 +278,9 @@ def require_comparable(a: Run, b: Run) -> None:
 
 def apart_note(runs: Sequence[Run]) -> str:
     """Why a problem has several tables, if it has. The runs are oldest first."""
-    latest = {run.problem.identity: run.judging for run in runs}
+    latest = {run.problem.identity: run.scorer_group for run in runs}
     for run in reversed(runs):
-        if run.judging != latest[run.problem.identity]:
+        if run.scorer_group != latest[run.problem.identity]:
             return (
                 f"Runs with another {run.problem.judge_name} have a table of their own. "
                 f"`ahc022 run --rescore {shlex.quote(run.name)}` scores one with today's."

@@ -14,9 +14,9 @@ from ahc022.tester.core.conditions import Column, is_text
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.problem import Bands
 from ahc022.tester.stats import Floats, Ints
-from ahc022.tester.stats.bands import most_telling
 from ahc022.tester.stats.paired import Interval, mean_interval
 from ahc022.tester.stats.shrinkage import shrink_means, shrink_rates
+from ahc022.tester.stats.split import most_telling
 
 BAND = "band"
 MOST_VALUES = 50

@@ -228,7 +228,7 @@ class RunIndex:
         return named or self.store.open(name)
 
     def problem_runs(self, run: Run | None = None) -> ProblemRuns:
-        """The runs of the same problem, judging and time scale as `run`.
+        """The runs of the same problem, scorer group and time scale as `run`.
 
         Unless it is given, that is the latest which is no experiment.
         """
@@ -250,7 +250,7 @@ class RunIndex:
     def scale(
         self,
         problem: Problem,
-        judging: str,
+        scorer_group: str,
         time_scale: float,
         cases: Sequence[Case],
         without: Run | None = None,
@@ -262,7 +262,7 @@ class RunIndex:
                 lambda name: np.array([c.features[name] for c in cases])
             )
             return scale._replace(reference=reference)
-        kind = problem.identity, judging, time_scale
+        kind = problem.identity, scorer_group, time_scale
         if not (alike := next((run for run in self.runs if _kind(run) == kind), None)):
             return scale
         runs = self.problem_runs(alike)
@@ -288,7 +288,7 @@ class RunIndex:
 
 
 def _kind(run: Run) -> tuple[object, str, float]:
-    return run.problem.identity, run.judging, run.info.time_scale
+    return run.problem.identity, run.scorer_group, run.info.time_scale
 
 
 def _is_experiment(run: Run) -> bool:

@@ -22,9 +22,8 @@ from ahc022.tester.play.request import MAX_JOBS, Request
 from ahc022.tester.play.stage import LOT_SECONDS, Job
 from ahc022.tester.process.clock import clock_library
 from ahc022.tester.process.load import machine_name
-from ahc022.tester.project.sandbox import scratch_folder
+from ahc022.tester.project.sandbox import scratch_folder, write_back
 from ahc022.tester.project.version import Version
-from ahc022.tester.project.write_back import write_back
 
 
 class Batch:

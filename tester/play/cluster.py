@@ -20,7 +20,7 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.core.game import Limits, Outcome
 from ahc022.tester.core.notices import log
 from ahc022.tester.play.stage import Job, Stage, play_lot
-from ahc022.tester.process import strays
+from ahc022.tester.process import tree
 from ahc022.tester.project.sandbox import Read, scratch_folder
 from ahc022.tester.project.version import Version
 
@@ -174,6 +174,6 @@ def _dismiss(name: str) -> None:
     """End a batch: its solver is killed, its files go, and its queued jobs play nothing."""
     batch, _batches[name] = _batches.get(name), None
     if _playing == name:
-        strays.kill_below(os.getpid())
+        tree.kill_below(os.getpid())
     elif batch:
         batch[1].close()

@@ -16,8 +16,8 @@ from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.text import as_judge_gives, read_bytes
 from ahc022.tester.play.batch import Batch
-from ahc022.tester.play.judging import Judging
 from ahc022.tester.play.request import Options, Request
+from ahc022.tester.play.scorer_check import ScorerGroup
 from ahc022.tester.play.stage import Job
 from ahc022.tester.project.cargo import may_have_become
 from ahc022.tester.store import layout
@@ -29,7 +29,7 @@ from ahc022.tester.store.writer import RunWriter
 
 def start_run(
     batch: Batch,
-    judging: Judging,
+    group: ScorerGroup,
     name: str | None,
     plan: Sequence[Case],
     comment: str = "",
@@ -44,8 +44,8 @@ def start_run(
         info_of(batch, request.table if table is None else table, version),
         planned=len(plan),
         comment=comment,
-        judging=judging.name,
-        tool=judging.tool,
+        judging=group.name,
+        tool=group.tool,
         sweep=sweep,
         time_scale=time_scale or batch.limits.time_scale,
     )

@@ -13,8 +13,8 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.notices import log
 from ahc022.tester.play.batch import Batch
-from ahc022.tester.play.judging import Judging, sample_of
 from ahc022.tester.play.recording import play_into
+from ahc022.tester.play.scorer_check import ScorerGroup, sample_of
 from ahc022.tester.play.stage import Job
 from ahc022.tester.project.version import stored_version
 from ahc022.tester.store.folder import Store
@@ -32,13 +32,13 @@ class Rescored(NamedTuple):
     changed: int
 
 
-def rescore(batch: Batch, judging: Judging, run: Run, name: str | None) -> Rescored:
+def rescore(batch: Batch, group: ScorerGroup, run: Run, name: str | None) -> Rescored:
     """The batch's first version is today's project. If no score changes, no run is made."""
     store, problem, verdicts = batch.request.store, batch.problem, _scored_again(batch, run)
     stored = run.cases[["status", "score"]].tolist()
     if all(stored[row] == (now.status, now.score) for row, now in verdicts.items()):
-        run.note_agreement(judging.name, True)
-        run.note_tool(judging.tool)
+        run.note_agreement(group.name, True)
+        run.note_tool(group.tool)
         return Rescored(run.name, run.name, 0)
     version = None
     with suppress(UserError):  # its outputs can be scored without its program
@@ -54,7 +54,7 @@ def rescore(batch: Batch, judging: Judging, run: Run, name: str | None) -> Resco
             f"{accepted[0].message}"
         )
     info = replace(
-        run.info, problem=record_of(problem), judging=judging.name, tool=judging.tool, format=FORMAT
+        run.info, problem=record_of(problem), judging=group.name, tool=group.tool, format=FORMAT
     )
     plan = [run.planned(index) for index in range(run.info.planned)]
     plan = [problem.case_of(c.unpacked(), c.seed, c.file) if c.file else c for c in plan]

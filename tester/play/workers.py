@@ -20,7 +20,7 @@ from joblib.externals.loky.backend.reduction import dumps
 
 from ahc022.tester.core.game import Limits, Outcome
 from ahc022.tester.play.stage import WORKER, Job, Stage, play_lot
-from ahc022.tester.process import strays
+from ahc022.tester.process import tree
 from ahc022.tester.project.sandbox import Read
 from ahc022.tester.project.version import Version
 
@@ -62,7 +62,7 @@ class LocalWorkers:
     def end_games(self) -> None:
         for pid in self._pids():
             with suppress(psutil.Error, ProcessLookupError):
-                strays.kill_below(pid)
+                tree.kill_below(pid)
 
     def close(self) -> None:
         self._pool.shutdown(kill_workers=True)
@@ -120,6 +120,6 @@ def _outlive_nothing(tester: int) -> None:
     while os.getppid() == tester:
         time.sleep(0.1)
     try:
-        strays.kill_below(os.getpid())
+        tree.kill_below(os.getpid())
     finally:
         os._exit(1)

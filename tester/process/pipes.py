@@ -5,9 +5,9 @@ import select
 import time
 from typing import Protocol
 
-from ahc022.tester.process.keeper import Keeper
-from ahc022.tester.process.reports import Reports
+from ahc022.tester.process.stderr import Reports
 from ahc022.tester.process.tree import ProcessTree, close
+from ahc022.tester.process.wrapper import Wrapper
 
 KEPT_STDERR = 4 * 2**20  # of each end, while the program runs
 CHUNK = 2**16
@@ -37,25 +37,25 @@ class Dialogue(Protocol):
 
 
 class Pipes:
-    """`output` and `stderr` are the first process's, and `kept_stderr` a keeper's solver's.
+    """`output` and `stderr` are the first process's, and `solver_stderr` a wrapper's solver's.
 
     heard: how much of the output the dialogue has had. judge_seconds: the time that it took.
-    reports: those of the keeper's solver, or else of the first process.
+    reports: those of the wrapper's solver, or else of the first process.
     """
 
     def __init__(
-        self, tree: ProcessTree, dialogue: Dialogue | None, keeper: Keeper | None, echo: bool
+        self, tree: ProcessTree, dialogue: Dialogue | None, wrapper: Wrapper | None, echo: bool
     ) -> None:
-        self.dialogue, self.keeper, self.echo = dialogue, keeper, echo
-        self.output, self.stderr, self.kept_stderr = bytearray(), bytearray(), bytearray()
+        self.dialogue, self.wrapper, self.echo = dialogue, wrapper, echo
+        self.output, self.stderr, self.solver_stderr = bytearray(), bytearray(), bytearray()
         self.heard, self.judge_seconds, self.last_output = 0, 0.0, time.monotonic()
         self.output_open, self.reports = True, Reports()
         self._unsent = b""
         self._stdin, self._stdout, self._stderr = tree.stdin, tree.stdout, tree.stderr
-        kept = keeper.stderr_fd if keeper else -1
-        self._logs = {self._stderr: self.stderr, kept: self.kept_stderr}
+        solver_fd = wrapper.stderr_fd if wrapper else -1
+        self._logs = {self._stderr: self.stderr, solver_fd: self.solver_stderr}
         self._poll = select.poll()
-        for fd in {self._stdout, *self._logs, keeper.report_fd if keeper else -1} - {-1}:
+        for fd in {self._stdout, *self._logs, wrapper.report_fd if wrapper else -1} - {-1}:
             self._poll.register(fd, select.POLLIN)
         if dialogue:
             os.set_blocking(self._stdin, False)
@@ -91,8 +91,8 @@ class Pipes:
                             return now
                 elif fd in self._logs:
                     self._log(self._logs[fd], chunk)
-                elif self.keeper:
-                    self.keeper.hear(chunk)
+                elif self.wrapper:
+                    self.wrapper.hear(chunk)
                     news = True
             if news:
                 break
@@ -119,7 +119,7 @@ class Pipes:
 
     def _log(self, log: bytearray, chunk: bytes) -> None:
         log += chunk
-        if log is self.kept_stderr or not self.keeper:
+        if log is self.solver_stderr or not self.wrapper:
             self.reports.feed(chunk)
         if self.echo:
             os.write(2, chunk)

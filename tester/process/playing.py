@@ -8,10 +8,10 @@ import signal
 from pathlib import Path
 
 from ahc022.tester.core.game import Game, Limits, Outcome, Program, Status
-from ahc022.tester.process.keeper import Keeper
 from ahc022.tester.process.pipes import Dialogue
 from ahc022.tester.process.stderr import crash_reason, last_lines
 from ahc022.tester.process.supervisor import MAX_OUTPUT, ProcessResult, supervise
+from ahc022.tester.process.wrapper import Wrapper
 
 SHELL_SIGNAL = 128  # a shell gives this, plus its number, for a signal
 SIGNAL_NAMES = {known.value: known.name for known in signal.Signals}
@@ -23,12 +23,12 @@ def play_input(game: Game, program: Program, text: bytes) -> Outcome:
         game.debug.write_bytes(text)
     given = input_file(game)
     overwrite(given, text)
-    return outcome_of(_kept(game, program, given), game.limits)
+    return outcome_of(_wrapped(game, program, given), game.limits)
 
 
 def play_dialogue(game: Game, program: Program, dialogue: Dialogue) -> Outcome:
     """Let the program talk to a judge, who then knows the score of an `AC` outcome."""
-    result = _kept(game, program, dialogue)
+    result = _wrapped(game, program, dialogue)
     outcome = outcome_of(result, game.limits, dialogue)
     if outcome.status == "AC" or dialogue.over or result.stop == "flood":
         return outcome
@@ -74,10 +74,10 @@ def outcome_of(result: ProcessResult, limits: Limits, dialogue: Dialogue | None 
     )
 
 
-def _kept(game: Game, program: Program, stdin: Dialogue | Path) -> ProcessResult:
-    keeper = Keeper(program, game.limits.memory, game.scratch)
-    started = Program(keeper.words, None, program.env)
-    return supervise(started, stdin, game.limits, bool(game.debug), keeper)
+def _wrapped(game: Game, program: Program, stdin: Dialogue | Path) -> ProcessResult:
+    wrapper = Wrapper(program, game.limits.memory, game.scratch)
+    started = Program(wrapper.words, None, program.env)
+    return supervise(started, stdin, game.limits, bool(game.debug), wrapper)
 
 
 def _shown(line: bytes) -> str:

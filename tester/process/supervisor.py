@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ahc022.tester.core.game import NO_TRACE, Limits, Program, Trace
-from ahc022.tester.process.keeper import Keeper
 from ahc022.tester.process.pipes import KEPT_STDERR, Dialogue, Pipes
 from ahc022.tester.process.tree import ProcessTree
+from ahc022.tester.process.wrapper import Wrapper
 
 if TYPE_CHECKING:
-    from ahc022.tester.process.census import Census
+    from ahc022.tester.process.scan import ProcessScan
 
 MAX_OUTPUT = 64 * 2**20
 TICK = 0.02  # seconds between looks at the clock and the memory
@@ -71,22 +71,22 @@ def supervise(
     stdin: Dialogue | Path,
     limits: Limits,
     live_stderr: bool = False,
-    keeper: Keeper | None = None,
+    wrapper: Wrapper | None = None,
     accepts: Callable[[Said], bool] | None = None,
 ) -> ProcessResult:
     """Run a program against a dialogue, or on a file, until nothing of it is left.
 
-    With a keeper, the program is its words, or a contest's tester that is given them. The result
-    is then about the keeper's solver. `accepts` says whether such a tester found the game legal.
+    With a wrapper, the program is its words, or a contest's tester that is given them. The result
+    is then about the wrapper's solver. `accepts` says whether such a tester found the game legal.
     """
     source, dialogue = (stdin, None) if isinstance(stdin, Path) else (None, stdin)
-    with keeper or nullcontext():
-        tree = ProcessTree(program, source, keep_stderr=bool(keeper) or not live_stderr)
-        pipes = Pipes(tree, dialogue, keeper, live_stderr)
-        if keeper and accepts:
-            watch: Watch = HostedWatch(tree, pipes, limits, keeper, accepts)
-        elif keeper:
-            watch = KeptWatch(tree, pipes, limits, keeper)
+    with wrapper or nullcontext():
+        tree = ProcessTree(program, source, keep_stderr=bool(wrapper) or not live_stderr)
+        pipes = Pipes(tree, dialogue, wrapper, live_stderr)
+        if wrapper and accepts:
+            watch: Watch = HostedWatch(tree, pipes, limits, wrapper, accepts)
+        elif wrapper:
+            watch = WrappedWatch(tree, pipes, limits, wrapper)
         else:
             watch = Watch(tree, pipes, limits)
         try:
@@ -111,10 +111,10 @@ class Watch:
         self.asleep = self.starved = self.reading = False
 
     @cached_property
-    def census(self) -> "Census":
-        from ahc022.tester.process.census import Census  # short games never need psutil
+    def scan(self) -> "ProcessScan":
+        from ahc022.tester.process.scan import ProcessScan  # short games never need psutil
 
-        return Census(self.tree.pid, kept=self.pipes.keeper is not None)
+        return ProcessScan(self.tree.pid, wrapped=self.pipes.wrapper is not None)
 
     def follow(self) -> None:
         """Serve the program until it is over or must be stopped."""
@@ -130,12 +130,12 @@ class Watch:
 
     def look(self, now: float) -> Stop:
         limits, pipes = self.limits, self.pipes
-        if pipes.keeper:
-            self.census.update()
-            self.memory = max(self.memory, self.census.memory())
+        if pipes.wrapper:
+            self.scan.update()
+            self.memory = max(self.memory, self.scan.memory())
             if now - self.start > limits.seconds / 2:
-                talks = bool(pipes.dialogue or self.census.tester)
-                self.queued = max(self.queued, self.census.queued(talks))
+                talks = bool(pipes.dialogue or self.scan.tester)
+                self.queued = max(self.queued, self.scan.queued(talks))
         if self.memory > limits.memory:
             return "memory"
         return "time" if now - self.start - self.allowance() > limits.seconds + OVERTIME else ""
@@ -145,19 +145,19 @@ class Watch:
 
     def diagnose(self) -> None:
         """Find the signs that tell one kind of timeout from another."""
-        census, pipes = self.census, self.pipes
-        waiting = census.running() or pipes.pending()  # for a core, or for us
-        cpu = census.cpu()
+        scan, pipes = self.scan, self.pipes
+        waiting = scan.running() or pipes.pending()  # for a core, or for us
+        cpu = scan.cpu()
         time.sleep(2 * TICK)
-        busy = waiting or census.cpu() > cpu
+        busy = waiting or scan.cpu() > cpu
         self.asleep = not busy and time.monotonic() - pipes.last_output > OVERTIME / 2
-        flooding = max(map(len, (pipes.output, pipes.stderr, pipes.kept_stderr))) > KEPT_STDERR
+        flooding = max(map(len, (pipes.output, pipes.stderr, pipes.solver_stderr))) > KEPT_STDERR
         self.starved = busy and not flooding and cpu < self.limits.seconds
         if self.asleep and pipes.dialogue and not pipes.dialogue.over:
             printed = len(pipes.output)
             pipes.close_stdin()
             self.linger(self.over)
-            self.reading = self.over() or len(pipes.output) > printed or census.running()
+            self.reading = self.over() or len(pipes.output) > printed or scan.running()
 
     def linger(self, done: Callable[[], bool], seconds: float = LAST_LINES) -> None:
         self.pipes.dialogue = None
@@ -204,31 +204,31 @@ class Watch:
                 time.sleep(min((now - pipes.last_output) / 4 + 2e-5, TICK / 4))
 
 
-class KeptWatch(Watch):
-    """Over a solver that a keeper has started."""
+class WrappedWatch(Watch):
+    """Over a solver that a wrapper has started."""
 
-    def __init__(self, tree: ProcessTree, pipes: Pipes, limits: Limits, keeper: Keeper) -> None:
+    def __init__(self, tree: ProcessTree, pipes: Pipes, limits: Limits, wrapper: Wrapper) -> None:
         super().__init__(tree, pipes, limits)
-        self.keeper = keeper
+        self.wrapper = wrapper
         self.not_the_solver = {tree.pid}
 
     def over(self) -> bool:
-        """The keeper holds the output open until it has reported, unless it is killed."""
-        return self.keeper.ended is not None or not self.pipes.output_open
+        """The wrapper holds the output open until it has reported, unless it is killed."""
+        return self.wrapper.ended is not None or not self.pipes.output_open
 
     def result(self) -> ProcessResult:
-        code = -signal.SIGKILL if self.keeper.ended is None else self.keeper.code
-        return self._kept_result(code, self.pipes.judge_seconds)
+        code = -signal.SIGKILL if self.wrapper.ended is None else self.wrapper.code
+        return self._solver_result(code, self.pipes.judge_seconds)
 
-    def _kept_result(self, code: int, judged: float) -> ProcessResult:
-        self.keeper.check_started(bytes(self.pipes.kept_stderr[:1000]))
+    def _solver_result(self, code: int, judged: float) -> ProcessResult:
+        self.wrapper.check_started(bytes(self.pipes.solver_stderr[:1000]))
         used = [usage for pid, usage in self.tree.used.items() if pid not in self.not_the_solver]
         self.memory = max([self.memory, *(usage.ru_maxrss * RSS_UNIT for usage in used)])
         cpu = sum(usage.ru_utime + usage.ru_stime for usage in used)
-        return self._result(code, self.pipes.kept_stderr, cpu, judged)
+        return self._result(code, self.pipes.solver_stderr, cpu, judged)
 
 
-class HostedWatch(KeptWatch):
+class HostedWatch(WrappedWatch):
     """Over a contest's tester and its solver. The clock is the solver's, from its start to its end.
 
     The game goes on after the tester has accepted it, as the judge's does, until the solver ends.
@@ -239,10 +239,10 @@ class HostedWatch(KeptWatch):
         tree: ProcessTree,
         pipes: Pipes,
         limits: Limits,
-        keeper: Keeper,
+        wrapper: Wrapper,
         accepts: Callable[[Said], bool],
     ) -> None:
-        super().__init__(tree, pipes, limits, keeper)
+        super().__init__(tree, pipes, limits, wrapper)
         self._accepts = accepts
         self.tester_cpu = 0.0
         self.solver_gone = False
@@ -255,40 +255,40 @@ class HostedWatch(KeptWatch):
 
     def follow(self) -> None:
         super().follow()
-        self.start = self.keeper.started or self.end
-        self.end = self.keeper.ended or self.end
+        self.start = self.wrapper.started or self.end
+        self.end = self.wrapper.ended or self.end
         if self.stop in ("time", "memory"):  # let the tester write out what it has had
-            self.census.kill_solver()
+            self.scan.kill_solver()
             self.linger(self.tree.exited, 1)
-        elif not self.stop and self.keeper.started:
-            self.linger(lambda: self.keeper.ended is not None or self.solver_gone)
+        elif not self.stop and self.wrapper.started:
+            self.linger(lambda: self.wrapper.ended is not None or self.solver_gone)
 
     def over(self) -> bool:
         if not self.tree.exited():
             return False
-        return self.keeper.ended is not None or self.solver_gone or not self.accepted
+        return self.wrapper.ended is not None or self.solver_gone or not self.accepted
 
     def look(self, now: float) -> Stop:
-        keeper = self.keeper
-        if keeper.ended or not keeper.started:
+        wrapper = self.wrapper
+        if wrapper.ended or not wrapper.started:
             self.solver_gone = self.tree.exited()  # and it never started one
-            late = now - (keeper.ended or self.start) > self.limits.seconds + TESTER_ALLOWANCE
+            late = now - (wrapper.ended or self.start) > self.limits.seconds + TESTER_ALLOWANCE
             return "tester" if late else ""
-        self.start = keeper.started
-        self.census.update()
-        self.not_the_solver |= {process.pid for process in self.census.tester}
-        self.tester_cpu = max(self.tester_cpu, self.census.tester_cpu())
-        if self.tree.exited() and not self.census.solver_alive():  # the tester killed its group
-            self.census.update(now=True)
-            self.solver_gone = not self.census.solver_alive()
+        self.start = wrapper.started
+        self.scan.update()
+        self.not_the_solver |= {process.pid for process in self.scan.tester}
+        self.tester_cpu = max(self.tester_cpu, self.scan.tester_cpu())
+        if self.tree.exited() and not self.scan.solver_alive():  # the tester killed its group
+            self.scan.update(now=True)
+            self.solver_gone = not self.scan.solver_alive()
         return super().look(now)
 
     def allowance(self) -> float:
         return min(self.tester_cpu, self.limits.seconds)
 
     def result(self) -> ProcessResult:
-        self.not_the_solver.add(self.keeper.stand_in)
-        result = self._kept_result(self.keeper.code, self.tester_cpu)
+        self.not_the_solver.add(self.wrapper.stand_in)
+        result = self._solver_result(self.wrapper.code, self.tester_cpu)
         return result._replace(tester=self._said(), answered=self._accepts(self._said()))
 
     def _said(self) -> Said:

@@ -3,6 +3,8 @@
 Three things see to that. The program leads its own process group, which is killed with it. On
 Linux, whatever leaves the group is adopted by this process, and killed next. And the group holds
 one end of a pipe, set to signal it when the other end closes, as it does however we die.
+
+A process plays one game at a time. psutil is imported late, as most games leave no orphan process.
 """
 
 import ctypes
@@ -11,18 +13,22 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from resource import struct_rusage
+from typing import TYPE_CHECKING
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.game import Program
-from ahc022.tester.process import strays
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 PR_SET_CHILD_SUBREAPER = 36
 FIRST_FREE_FD = 10  # a shell script may use any below it
+_earlier: set[int] = set()
 
 
 class ProcessTree:
@@ -35,7 +41,7 @@ class ProcessTree:
 
     def __init__(self, program: Program, source: Path | None, keep_stderr: bool) -> None:
         _adopt_orphans(os.getpid())
-        strays.spare_present()
+        _spare_children()
         first, self._lifeline = _pipe()
         held = fcntl.fcntl(first, fcntl.F_DUPFD, FIRST_FREE_FD)
         os.close(first)
@@ -50,7 +56,7 @@ class ProcessTree:
             close(self._lifeline, self.stdin, self.stdout, self.stderr)
             raise UserError(f"cannot run {program.words[0]}: {error.strerror}") from None
         except BaseException:  # Ctrl-C, when it may have started but has no lifeline yet
-            strays.end_ours()
+            _end_orphans()
             raise
         finally:
             close(held, *theirs)
@@ -70,7 +76,7 @@ class ProcessTree:
         if self.code is None:
             self._reap(self.pid, 0)
         os.close(self._lifeline)
-        self.used |= strays.end_ours()
+        self.used |= _end_orphans()
 
     def _reap(self, which: int, flags: int) -> None:
         pid, status, usage = os.wait4(which, flags)
@@ -143,3 +149,82 @@ def _signal_on_close(pipe: int, group: int) -> None:
         fcntl.fcntl(pipe, fcntl.F_SETOWN, -group)
         fcntl.fcntl(pipe, fcntl.F_SETSIG, signal.SIGKILL)
         fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _spare_children() -> None:
+    """Before a game: the children that this process has now are not the solver's."""
+    _earlier.clear()
+    if _has_children():
+        _earlier.update(process.pid for process in below(os.getpid()))
+
+
+def below(pid: int) -> list["Process"]:
+    """A process's children in sessions other than its own, and their descendants."""
+    import psutil
+
+    descendants, roots = psutil.Process(pid).children(recursive=True), set()
+    for process in descendants:
+        with suppress(psutil.Error, ProcessLookupError):
+            if process.ppid() == pid and os.getsid(process.pid) != os.getsid(pid):
+                roots.add(process.pid)
+    return family(roots - _earlier, descendants)
+
+
+def family(roots: Collection[int], processes: Sequence["Process"]) -> list["Process"]:
+    """Those that are roots or descend from one. Parents must come before their children."""
+    import psutil
+
+    found: dict[int, Process] = {}
+    for process in processes:
+        with suppress(psutil.Error):
+            if process.pid in roots or process.ppid() in found:
+                found[process.pid] = process
+    return list(found.values())
+
+
+def kill(processes: Sequence["Process"]) -> list[int]:
+    """Returns those that were still alive."""
+    import psutil
+
+    killed = []
+    for process in processes:
+        with suppress(psutil.Error):
+            alive = process.status() != psutil.STATUS_ZOMBIE
+            process.kill()
+            if alive:
+                killed.append(process.pid)
+    return killed
+
+
+def kill_below(pid: int) -> None:
+    """Again and again, as one may start another meanwhile."""
+    killed: set[int] = set()
+    while new := set(kill(below(pid))) - killed:
+        killed |= new
+
+
+def _end_orphans() -> dict[int, struct_rusage]:
+    """Kill and reap those below this process. Returns what each had used."""
+    used: dict[int, struct_rusage] = {}
+    while _has_children() and (orphans := below(os.getpid())):
+        ended = set(kill(orphans))
+        for process in orphans:
+            with suppress(ChildProcessError):  # its own parent reaped it
+                pid, _, usage = os.wait4(process.pid, 0 if process.pid in ended else os.WNOHANG)
+                if pid:
+                    used[pid] = usage
+                    ended.add(pid)
+        if not ended:  # they are not ours to kill
+            break
+    return used
+
+
+def _has_children() -> bool:
+    """One system call that spares most games a look at the process table."""
+    if sys.platform != "linux":
+        return False
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True

@@ -8,8 +8,8 @@ import numpy as np
 from ahc022.solver.table import Value
 from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.play.batch import Batch
-from ahc022.tester.play.judging import check_scorer
 from ahc022.tester.play.request import rule_of
+from ahc022.tester.play.scorer_check import check_scorer
 from ahc022.tester.play.stage import Job
 from ahc022.tester.play.time_check import check_time_follows
 from ahc022.tester.project.version import refuse_varied
@@ -27,8 +27,8 @@ class Evaluator:
         self._varied: set[str] = set()
         batch.add(batch.request.version())
         check_time_follows(batch, self.cases[0], batch.request.table)
-        judging, time_scale = check_scorer(batch).name, batch.limits.time_scale
-        self._scale = index.scale(batch.problem, judging, time_scale, self.cases)
+        group, time_scale = check_scorer(batch).name, batch.limits.time_scale
+        self._scale = index.scale(batch.problem, group, time_scale, self.cases)
         self._best = np.full(len(self.cases), np.nan)
         best = best_scores(*self._scale.others, batch.problem.maximize)
         self._best[: len(best)] = best

@@ -176,7 +176,7 @@ class Race:
         if (
             changed
             and is_tie
-            and ours.judging == theirs.judging
+            and ours.scorer_group == theirs.scorer_group
             and ours.info.limits == theirs.info.limits
         ):
             log.warning(

@@ -143,7 +143,9 @@ class SequentialTest:
         low = np.where(n >= max(self.looks[0], FEWEST_WITHOUT_SPREAD), total / n - margin, -np.inf)
         # Differences of one size are coin tosses, whose spread is small by chance more often than
         # Student allows. The more alike they are, the more it takes the spread around zero.
-        clear = total >= self._bounds[look] * np.sqrt(squares) * (_carriers(both) / n) ** ALIKE
+        clear = (
+            total >= self._bounds[look] * np.sqrt(squares) * (_effective_size(both) / n) ** ALIKE
+        )
         enough = (differences != 0).cumsum(-1) >= FEWEST_WITHOUT_SPREAD
         return low.max(axis=0), enough & (clear & (low > 0)).any(axis=0)
 
@@ -153,7 +155,7 @@ def _deviation(values: Floats) -> Floats:
     return np.sqrt(np.maximum((values**2).cumsum(-1) - total**2 / n, 0) / np.maximum(n - 1, 1))
 
 
-def _carriers(values: Floats) -> Floats:
+def _effective_size(values: Floats) -> Floats:
     """About how many of the cases so far carry the spread."""
     squares = values**2
     with np.errstate(divide="ignore", invalid="ignore"):

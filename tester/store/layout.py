@@ -23,7 +23,7 @@ INFO, PLAN, RECORDS, LOGS, SOURCE = "run.json", "plan.json", "cases.bin", "logs.
 TOOLS = "tools.json"  # later tools that have scored all its outputs alike
 VERDICT = "verdict.json"  # of the race or sweep that played it
 PIN = "pinned"  # an empty file in the pinned run
-AGREED = "agreed.json"  # the judgings that have scored its outputs again, and whether alike
+AGREED = "agreed.json"  # the scorer groups that have scored its outputs again, and whether alike
 INPUTS = ".inputs"  # beside the runs: input files by their digests, shared between them
 IGNORE = ".gitignore"
 STUDIES, DEBUG, WRITTEN = "studies", "debug", ".written"  # also beside the runs
@@ -80,7 +80,7 @@ class RunInfo:
 
     started: ISO 8601, in UTC. planned: how many cases the run has when it is complete.
     version: see `Snapshot`. unset: parameters that a case has only if `params` gives them.
-    judging, tool: see `play.judging.Judging`. typed: the command before Cargo was asked.
+    judging, tool: see `play.scorer_check.ScorerGroup`. typed: the command before Cargo was asked.
     machine, jobs: where it was played, and how many games at a time. sweep: the name of its sweep.
     The rest is the batch's limits and `Project`, from which the run can be resumed.
     """

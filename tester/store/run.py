@@ -88,21 +88,21 @@ class Run:
         return sorted(set(range(self.info.planned)) - set(self.records["index"][whole].tolist()))
 
     @property
-    def judging(self) -> str:
+    def scorer_group(self) -> str:
         """Equal for runs of a problem whose scores may be compared."""
         alike = [name for name, same in self.agreed.items() if same]
         return alike[-1] if alike else self.info.judging
 
     @cached_property
     def agreed(self) -> dict[str, bool]:
-        """The judgings that have scored its outputs since, and whether they gave its scores."""
+        """For each scorer group that has scored its outputs again, whether the scores agreed."""
         with suppress(*UNREADABLE):  # they are then tried again
             return dict(json.loads((self.path / layout.AGREED).read_bytes()).items())
         return {}
 
-    def note_agreement(self, judging: str, same: bool) -> None:
-        self.agreed.pop(judging, None)
-        self.agreed[judging] = same
+    def note_agreement(self, group: str, same: bool) -> None:
+        self.agreed.pop(group, None)
+        self.agreed[group] = same
         with suppress(PermissionError):
             write_whole(self.path / layout.AGREED, json.dumps(self.agreed))
 

@@ -24,9 +24,9 @@ from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.notices import log
 from ahc022.tester.core.params_file import format_table
 from ahc022.tester.play.batch import Batch
-from ahc022.tester.play.judging import Sample, check_scorer, same_scores, tool_of
 from ahc022.tester.play.recording import info_of
 from ahc022.tester.play.request import Request
+from ahc022.tester.play.scorer_check import Sample, check_scorer, same_scores, tool_of
 from ahc022.tester.play.stage import Job
 from ahc022.tester.play.time_check import check_time_follows
 from ahc022.tester.project.version import Version, repaired

@@ -1,11 +1,16 @@
-"""A race and a sweep for people and for JSON: their live rows, and what came of them."""
+"""The live rows and the results of a race, a sweep, and runs at several time scales."""
 
 import math
 
+import numpy as np
+
 from ahc022.solver.table import Rule
+from ahc022.tester.analysis.case_table import CaseTable, mean
 from ahc022.tester.analysis.comparison import what_would_settle
+from ahc022.tester.analysis.time_gain import TimeGain
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.play.listener import Round
+from ahc022.tester.play.time_check import WHY_NOT
 from ahc022.tester.racing.race import OURS, THEIRS, Race
 from ahc022.tester.racing.sweep import Combination, Sweep
 from ahc022.tester.stats.measures import WORDS, Scale
@@ -22,10 +27,18 @@ from ahc022.tester.views.text import (
     printable,
     prose,
 )
-from ahc022.tester.views.values import decimals_for, signed_cell
+from ahc022.tester.views.values import (
+    HEADINGS,
+    decimals_for,
+    difference_text,
+    score_cell,
+    signed_cell,
+    value_cell,
+)
 
 RACE_ROW = "{:>5} {:>6} {:>13} {:>13}  {}"
 SWEEP_ROW = "{:>5} {:>6} {:>7}  {}"
+GAIN = ["gain for a doubling", "95% interval"]
 
 
 class RaceRows(LiveRows):
@@ -139,3 +152,58 @@ def figures(gap: Interval) -> tuple[str, str]:
 
 def _number(value: float, gap: Interval) -> str:
     return signed_cell(value, decimals_for(gap)).full
+
+
+class ScaleRows(LiveRows):
+    def header(self, opponent: str) -> str:
+        self._labels = [f"scale {run.info.time_scale:g}" for run in self.runs]
+        return _row("case", "seed", self._labels)
+
+    def round(self, round: Round) -> None:
+        games = [round.games[player] for player in sorted(round.games)]
+        notes = "".join(note(game, f"{at}: ") for at, game in zip(self._labels, games, strict=True))
+        row = _row(round.number, round.case.seed, list(map(score_text, games)))
+        self.show(row + notes, "red" * any(game.status != "AC" for game in games))
+
+
+def time_gain_report(found: TimeGain) -> list[list[Line]]:
+    first, rows = found.whole[0], []
+    for games, gain in zip(found.whole, found.steps, strict=True):
+        cells: list[Cell] = [f"{games.run.info.time_scale:g}", games.run.name, amount(games.failed)]
+        cells += [f"{fixed(mean(games['seconds']), 2)} s", score_cell(games)]
+        cells += [value_cell(games, mean(games.values), 4)] * (games.measure != "total")
+        rows.append(Row([*cells, *(figures(gain.signed(games.sign)) if gain else ("", ""))]))
+    header = ["scale", "run", "fail", "time", "score"]
+    header += [HEADINGS[first.measure]] * (first.measure != "total")
+    bands = [
+        Row([name, amount(gain.cases), *figures(gain.signed(first.sign))])
+        for name, gain in found.by_band.items()
+    ]
+    return [
+        table([*header, *GAIN], rows, left=(0, 1)),
+        table([found.bands.name, "cases", *GAIN], bands) if bands else [],
+        _verdict(found, found.gain, found.tables[0]),
+    ]
+
+
+def _verdict(found: TimeGain, gain: Interval | None, games: CaseTable) -> list[Line]:
+    if not len(games):
+        words = "No case was accepted at every scale, so no gain can be measured. If the solver ran"
+        return prose(f"{words} out of time, its time does not follow the scale. {WHY_NOT}", "bold")
+    if not gain:
+        words = "The solver's time does not follow the scale, so no gain can be measured."
+        return prose(f"{words} {WHY_NOT}", "bold")
+    change = difference_text(gain.signed(games.sign))
+    words = f"Each doubling of time changes the {games.measure_words} by {change}"
+    if games.measure == "total" and (size := np.abs(games.values).mean()):
+        words += f", or {games.sign * gain.mean / size:+.2%}"
+    meaning = "It is not clear that more time helps."
+    if gain.clear:
+        meaning = "More time clearly helps." if gain.mean > 0 else "More time clearly does harm."
+    left_out = len(found.whole[0]) - len(games)
+    notes = f"The gains leave out {counted(left_out, 'case')} that failed at some scale."
+    return prose(notes * bool(left_out), "yellow") + prose(f"{words}. {meaning}", "bold")
+
+
+def _row(number: object, seed: object, cells: list[str]) -> str:
+    return f"{number:>5} {seed:>6}" + "".join(f" {cell:>13}" for cell in cells)

@@ -16,12 +16,11 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from ahc022.bundler.check import check
+from ahc022.bundler.check import check, has_passed, report
 from ahc022.bundler.languages import submission_of
 from ahc022.bundler.project import StoredProject
 from ahc022.bundler.subject import Subject, of_built_in, of_run, of_study
 from ahc022.bundler.submission import Submission
-from ahc022.bundler.verdict import has_passed, report
 from ahc022.cli.common import add_table_options, positive_integer
 from ahc022.cli.options import (
     add_force_option,

@@ -26,9 +26,9 @@ from ahc022.tester.core.output import Output
 from ahc022.tester.core.problem import DEFAULT_MEASURE, MEASURES, Problem
 from ahc022.tester.core.text import decode, half_width
 from ahc022.tester.init import pahcer, solvers
-from ahc022.tester.init.commands import commands_for
 from ahc022.tester.init.draft import Draft
 from ahc022.tester.init.kit import JUDGES, built_programs, complete
+from ahc022.tester.init.solvers import commands_for
 from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.stage import Job
 from ahc022.tester.problems.choice import is_of_another_contest

@@ -19,9 +19,9 @@ from ahc022.tester.core.game import Limits, Program
 from ahc022.tester.core.text import MAX_FILE_BYTES, decode, within_limit
 from ahc022.tester.problems.ahc022.inputs import parse_input
 from ahc022.tester.problems.ahc022.protocol import LineJudge
-from ahc022.tester.process.keeper import stack_size
 from ahc022.tester.process.playing import verdict
 from ahc022.tester.process.supervisor import supervise
+from ahc022.tester.process.wrapper import stack_size
 
 LABELS = (
     "Score",

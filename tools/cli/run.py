@@ -42,10 +42,16 @@ from ahc022.tester.racing.sweep import MOST_COMBINATIONS, Sweep
 from ahc022.tester.store.migrate import open_run
 from ahc022.tester.views.cases import case_rows
 from ahc022.tester.views.progress import LiveRows, RowFormat, RunRows, note
-from ahc022.tester.views.racing import RaceRows, SweepRows, race_verdict, sweep_table
+from ahc022.tester.views.racing import (
+    RaceRows,
+    ScaleRows,
+    SweepRows,
+    race_verdict,
+    sweep_table,
+    time_gain_report,
+)
 from ahc022.tester.views.summary import run_summary, summary_json
 from ahc022.tester.views.text import WIDTH, Line, counted, show, show_json
-from ahc022.tester.views.time_gain import ScaleRows, time_gain_report
 
 TOLD = (
     "started",

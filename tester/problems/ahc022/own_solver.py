@@ -18,7 +18,7 @@ from ahc022.tester.core.game import Game, Outcome, Program
 from ahc022.tester.core.notices import log
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.core.solver import Declared, Project, Solver, in_copy
-from ahc022.tester.problems.ahc022.cases import input_of
+from ahc022.tester.problems.ahc022.generator import input_of
 
 USE_COPY = "import sys, ahc022; ahc022.__path__.insert(0, sys.argv[1]); "
 PREPARE = "import ahc022.solver.pipe, ahc022.solver.machine as machine; machine.load()"

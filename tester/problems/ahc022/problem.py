@@ -18,9 +18,8 @@ from ahc022.tester.core.generator import Generator
 from ahc022.tester.core.problem import Bands, Columns, Costs, Measure, Problem, Reference
 from ahc022.tester.core.solver import Solver
 from ahc022.tester.core.text import decode
-from ahc022.tester.problems.ahc022.cases import Official, input_of
 from ahc022.tester.problems.ahc022.estimate import BANDS, COSTS, contest_best
-from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.generator import Official, generate, input_of
 from ahc022.tester.problems.ahc022.inputs import format_input, format_layout, parse_input
 from ahc022.tester.problems.ahc022.own_solver import OwnSolver, compile_notice
 from ahc022.tester.problems.ahc022.protocol import LineJudge

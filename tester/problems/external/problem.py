@@ -12,7 +12,6 @@ from ahc022.tester.core.picture import Painter
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.problems.external.generator import GeneratorProgram, KitGenerator
 from ahc022.tester.problems.external.scoring import Scoring, scored_by_tool
-from ahc022.tester.process.keeper import Keeper
 from ahc022.tester.process.playing import (
     crash,
     input_file,
@@ -21,9 +20,9 @@ from ahc022.tester.process.playing import (
     play_input,
     unfinished,
 )
-from ahc022.tester.process.reports import TRACE_LINE, data_values
-from ahc022.tester.process.stderr import crash_reason
+from ahc022.tester.process.stderr import TRACE_LINE, crash_reason, data_values
 from ahc022.tester.process.supervisor import Said, supervise
+from ahc022.tester.process.wrapper import Wrapper
 
 
 @dataclass(frozen=True)
@@ -142,14 +141,14 @@ def play_hosted(game: Game, program: Program, text: bytes, scoring: Scoring) -> 
     overwrite(given, text)
     if game.debug:
         program = program._replace(words=[*TAP, str(game.debug), *program.words])
-    keeper = Keeper(program, game.limits.memory, game.scratch, hosted=True)
-    hosting = Program([*tester.words, *keeper.words], tester.cwd, program.env)
-    result = supervise(hosting, given, game.limits, bool(game.debug), keeper, accepts)
+    wrapper = Wrapper(program, game.limits.memory, game.scratch, hosted=True)
+    hosting = Program([*tester.words, *wrapper.words], tester.cwd, program.env)
+    result = supervise(hosting, given, game.limits, bool(game.debug), wrapper, accepts)
     outcome = outcome_of(result, game.limits)._replace(stderr=result.stderr + result.tester.stderr)
     outcome = outcome._replace(data={**outcome.data, **data_values(result.tester.stderr)})
     if result.stop == "tester":
         return outcome._replace(status="WA", message="the tester did not end", crowded=False)
-    if result.stop or result.answered or keeper.missed or outcome.status == "MLE":
+    if result.stop or result.answered or wrapper.missed or outcome.status == "MLE":
         if outcome.status == "AC":
             return scored(outcome, result.tester)
         return outcome if result.answered or outcome.status == "WA" else unfinished(outcome)

@@ -6,8 +6,7 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.core.case import content_key
 from ahc022.tester.core.problem import Problem
 from ahc022.tester.play.selection import select
-from ahc022.tester.problems.ahc022.cases import input_of
-from ahc022.tester.problems.ahc022.generator import generate
+from ahc022.tester.problems.ahc022.generator import generate, input_of
 from ahc022.tester.problems.ahc022.inputs import format_input
 from ahc022.tester.problems.ahc022.problem import AHC022
 

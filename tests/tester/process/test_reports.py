@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ahc022 import Workbench
-from ahc022.tester.process.reports import Reports
+from ahc022.tester.process.stderr import Reports
 
 
 def read(text, rng=None):

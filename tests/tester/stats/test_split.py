@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from ahc022.tester.stats.bands import most_telling
-from ahc022.tester.stats.split import best_threshold
+from ahc022.tester.stats.split import best_threshold, most_telling
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -9,7 +9,7 @@ from ahc022.solver.table import Rule
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.problems.ahc022.cases import input_of
+from ahc022.tester.problems.ahc022.generator import input_of
 from ahc022.tester.problems.ahc022.protocol import replay
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import RunInfo, record_of

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from ahc022.bundler.languages import cpp_source
-from ahc022.bundler.languages.cpp import CppSubmission
+from ahc022.bundler.languages.cpp import CPP_SUFFIXES, CppSubmission
 from ahc022.bundler.languages.crates import cargo_source
 from ahc022.bundler.languages.python import OwnSubmission, PythonSubmission, named_script
 from ahc022.bundler.languages.rust import RustSubmission
@@ -18,7 +17,7 @@ from ahc022.tester.project.files import SOURCE_SUFFIXES
 from ahc022.tester.project.snapshot import kits_among
 
 JOINED: dict[str, type[Submission]] = {
-    **dict.fromkeys(cpp_source.SUFFIXES, CppSubmission),
+    **dict.fromkeys(CPP_SUFFIXES, CppSubmission),
     ".rs": RustSubmission,
     ".py": PythonSubmission,
 }

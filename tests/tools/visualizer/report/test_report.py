@@ -13,8 +13,8 @@ from scipy import stats
 from ahc022.tester.core.case import Case, content_key
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.problems.ahc022.cases import input_of
 from ahc022.tester.problems.ahc022.estimate import contest_best
+from ahc022.tester.problems.ahc022.generator import input_of
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.problems.ahc022.protocol import replay
 from ahc022.tester.store.folder import Store

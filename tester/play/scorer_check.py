@@ -2,7 +2,7 @@
 
 Files cannot tell: a rebuilt scorer may score alike, and an unchanged one may load a library that
 has changed. So stored games are scored again: many if the tool's files or settings are new, and
-otherwise one for each worker. Runs that agree share a `Judging.name`.
+otherwise one for each worker. Runs that agree share a `ScorerGroup.name`.
 """
 
 import inspect
@@ -37,7 +37,7 @@ LEAST, SECONDS = 20, 2.0
 FEW = 3
 
 
-class Judging(NamedTuple):
+class ScorerGroup(NamedTuple):
     """Both are empty for a built-in judge.
 
     name: the same for all runs that score alike. tool: a digest of this tool's settings and files.
@@ -59,15 +59,15 @@ class Sample(NamedTuple):
         return bool((self.status, self.score) == (outcome.status, outcome.score))
 
 
-def check_scorer(batch: Batch, quiet: bool = False) -> Judging:
+def check_scorer(batch: Batch, quiet: bool = False) -> ScorerGroup:
     """Find the stored runs with which a batch's scores may be compared."""
     problem = batch.problem
     if not (tool := tool_of(batch.versions[0])):
-        return Judging()
+        return ScorerGroup()
     runs = [run for run in reversed(batch.request.store.runs()) if may_be_of(run, problem)]
     groups: dict[str, list[Run]] = {}
     for run in runs:
-        groups.setdefault(run.judging, []).append(run)
+        groups.setdefault(run.scorer_group, []).append(run)
     unknown = groups.pop("", [])  # runs that do not say which tool they had
     known = {run.info.judging for run in runs if run.info.tool == tool}
 
@@ -85,11 +85,11 @@ def check_scorer(batch: Batch, quiet: bool = False) -> Judging:
     for run in untried:
         same = same_scores(batch, _samples(batch, [run], True, len(untried)), True)
         run.note_agreement(name, same is not False)
-    others = [run for run in (runs if is_new else untried) if run.judging != name]
+    others = [run for run in (runs if is_new else untried) if run.scorer_group != name]
     apart = [run.name for run in others if run.problem.name == problem.name and len(run.cases)]
     if apart and not quiet:
         _say_kept_apart(problem, apart[0])
-    return Judging(name, tool)
+    return ScorerGroup(name, tool)
 
 
 def confirm_scores(batch: Batch, run: Run) -> bool:
@@ -104,8 +104,8 @@ def confirm_scores(batch: Batch, run: Run) -> bool:
         run.note_tool(tool)
         return True
     for other in batch.request.store.runs():
-        if (other.judging, other.info.tool) == (run.judging, run.info.tool):
-            other.note_agreement(digest([run.judging, run.info.tool]), True)
+        if (other.scorer_group, other.info.tool) == (run.scorer_group, run.info.tool):
+            other.note_agreement(digest([run.scorer_group, run.info.tool]), True)
     _say_kept_apart(batch.problem, run.name)
     return False
 

@@ -97,7 +97,7 @@ def test_a_rebuilt_scorer_is_no_obstacle_and_an_old_one_finds_its_runs_again(her
     run("c")
     write("tools/scale", "1")
     run("d")
-    a, b, c, d = (stored(name).judging for name in "abcd")
+    a, b, c, d = (stored(name).scorer_group for name in "abcd")
     assert a == b == d != c
 
 
@@ -174,7 +174,7 @@ def test_a_tester_whether_or_not_it_echoes(here, run, echo):
     run("b")
     write("host", HOST.replace("ECHO", echo) + "# rebuilt")
     run("c")
-    assert len({stored(name).judging for name in "abc"}) == 1
+    assert len({stored(name).scorer_group for name in "abc"}) == 1
     write("tools/scale", "2")
     run("d")
     assert "tester" in here("compare", "a", "d")[2]

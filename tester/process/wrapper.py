@@ -1,8 +1,8 @@
-"""The keeper: a few lines of shell that start a solver, wait for it, and tell us how it ended.
+"""The wrapper: a few lines of shell that start a solver, wait for it, and tell us how it ended.
 
 It is there for three reasons.
 - A contest's tester starts the solver itself, and tells nobody how it ended.
-- Linux counts the memory of the process that starts a program into the program's peak. The keeper
+- Linux counts the memory of the process that starts a program into the program's peak. The wrapper
   is small, and its parent leaves at once, so we adopt it and are given the solver's true peak.
 - It raises the limit on the stack, as the judge does.
 """
@@ -20,7 +20,7 @@ from typing import Self
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.game import Program
 
-NAME = "ahc022-keeper"
+NAME = "ahc022-wrapper"
 USUAL_STACK = 2**30  # where memory is not limited
 # A shell drops variables that it could not name, and sets some of its own.
 SHELL_PASSES = re.compile(
@@ -44,8 +44,8 @@ HOSTED = (
 )
 
 
-class Keeper:
-    """`words` start the solver. Its stderr and the keeper's reports come by two named pipes.
+class Wrapper:
+    """`words` start the solver. Its stderr and the wrapper's reports come by two named pipes.
 
     hosted: a contest's tester is to be given the words.
     started, ended: when we heard so. code: as a shell gives it, so 128 + N for signal N.
@@ -105,7 +105,7 @@ def stack_size(memory: float) -> int:
 
 
 def _open_pipe(path: str) -> int:
-    """Also for writing, so that it does not end each time the keeper closes it."""
+    """Also for writing, so that it does not end each time the wrapper closes it."""
     try:
         return os.open(path, os.O_RDWR)
     except FileNotFoundError:

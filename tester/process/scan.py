@@ -10,19 +10,19 @@ from typing import TypeVar
 
 import psutil
 
-from ahc022.tester.process import strays
+from ahc022.tester.process import tree
 
 T = TypeVar("T")
 INTERVAL = 0.2  # listing processes reads the whole process table
 
 
-class Census:
-    """Under a keeper, the first process and its descendants are the `tester`'s. All that has been
+class ProcessScan:
+    """Under a wrapper, the first process and its descendants are the `tester`'s. All that has been
     cut loose from it is the `solver`'s.
     """
 
-    def __init__(self, leader: int, kept: bool) -> None:
-        self._leader, self._kept = leader, kept
+    def __init__(self, leader: int, wrapped: bool) -> None:
+        self._leader, self._wrapped = leader, wrapped
         self.solver: list[psutil.Process] = []
         self.tester: list[psutil.Process] = []
         self._taken = -INTERVAL
@@ -33,22 +33,22 @@ class Census:
 
     def update(self, now: bool = False) -> None:
         if now or time.monotonic() > self._taken + INTERVAL:
-            members = strays.below(os.getpid())
-            self.tester = strays.family({self._leader} if self._kept else (), members)
-            if sys.platform != "linux":  # where we cannot adopt the keeper
+            members = tree.below(os.getpid())
+            self.tester = tree.family({self._leader} if self._wrapped else (), members)
+            if sys.platform != "linux":  # where we cannot adopt the wrapper
                 members = list({*members, *_in_session(self._leader)})
             self.solver = [process for process in members if process not in self.tester]
             self._taken = time.monotonic()
 
     def memory(self) -> int:
         sizes = sorted(_each(self.solver, lambda process: process.memory_info().rss))
-        return sum(sizes[1:] if self._kept else sizes)  # the smallest is the keeper
+        return sum(sizes[1:] if self._wrapped else sizes)  # the smallest is the wrapper
 
     def cpu(self) -> float:
         return _cpu(self.solver)
 
     def tester_cpu(self) -> float:
-        """Since the census began."""
+        """Since the scan began."""
         return _cpu(self.tester) - self._tester_began
 
     def queued(self, with_judge: bool) -> float:
@@ -68,7 +68,7 @@ class Census:
 
     def kill_solver(self) -> None:
         self.update(now=True)
-        strays.kill(self.solver)
+        tree.kill(self.solver)
 
 
 def _cpu(processes: Sequence[psutil.Process]) -> float:

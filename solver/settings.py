@@ -8,11 +8,13 @@ from typing import Any
 from ahc022.solver import own_files
 from ahc022.solver.decoders import DECODERS
 from ahc022.solver.errors import UserError
+from ahc022.solver.formula import is_rounded
 from ahc022.solver.params import DECLARED, Param, Settings, choice
 from ahc022.solver.parts import read_file
 from ahc022.solver.patterns import PATTERNS
 from ahc022.solver.rules import LIMITS, Layout
-from ahc022.solver.table import Rule, Table, parse_table, values_for
+from ahc022.solver.table import Rule, Table, Value, parse_table, values_for
+from ahc022.solver.value_text import formula_in, marked_plain, plain
 
 PRESET = choice("preset", "default", ["default", "classic"], "the shipped table to start from")
 PATTERN = choice(
@@ -27,24 +29,35 @@ PARAMS: Mapping[str, Param[Any]] = DECLARED  # all of ours; a user's file adds i
 
 
 def checked(table: Table) -> list[Rule]:
-    """The table with every value parsed, or an error that names the bad one."""
+    """The table with every value parsed, or an error that names the bad one. Formulas stay."""
     for rule in table:  # first, since a user's file declares more parameters
         for name, value in rule.values.items():
             if name.lower() in (PATTERN.name, DECODER.name):
-                find(name).parse(value)
+                _parsed(find(name), value)
     rules = []
     for rule in table:
         if unknown := rule.ranges.keys() - LIMITS.keys():
             raise UserError(f"only L, N and S take a range, not {min(unknown)}")
         params = [(find(name), value) for name, value in rule.values.items()]
-        rules.append(Rule({param.name: param.parse(value) for param, value in params}, rule.ranges))
+        rules.append(Rule({param.name: _parsed(param, v) for param, v in params}, rule.ranges))
     return rules
+
+
+def _parsed(param: Param[Any], value: Value) -> Value:
+    if not isinstance(value, str):
+        return param.parse(value)
+    if param.choices:
+        return marked_plain(param.parse(plain(value)), LIMITS)
+    if (tree := formula_in(value, LIMITS)) is None:
+        return param.parse(value)
+    return f"round({value})" if isinstance(param.default, int) and not is_rounded(tree) else value
 
 
 def resolve(layout: Layout, table: Table = ()) -> Settings:
     """Declared defaults, overridden by the preset's table, overridden by the user's."""
     features = {name: getattr(layout, name) for name in LIMITS}
-    chosen = values_for(checked(table), features)
+    given = values_for(checked(table), features)
+    chosen = {name: PARAMS[name].parse(value) for name, value in given.items()}
     if chosen.get(PATTERN.name) == "auto":
         del chosen[PATTERN.name]
     return Settings(values_for(preset(Settings(chosen)[PRESET]), features) | chosen)

@@ -80,9 +80,9 @@ def _formula_in(text: str, features: tuple[str, ...]) -> Tree | None:
     if not (unknown := names.difference(features)):
         return tree if names else None
     if unknown != names or looks_like_arithmetic(text, features):
-        known = f"only {', '.join(features)}" if features else "and the settings name no features"
+        known = f"It can use {', '.join(features)}" if features else "The settings name no features"
         raise UserError(
-            f"{text!r} looks like a formula, but cases have no {min(unknown)}, {known}. {advice}"
+            f"{text!r} looks like a formula, but it cannot use {min(unknown)}. {known}. {advice}"
         )
     return None
 

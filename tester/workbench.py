@@ -19,6 +19,7 @@ from ahc022.tester.analysis.time_gain import TimeGain
 from ahc022.tester.core.game import Trace
 from ahc022.tester.core.numbers import plain_tree
 from ahc022.tester.core.problem import Measure, Problem
+from ahc022.tester.core.values import check_values
 from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.listener import Listener, Round
 from ahc022.tester.play.recording import check_same_request, play_into, repair_inputs, start_run
@@ -241,6 +242,8 @@ class Workbench:
             request.cases,
         )
         tables = [request.solver.checked([*request.table, Rule(each)]) for each in combinations]
+        for table in tables:
+            check_values(request.solver, table, [case.features for case in plan])
         with Batch(request, len(names) * len(plan)) as batch, ExitStack() as stack:
             versions, group, players = add_versions(batch, combinations), check_scorer(batch), []
             check_time_follows(batch, plan[0], tables[0])
@@ -292,13 +295,16 @@ class Workbench:
         **options: "Unpack[StudyOptions]",
     ) -> "StudyResult":
         """Search these ranges, or the settings' [params], and check the winner on fresh cases."""
-        from ahc022.tester.tuning.plan import StudyOptions  # Optuna is slow to load
+        from ahc022.tester.old_study import refuse_old_text  # Optuna is slow to load
+        from ahc022.tester.tuning.plan import StudyOptions
         from ahc022.tester.tuning.resuming import recalled
         from ahc022.tester.tuning.study import conduct
         from ahc022.tester.tuning.watcher import Watcher
         from ahc022.tester.views.study import StudyBar, study_json
 
         ranges, options = recalled(self.store.root, ranges, options)
+        if name := options.get("name"):
+            refuse_old_text(self.store.root, name, self.problem)
         own = StudyOptions.__optional_keys__ - Options.__optional_keys__
         playing: Any = {key: value for key, value in options.items() if key not in own}
         watcher = watcher or (StudyBar() if self.progress else Watcher())

@@ -252,11 +252,14 @@ def twins(a: CaseTable, b: CaseTable) -> Twins | None:
 def _same_values(a: CaseTable, b: CaseTable) -> bool:
     """Rules that are written differently may still give each case the same values."""
     plan = b.run.plan
-    return all(
-        values_for(a.run.info.params, plan[index].features)
-        == values_for(b.run.info.params, plan[index].features)
-        for index in b["index"].tolist()
-    )
+    try:
+        return all(
+            values_for(a.run.info.params, plan[index].features)
+            == values_for(b.run.info.params, plan[index].features)
+            for index in b["index"].tolist()
+        )
+    except UserError:  # one run uses a feature that the other did not have
+        return False
 
 
 def require_comparable(a: Run, b: Run) -> None:

@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.solver.table import Rule, Value, parse_table, values_for
+from ahc022.solver.table import Rule, Value, parse_table
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.command import words_of
 from ahc022.tester.core.game import Limits
@@ -18,6 +18,7 @@ from ahc022.tester.core.notices import log
 from ahc022.tester.core.problem import DEFAULT_MEASURE, Measure, Problem, checked_measure
 from ahc022.tester.core.solver import Project, Solver
 from ahc022.tester.core.text import read_text
+from ahc022.tester.core.values import check_values
 from ahc022.tester.play.selection import select
 from ahc022.tester.project.version import CommandSolver, Version, built_version, unread_names
 from ahc022.tester.settings import Settings
@@ -106,7 +107,7 @@ class Request:
         elif not self.problem.generator:
             folder = folder or self.settings.inputs
         cases = select(self.problem, spec, folder, self.only, self.fix)
-        values_for(self.table, cases[0].features)  # refuses a rule for a feature that cases lack
+        check_values(self.solver, self.table, [case.features for case in cases])
         return cases
 
     @cached_property

@@ -68,7 +68,7 @@ def restore(run: Run, settings: Settings, folder: Path, force: bool) -> Restored
                 files[IGNORE] = os.fsencode("".join(f"/{glob.escape(name)}\n" for name in private))
         config = FILE.name
     elif {name for rule in settings.table() for name in rule.values} <= fixed_values(
-        run.info.params
+        run.info.params, run.problem.features
     ).keys():
         config, table = "", "" if table == format_table(settings.table()) else table
         words += ["--params", params] if table else []

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Table, Value
+from ahc022.solver.value_text import formula_in, plain
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.command import as_text, filled, plain_words, seed_marks, without
 from ahc022.tester.core.files import digest_of
@@ -93,9 +94,9 @@ def built_version(
     """
     project = solver.project
     unset = tuple(sorted({*known, *varied, *(name for rule in table for name in rule.values)}))
-    varied = {*varied, *banded_names(table)}
+    varied = {*varied, *banded_names(table, problem.features)}
     refuse_varied(solver, solver, varied)
-    values = {name: text for name, text in fixed_values(table).items() if name not in varied}
+    values = {k: v for k, v in fixed_values(table, problem.features).items() if k not in varied}
     env = {name: text for name, text in os.environ.items() if name not in unset} | values
 
     def take() -> Version:
@@ -171,15 +172,18 @@ def project_of(run: Run, settings: Settings, writes_back: bool = False) -> Proje
     return Project(home, now(info.folder), info.build, (), info.data, inputs, writes_back)
 
 
-def banded_names(table: Table) -> set[str]:
-    """The parameters that rules give other values on some cases."""
-    return {name for rule in table if rule.ranges for name in rule.values}
+def banded_names(table: Table, features: Collection[str]) -> set[str]:
+    """The parameters that rules or formulas give other values on some cases."""
+    last = {name: value for rule in table for name, value in rule.values.items()}
+    formulas = {name for name, value in last.items() if formula_in(value, features) is not None}
+    return formulas | {name for rule in table if rule.ranges for name in rule.values}
 
 
-def fixed_values(table: Table) -> dict[str, str]:
+def fixed_values(table: Table, features: Collection[str]) -> dict[str, str]:
     """The values that are the same on every case, which are those that a build gets."""
-    banded = banded_names(table)
-    return as_text({k: v for rule in table for k, v in rule.values.items() if k not in banded})
+    banded = banded_names(table, features)
+    texts = as_text({k: v for rule in table for k, v in rule.values.items() if k not in banded})
+    return {name: plain(text) for name, text in texts.items()}
 
 
 def repaired(

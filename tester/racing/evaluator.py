@@ -7,6 +7,7 @@ import numpy as np
 
 from ahc022.solver.table import Value
 from ahc022.tester.analysis.run_index import RunIndex
+from ahc022.tester.core.values import check_values
 from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.request import rule_of
 from ahc022.tester.play.scorer_check import check_scorer
@@ -37,6 +38,7 @@ class Evaluator:
         """The mean value on the cases. If every game fails, it is −∞."""
         request = self.batch.request
         table = request.solver.checked([*request.table, rule_of(params)])
+        check_values(request.solver, table, [case.features for case in self.cases])
         if not self._varied.issuperset(params):
             self._varied.update(params)
             refuse_varied(request.solver, self.batch.versions[0].solver, self._varied)

@@ -16,6 +16,7 @@ from ahc022.solver.table import values_for
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.notices import log
+from ahc022.tester.core.values import check_same_meaning, check_values
 from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.listener import Listener, Round
 from ahc022.tester.play.recording import cases_of
@@ -230,5 +231,9 @@ def race_cases(request: Request, opponent: Run) -> list[Case]:
     )
     if not cases:
         raise UserError(f"no case of run {name} has {' and '.join(request.only)}")
-    values_for([*request.table, *opponent.info.params], cases[0].features)  # refuses a bad rule
+    features, theirs = [case.features for case in cases], opponent.info.params
+    check_same_meaning(f"run {name}", theirs, opponent.info.features, features[0])
+    check_values(request.solver, request.table, features)
+    for each in features:
+        values_for(theirs, each)  # refuses a bad rule or formula
     return cases

@@ -117,6 +117,11 @@ class RunInfo:
         return (*self.problem["features"], *self.problem.get("command_features", ()))
 
     @property
+    def features(self) -> tuple[str, ...]:
+        """Those that its cases had."""
+        return (*self.stored_features, *self.problem.get("formulas", ()))
+
+    @property
     def limits(self) -> Limits:
         return Limits(self.time_limit or math.inf, self.memory_limit or math.inf, self.time_scale)
 

@@ -8,8 +8,9 @@ import bz2
 import json
 import shlex
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property
 from pathlib import Path
@@ -19,6 +20,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ahc022.solver.errors import UserError
+from ahc022.solver.table import Rule, Table
+from ahc022.solver.value_text import marked_plain
 from ahc022.tester.core.case import content_key
 from ahc022.tester.core.game import Status
 from ahc022.tester.core.problem import Problem
@@ -28,6 +31,7 @@ from ahc022.tester.store.layout import RunInfo
 from ahc022.tester.store.records import NOTES, Records, record_type
 from ahc022.tester.store.run import Run
 
+FORMULAS_FROM = 4  # before this format, a parameter's text was never a formula
 KEYS_TRIED, SECTOR = 10, 512
 FAILED_OUTPUT = 2**18  # how many bytes it kept of a failed game's output
 
@@ -36,10 +40,10 @@ def open_run(path: Path, today: Problem | None = None) -> Run:
     try:
         stored = json.loads((path / layout.INFO).read_bytes())
         if stored["format"] != 1:
-            return Run(path, RunInfo.from_json(stored), today)
+            return Run(path, with_old_text(RunInfo.from_json(stored), today), today)
         problem = stored["problem"]
         problem["kind"] = "external" if problem["tester"] or problem["scorer"] else "ahc022"
-        return Format1Run(path, RunInfo.from_json(stored), today)
+        return Format1Run(path, with_old_text(RunInfo.from_json(stored), today), today)
     except layout.LaterFormatError as error:
         raise UserError(f"cannot read {path / layout.INFO}: {error}") from None
     except UNREADABLE:
@@ -47,6 +51,24 @@ def open_run(path: Path, today: Problem | None = None) -> Run:
         advice = f"; `ahc022 run --resume {shlex.quote(path.name)}` restores it"
         spared = layout.INFO in (unzipped(path / SPARE) or {})
         raise DamagedError(path / layout.INFO, advice if spared else "") from None
+
+
+def with_old_text(info: RunInfo, today: Problem | None) -> RunInfo:
+    """An old run's parameters, written so that the solver still gets what it got then."""
+    if info.format >= FORMULAS_FROM:
+        return info
+    features = info.features + (today.features if today else ())
+    return replace(info, params=tuple(as_plain_text(info.params, features)))
+
+
+def as_plain_text(table: Table, features: Collection[str]) -> list[Rule]:
+    return [
+        Rule(
+            {k: marked_plain(v, features) if isinstance(v, str) else v for k, v in values.items()},
+            ranges,
+        )
+        for values, ranges in table
+    ]
 
 
 def covered_trials(verdict: Mapping[str, Any], path: Path, ends: Sequence[datetime | None]) -> int:

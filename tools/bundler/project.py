@@ -15,7 +15,7 @@ from ahc022.tester.core.text import decode, read_bytes
 from ahc022.tester.project.build import used_by_build
 from ahc022.tester.project.files import absolute
 from ahc022.tester.project.sandbox import Sandbox
-from ahc022.tester.project.version import CommandSolver, fixed_values
+from ahc022.tester.project.version import CommandSolver, banded_names, fixed_values, refuse_varied
 
 OPERATOR = re.compile(r"[0-9]?[|&;<>()\n]+")
 VARIABLE = re.compile(r"\$\{(\w+)\}|\$(\w+)")
@@ -38,11 +38,13 @@ class StoredProject:
         self.kept = [absolute(self.home, name) for name in snapshot.files]
         self.source = [absolute(self.home, name) for name in snapshot.source.values()]
         self._private = {absolute(self.home, name).resolve() for name in snapshot.private}
-        before, values = fixed_values(subject.played_with), fixed_values(subject.table)
+        features = subject.request.problem.features
+        before, values = (fixed_values(t, features) for t in (subject.played_with, subject.table))
         names = {name for rule in subject.table for name in rule.values}
         copied = CommandSolver(solver.command, project._replace(home=self.home))
         self.built_with = used_by_build(copied, names)
         for name in (name for name in self.built_with if before.get(name) != values.get(name)):
+            refuse_varied(copied, copied, banded_names(subject.table, features))
             raise UserError(
                 f"the build of {subject.name} uses {name}, so another value makes another "
                 "program. Play that value with `ahc022 run`, and bundle the new run"

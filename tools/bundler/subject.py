@@ -1,16 +1,19 @@
 """What is to be submitted: the solver of a run or of a study, or the built-in one."""
 
 import shlex
+from dataclasses import replace
 from typing import NamedTuple
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, Table, parse_table
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.text import read_text
+from ahc022.tester.core.values import check_same_meaning
 from ahc022.tester.play.request import Options, Request
 from ahc022.tester.project.version import Version, banded_names, stored_version, unread_names
 from ahc022.tester.store.damage import DamagedError, read_whole
 from ahc022.tester.store.layout import RunInfo
+from ahc022.tester.store.migrate import with_old_text
 from ahc022.tester.store.run import Run
 from ahc022.tester.workbench import Workbench
 
@@ -81,8 +84,10 @@ def of_study(bench: Workbench, name: str, options: Options) -> Subject:
             f"`ahc022 run --params {shlex.quote(str(result))}`, and then bundle that run"
         )
     info = read_whole(folder / storage.SOLVER, RunInfo.parse)
-    table = parse_table(read_text(result), str(result))
-    return _stored(f"study {name}", bench, Run(folder, info, bench.named_problem), table, options)
+    found, today = tuple(parse_table(read_text(result), str(result))), bench.named_problem
+    table = with_old_text(replace(info, params=found), today).params
+    run = Run(folder, with_old_text(info, today), today)
+    return _stored(f"study {name}", bench, run, table, options)
 
 
 def of_built_in(bench: Workbench, options: Options) -> Subject:
@@ -96,6 +101,7 @@ def of_built_in(bench: Workbench, options: Options) -> Subject:
 def _stored(name: str, bench: Workbench, run: Run, table: Table, options: Options) -> Subject:
     """The limits are the contest's, and not those of an experiment with `--time-limit`."""
     problem, damage = run.problem, None
+    check_same_meaning(name, table, run.info.features, problem.features)
     request = Request(bench.settings, problem, bench.store, options)
     try:
         version = stored_version(run, bench.settings, files=request.files)
@@ -103,7 +109,9 @@ def _stored(name: str, bench: Workbench, run: Run, table: Table, options: Option
         damage = error
         version = stored_version(run, bench.settings, files=request.files, whole=False)
     rules: list[Rule] = version.solver.checked([*table, *request.named_rules])
-    version = version._replace(unset=tuple({*version.unset, *banded_names(rules)}))
+    version = version._replace(
+        unset=tuple({*version.unset, *banded_names(rules, problem.features)})
+    )
     usual = run.info.limits if problem.limits_are_a_guess else problem.limits
     limits = request.limits_over(usual._replace(time_scale=1))
     return Subject(name, request, version, rules, run.info.params, limits, damage=damage)

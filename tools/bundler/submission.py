@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +11,9 @@ from ahc022.bundler.room import Room
 from ahc022.bundler.variants import refuse_computed, variants
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.online_judge import Language, Toolchain
+from ahc022.tester.core.values import check_values, formula_features
+from ahc022.tester.play.recording import cases_of
+from ahc022.tester.play.selection import select
 from ahc022.tester.project.version import unread_names
 
 STRING = re.compile(r"""(["'])([\w\s,{}%]+)\1""")
@@ -23,10 +27,16 @@ class Submission:
         self.project, self.language, self.sources = project, language, sources
         self.subject = subject = project.subject
         self.problem, version = subject.request.problem, subject.version
+        features = self.problem.features
         refuse_computed(subject.table, self.problem, Path(language.file).suffix)
         self.variants = variants(
-            subject.table, version.solver.command, version.unset, self._is_program
+            subject.table, version.solver.command, version.unset, self._is_program, features
         )
+        self.formula_cases = (
+            self._case_features() if formula_features(subject.table, features) else []
+        )
+        if self.formula_cases:
+            check_values(version.solver, subject.table, self.formula_cases)
 
     @property
     def name(self) -> str:
@@ -85,6 +95,16 @@ class Submission:
 
     def heading(self, comment: str) -> str:
         return f"{comment} Written by `ahc022 bundle` from {ascii(self.subject.name)[1:-1]}.\n"
+
+    def _case_features(self) -> Sequence[Mapping[str, float]]:
+        """Those of the cases on which a formula has to have a value."""
+        run, settings, problem = self.subject.run, self.subject.request.settings, self.problem
+        inputs = self.subject.version.solver.project.inputs or settings.inputs
+        folder = None if problem.generator else inputs
+        cases = run.plan if run else select(problem, settings.seeds, folder)
+        if run and problem.input_features - cases[0].features.keys():  # some were named since
+            cases = cases_of(run, problem)
+        return [problem.with_formulas(case.features) for case in cases]
 
     def _is_program(self, word: str) -> bool:
         """Whether a word of the command is the solver itself, after which its arguments come."""

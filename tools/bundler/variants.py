@@ -1,24 +1,25 @@
 """A run's parameters as a judge needs them: what the solver gets on each kind of case."""
 
-import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from ahc022.bundler.project import OPERATOR
 from ahc022.solver.errors import UserError
 from ahc022.solver.formula import Tree, parse
-from ahc022.solver.table import Table, Value
+from ahc022.solver.table import Table
+from ahc022.solver.value_text import formula_in, plain
 from ahc022.tester.core.command import as_text, filled, plain_words, without
 from ahc022.tester.core.conditions import Ranges
-from ahc022.tester.core.params_file import typed
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.core.translation import Code, translate
+from ahc022.tester.core.translation import Code, translate, typed_code
+from ahc022.tester.core.values import formula_features
 from ahc022.tester.project.version import banded_names
 
 MOST_VARIANTS = 2000
 LARGEST = 1e300
+FORMULA = "\0"  # in a variant's text, it stands before and after a formula
 RULE_FORMS = {  # an `if`, and its `and`
     ".cpp": ("if ({}) {{ {} }}", " && "),
     ".rs": ("if {} {{ {} }}", " && "),
@@ -33,23 +34,43 @@ class Variant(NamedTuple):
     env: Mapping[str, str]
     arguments: Sequence[str]
 
+    @property
+    def has_formula(self) -> bool:
+        return any(FORMULA in text for text in (*self.env.values(), *self.arguments))
+
 
 def variants(
-    table: Table, command: Sequence[str], unset: Sequence[str], is_program: Callable[[str], bool]
+    table: Table,
+    command: Sequence[str],
+    unset: Sequence[str],
+    is_program: Callable[[str], bool],
+    features: Collection[str] = (),
 ) -> list[Variant]:
     """The first that holds is a case's own. The last holds everywhere.
 
     There is one for each set of rules that can hold together, and a set comes before its parts.
     """
-    found: list[tuple[Ranges, dict[str, Value]]] = [({}, {})]
+    found: list[tuple[Ranges, dict[str, str]]] = [({}, {})]
     for rule in table:
-        both = [
-            (_overlap(ranges, rule.ranges), values | dict(rule.values)) for ranges, values in found
-        ]
+        texts = {
+            name: plain(text) if formula_in(text, features) is None else FORMULA + text + FORMULA
+            for name, text in as_text(rule.values).items()
+        }
+        both = [(_overlap(ranges, rule.ranges), values | texts) for ranges, values in found]
         found = [(r, v) for r, v in both if r is not None] + (found if rule.ranges else [])
         if len(found) > MOST_VARIANTS:
             raise UserError(f"the rules overlap in more than {MOST_VARIANTS:,} ways")
-    return [_variant(ranges, as_text(v), command, unset, is_program) for ranges, v in found]
+    return [_variant(ranges, v, command, unset, is_program) for ranges, v in found]
+
+
+def text_code(text: str, problem: Problem, suffix: str, literal: Callable[[str], str]) -> str:
+    """Code for a variant's text. `ahc022_join` puts a formula's result between two texts."""
+    first, *rest = text.split(FORMULA)
+    code = literal(first)
+    for formula, after in zip(rest[::2], rest[1::2], strict=True):
+        result = "lambda: " * (suffix == ".py") + on_input(parse(formula), problem, suffix).text
+        code = f"{'&*' * (suffix == '.rs')}ahc022_join({code}, {result}, {literal(after)})"
+    return code
 
 
 def on_input(tree: Tree, problem: Problem, suffix: str) -> Code:
@@ -76,16 +97,20 @@ def condition(ranges: Ranges, problem: Problem, suffix: str) -> list[str]:
 
 
 def refuse_computed(table: Table, problem: Problem, suffix: str) -> None:
-    """Refuse a rule on a feature that a command computes, and give the rules as code to paste."""
-    names = [n for n in problem.features_from_commands if any(n in rule.ranges for rule in table)]
-    if not names:
+    """Refuse a rule or formula on a feature that a command computes, and give code to paste."""
+    in_rules = {name for rule in table for name in rule.ranges}
+    banded, lines = banded_names(table, problem.features), []
+    formulas = formula_features(table, problem.features)
+    used = in_rules.union(*(formulas[name] for name in banded & formulas.keys()))
+    if not (names := [name for name in problem.features_from_commands if name in used]):
         return
-    form, both = RULE_FORMS.get(suffix, RULE_FORMS[".cpp"])
-    banded, lines = banded_names(table), []
+    suffix = suffix if suffix in RULE_FORMS else ".cpp"
+    form, both = RULE_FORMS[suffix]
     for values, ranges in table:
-        texts = {k: typed(v) for k, v in values.items() if k in banded}
         steps = [
-            f"{k} = {repr(v) if suffix == '.py' else json.dumps(v)};" for k, v in texts.items()
+            f"{name} = {typed_code(value, suffix, problem.features)[1]};"
+            for name, value in values.items()
+            if name in banded
         ]
         holds = both.join(
             f"{name} {sign} {float(end)!r}"
@@ -94,10 +119,11 @@ def refuse_computed(table: Table, problem: Problem, suffix: str) -> None:
             if abs(end) < LARGEST
         )
         lines += [form.format(holds, " ".join(steps)) if holds else "\n".join(steps)] * bool(steps)
+    kind = "rule" if names[0] in in_rules else "formula"
     raise UserError(
-        f"a rule depends on {names[0]}, which your own command computes, so it cannot be built "
+        f"a {kind} depends on {names[0]}, which your own command computes, so it cannot be built "
         f"in. Compute {names[0]} in the solver, paste these lines after that, and run again "
-        "without the rules:\n\n" + "\n".join(lines)
+        f"without the {kind}s:\n\n" + "\n".join(lines)
     )
 
 

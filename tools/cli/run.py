@@ -133,12 +133,24 @@ def main(args: argparse.Namespace) -> int:
     return _show_sweep(sweep, args) if args.sweep else _show_run(games, race, args)
 
 
+def _split_at_commas(text: str) -> list[str]:
+    parts: list[str] = []
+    for part in text.split(","):
+        is_open = parts and parts[-1].count("(") > parts[-1].count(")")
+        parts.append(f"{parts.pop()},{part}" if is_open else part)
+    return parts
+
+
 def _choices(words: Sequence[str]) -> dict[str, list[str]]:
-    """The values in `T=1,2 K=3,5`. Spaces may stand around `=` and the commas."""
+    """The values in `T=1,2 K=3,5`. Spaces may stand around `=` and the commas.
+
+    A formula in quotes may have spaces too, and commas inside its parentheses.
+    """
     choices: dict[str, list[str]] = {}
+    words = [re.sub(r"\s+(?=[-+*/%^()])|(?<=[-+*/%^(])\s+(?!\s*\w+\s*=)", "", w) for w in words]
     for word in re.sub(r"\s*([=,])\s*", r"\1", " ".join(words).replace("，", ",")).split():
         name, _, listed = word.partition("=")
-        values = list(dict.fromkeys(filter(None, listed.split(","))))
+        values = list(dict.fromkeys(filter(None, _split_at_commas(listed))))
         if not (name and values):
             raise UserError(
                 f"--sweep takes NAME=VALUE,VALUE,..., got {word!r}; a command goes after --"

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import count
+from itertools import count, product
 from random import Random
 
 import numpy as np
@@ -143,6 +143,13 @@ def input_of(case: Case) -> Input:
     if case.file:
         return parse_input(decode(case.unpacked()), case.file)
     return _generate(case.seed, *case.fixed)
+
+
+def every_size() -> list[dict[str, float]]:
+    """Each L, N and S that the judge's cases can have."""
+    each = product(*(range(low, high + 1) for low, high in (LIMITS["L"], LIMITS["N"])))
+    levels = [root**2 for root in range(1, math.isqrt(LIMITS["S"][1]) + 1)]
+    return [{"L": L, "N": N, "S": S} for L, N in each for S in levels]
 
 
 class Official(Generator):

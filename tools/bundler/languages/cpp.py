@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, count, pairwise, product
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from ahc022.bundler.project import StoredProject
 from ahc022.bundler.room import Room
 from ahc022.bundler.submission import Submission, names_in_strings
-from ahc022.bundler.variants import Variant, condition
+from ahc022.bundler.variants import Variant, condition, text_code
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.online_judge import Language
 from ahc022.tester.core.problem import Problem
@@ -69,6 +69,25 @@ static void ahc022_peek(double *top, int count) {
     for (int k = 0; k < count; k++) top[k] = ahc022_strtod(rest, &rest);
 }
 """
+JOIN = """\
+// A formula's result has 6 significant digits, or else all its digits before the point.
+static const char *ahc022_join(const char *before, double result, const char *after) {
+    unsigned long size = __builtin_strlen(before) + __builtin_strlen(after) + 400;
+    char *text = (char *)__builtin_malloc(size);
+    __builtin_snprintf(text, size, __builtin_fabs(result) < 1e5 ? "%s%.6g%s" : "%s%.0f%s", before,
+                       result == 0 ? 0.0 : result, after);
+    return text;
+}
+"""
+# A multiplication that is fused with an addition could take `floor` or `round` to the other side.
+UNFUSED = """\
+#ifndef __clang__
+__attribute__((optimize("fp-contract=off")))
+#endif
+static void ahc022_parameters(void) {
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#endif"""
 # Global variables are made in order. GCC on macOS refuses a constructor with a priority.
 AT_START = """\
 #ifdef __cplusplus
@@ -224,19 +243,24 @@ class CppSubmission(Submission):
 def _parameters(variants: Sequence[Variant], problem: Problem) -> str:
     """A function that runs before the solver's own global variables are made."""
     has_arguments, count = any(v.arguments for v in variants), max(1, len(problem.input_features))
-    lines = [FROM_LIBC + PEEK * (len(variants) > 1)]
+    has_formula = any(variant.has_formula for variant in variants)
+    peeks = has_formula or len(variants) > 1
+    lines = [FROM_LIBC + PEEK * peeks + JOIN * has_formula]
+    code = partial(text_code, problem=problem, suffix=".cpp", literal=_text)
     if has_arguments:
         lines.append("static int ahc022_argc;\nstatic const char **ahc022_argv;")
-    lines.append("static void ahc022_parameters(void) {")
-    if len(variants) > 1:
+    lines.append(UNFUSED if peeks else "static void ahc022_parameters(void) {")
+    if peeks:
         lines.append(f"    double top[{count}];\n    ahc022_peek(top, {count});")
     for ranges, env, arguments in variants:
         holds = " && ".join(condition(ranges, problem, ".cpp"))
         lines.append(f"    if ({holds}) {{" if holds else "    {")
-        lines += [f"        ahc022_setenv({_text(k)}, {_text(v)}, 1);" for k, v in env.items()]
+        lines += [f"        ahc022_setenv({_text(k)}, {code(v)}, 1);" for k, v in env.items()]
         if has_arguments:
-            words = ", ".join(map(_text, ["a.out", *arguments]))
-            lines.append(f"        static const char *words[] = {{{words}, 0}};")
+            lines.append(f"        static const char *words[{len(arguments) + 2}];")
+            lines += [
+                f"        words[{k}] = {code(w)};" for k, w in enumerate(["a.out", *arguments])
+            ]
             lines.append(f"        ahc022_argc = {len(arguments) + 1}, ahc022_argv = words;")
         lines += ["        return;", "    }"]
     return "\n".join([*lines, "}", AT_START])

@@ -7,20 +7,21 @@ import re
 import subprocess
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ahc022.bundler.project import StoredProject
 from ahc022.bundler.room import Room
 from ahc022.bundler.submission import Submission, names_in_strings
-from ahc022.bundler.variants import condition
+from ahc022.bundler.variants import condition, text_code
 from ahc022.solver.errors import UserError
-from ahc022.solver.table import Rule, values_for
+from ahc022.solver.table import Rule, Value, values_for
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.online_judge import Toolchain
+from ahc022.tester.problems.ahc022.generator import every_size
 from ahc022.tester.problems.ahc022.own_solver import USE_COPY, with_files_renamed
 from ahc022.tester.process.supervisor import supervise
 
@@ -70,6 +71,16 @@ PEEK = """
             text = os.read(copy, size) if size >= 0 else sys.stdin.buffer.peek()
     top = [float(word) for word in text.split()[:%d]]
 """
+JOIN = """\
+    top = top or %r  # The compile step has no input, so it gets the values of one case.
+
+    def ahc022_join(before, formula, after):
+        # A formula's result has 6 significant digits, or else all its digits before the point.
+        result = math.nan
+        with suppress(ArithmeticError, ValueError):
+            result = formula() + 0.0
+        return before + format(result, ".6g" if abs(result) < 1e5 else ".0f") + after
+"""
 # As `sitecustomize`, it hides each installed package that the judge does not have.
 GUARD = """
 import sys
@@ -115,12 +126,11 @@ class Module(NamedTuple):
     text: str
 
 
-def ask_interpreter(project: StoredProject, main: Path) -> Interpreter:
+def ask_interpreter(project: StoredProject, main: Path, values: Mapping[str, Value]) -> Interpreter:
     """Start the stored solver with no input. It stops when it reads, which is after its imports."""
     version, content = project.subject.version, main.read_bytes()
     report, text = project.root.with_name("search-path"), project.read(main)
     report.touch()
-    values = values_for([Rule(rule.values) for rule in project.subject.table], {})
     main.write_text(with_start(text, main, REPORTER % str(report)), "utf-8")
     program = version.solver.program(project.root, Case(0, {}), values, version.unset)
     supervise(program, Path(os.devnull), REPORT_LIMITS)
@@ -209,12 +219,17 @@ class PythonSubmission(Submission):
                 place, text = "sys._getframe().f_lineno", f"\n{text}\npass\n"
                 lines.append(f"        {name!r}: ({is_package}, {place}, {literal(text)}),")
             lines += ["    }", IMPORTER]
-        if len(self.variants) > 1:
+        if self.formula_cases or len(self.variants) > 1:
             lines.append(PEEK % len(self.problem.input_features))
+        for case in self.formula_cases[:1]:
+            lines.append(JOIN % [float(case[name]) for name in self.problem.input_features])
+        code = partial(text_code, problem=self.problem, suffix=".py", literal=repr)
         for ranges, env, arguments in self.variants:
+            pairs = ", ".join(f"{name!r}: {code(text)}" for name, text in env.items())
+            words = ", ".join(map(code, arguments))
             applied = [
-                f"os.environ.update({dict(env)!r})",
-                f"sys.argv[1:] = sys.argv[1:] if is_compile_step else {list(arguments)!r}",
+                f"os.environ.update({{{pairs}}})",
+                f"sys.argv[1:] = sys.argv[1:] if is_compile_step else [{words}]",
             ]
             if not (holds := " and ".join(condition(ranges, self.problem, ".py"))):
                 lines += [f"    {line}" for line in applied]
@@ -265,7 +280,9 @@ class PythonSubmission(Submission):
 
     @cached_property
     def _interpreter(self) -> Interpreter:
-        return ask_interpreter(self.project, self.sources[0])
+        table, case = self.subject.table, next(iter(self.formula_cases), {})
+        values = values_for(table if case else [Rule(rule.values) for rule in table], case)
+        return ask_interpreter(self.project, self.sources[0], values)
 
     @cached_property
     def _package(self) -> str:
@@ -290,6 +307,11 @@ class OwnSubmission(PythonSubmission):
     @cached_property
     def text(self) -> str:
         project = self.project
+        if self.formula_cases and not (project.home / "formula.py").exists():
+            raise UserError(
+                f"{self.subject.name} has a copy of our solver from before formulas. Play the "
+                "formulas with `ahc022 run`, and bundle the new run"
+            )
         table = with_files_renamed(self.subject.table, lambda n: project.place(project.home, n))
         code = LOAD_TESTER + USE_COPY + OWN
         words = [sys.executable, "-P", "-c", code, project.home.parent, json.dumps(table)]
@@ -305,6 +327,10 @@ class OwnSubmission(PythonSubmission):
 
     def build(self, room: Room) -> None:
         self._build_guarded(room)
+
+    def _case_features(self) -> Sequence[Mapping[str, float]]:
+        """Our solver stops at a value outside its range, so no case of the judge may give one."""
+        return every_size()
 
 
 def literal(text: str) -> str:

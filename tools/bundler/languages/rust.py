@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from ahc022.bundler.languages.crates import SOLVER, Crate, crates_of
 from ahc022.bundler.project import StoredProject
 from ahc022.bundler.room import Room
 from ahc022.bundler.submission import Submission, names_in_strings
-from ahc022.bundler.variants import Variant, condition
+from ahc022.bundler.variants import FORMULA, Variant, condition, text_code
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.online_judge import Toolchain
 from ahc022.tester.core.problem import Problem
@@ -40,6 +40,19 @@ SET = """\
         let (name, value) = pair.split_once('=').unwrap();
         unsafe { std::env::set_var(name, value) }
     };"""
+JOIN = """\
+    // A formula's result has 6 significant digits, or else all its digits before the point.
+    fn ahc022_join(before: &str, result: f64, after: &str) -> String {
+        let short: f64 = format!("{:.5e}", result + 0.0).parse().unwrap();
+        match short.abs() {
+            size if size >= 1e5 => format!("{}{:.0}{}", before, result, after),
+            size if size > 0.0 && size < 1e-4 => {
+                let start = if size < 1e-9 { "e-" } else { "e-0" };
+                format!("{}{}{}", before, format!("{:e}", short).replace("e-", start), after)
+            }
+            _ => format!("{}{}{}", before, short, after),
+        }
+    }"""
 PEEK = """\
     // Look at the top of the input, and leave it for the solver to read.
     let mut input = std::io::stdin().lock();
@@ -258,8 +271,8 @@ def _series(version: str) -> str:
 
 
 def _built_in(found: re.Match[str], values: Mapping[str, str]) -> str:
-    """`env!` reads the build's environment."""
-    if found["name"] not in values:
+    """`env!` reads the build's environment, which has no formula's result."""
+    if FORMULA in values.get(found["name"], FORMULA):
         return found[0]
     text = literal(values[found["name"]])
     return f"Some({text})" if found["optional"] else text
@@ -271,14 +284,17 @@ def _parameters(variants: Sequence[Variant], problem: Problem) -> str:
     if has_arguments:
         lines.append(f"static AHC022_ARGUMENTS: {ONCE}<Vec<String>> = {ONCE}::new();")
     lines += ["#[allow(unused)]", "fn ahc022_parameters() {", SET]
-    if len(variants) > 1:
+    has_formula = any(variant.has_formula for variant in variants)
+    code = partial(text_code, problem=problem, suffix=".rs", literal=literal)
+    lines += [JOIN] * has_formula
+    if has_formula or len(variants) > 1:
         lines.append(PEEK % len(problem.input_features))
     for ranges, env, arguments in variants:
         holds = " && ".join(condition(ranges, problem, ".rs"))
         lines.append(f"    if {holds} {{" if holds else "    {")
-        lines += [f"        set({literal(f'{name}={value}')});" for name, value in env.items()]
+        lines += [f"        set({code(f'{name}={value}')});" for name, value in env.items()]
         if has_arguments:
-            words = ", ".join(map(literal, ["a.out", *arguments]))
+            words = ", ".join(map(code, ["a.out", *arguments]))
             lines.append(f"        AHC022_ARGUMENTS.set([{words}].map(String::from).to_vec());")
         lines += ["        return;", "    }"]
     return "\n".join([*lines, "}\n"])

@@ -7,11 +7,14 @@ solver would read it as 3000. Whatever stands inside `text(...)` is plain text.
 import math
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import lru_cache
+from typing import TypeVar
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.formula import OF_MANY, OF_ONE, Tree, evaluate, names_in, parse
 
+T = TypeVar("T")
 DIGITS = 6  # significant digits of a result
 WHOLE_FROM = 10 ** (DIGITS - 1)  # a result of this size keeps every digit before the point
 FUNCTIONS = (*OF_ONE, *OF_MANY)
@@ -30,13 +33,12 @@ def plain(text: str) -> str:
     return text[5:-1] if text.startswith("text(") and text.endswith(")") else text
 
 
-def marked_plain(text: str, features: Collection[str]) -> str:
-    """The value that gives the solver this very text."""
-    try:
-        is_plain = plain(text) == text and formula_in(text, features) is None
-    except UserError:
-        is_plain = False
-    return text if is_plain else f"text({text})"
+def marked_plain(value: T, features: Collection[str]) -> T | str:
+    """The value, inside `text(...)` if the solver would not otherwise get it as it is."""
+    with suppress(UserError):
+        if formula_in(value, features) is None and plain(str(value)) == str(value):
+            return value
+    return f"text({value})"
 
 
 def result_of(tree: Tree, features: Mapping[str, float]) -> int | float | None:

@@ -40,10 +40,10 @@ def open_run(path: Path, today: Problem | None = None) -> Run:
     try:
         stored = json.loads((path / layout.INFO).read_bytes())
         if stored["format"] != 1:
-            return Run(path, with_old_text(RunInfo.from_json(stored), today), today)
+            return Run(path, _with_old_text(RunInfo.from_json(stored), today), today)
         problem = stored["problem"]
         problem["kind"] = "external" if problem["tester"] or problem["scorer"] else "ahc022"
-        return Format1Run(path, with_old_text(RunInfo.from_json(stored), today), today)
+        return Format1Run(path, _with_old_text(RunInfo.from_json(stored), today), today)
     except layout.LaterFormatError as error:
         raise UserError(f"cannot read {path / layout.INFO}: {error}") from None
     except UNREADABLE:
@@ -53,22 +53,22 @@ def open_run(path: Path, today: Problem | None = None) -> Run:
         raise DamagedError(path / layout.INFO, advice if spared else "") from None
 
 
-def with_old_text(info: RunInfo, today: Problem | None) -> RunInfo:
+def _with_old_text(info: RunInfo, today: Problem | None) -> RunInfo:
     """An old run's parameters, written so that the solver still gets what it got then."""
     if info.format >= FORMULAS_FROM:
         return info
     features = info.features + (today.features if today else ())
-    return replace(info, params=tuple(as_plain_text(info.params, features)))
+    params = (
+        Rule({name: marked_plain(value, features) for name, value in values.items()}, ranges)
+        for values, ranges in info.params
+    )
+    return replace(info, params=tuple(params))
 
 
-def as_plain_text(table: Table, features: Collection[str]) -> list[Rule]:
-    return [
-        Rule(
-            {k: marked_plain(v, features) if isinstance(v, str) else v for k, v in values.items()},
-            ranges,
-        )
-        for values, ranges in table
-    ]
+def needed_marks(table: Table, features: Collection[str]) -> list[str]:
+    """How to write those values of an old study that would no longer be read as plain text."""
+    items = dict.fromkeys(item for rule in table for item in rule.values.items())
+    return [f'{k} = "{new}"' for k, old in items if (new := marked_plain(old, features)) is not old]
 
 
 def covered_trials(verdict: Mapping[str, Any], path: Path, ends: Sequence[datetime | None]) -> int:

@@ -1,7 +1,6 @@
 """What is to be submitted: the solver of a run or of a study, or the built-in one."""
 
 import shlex
-from dataclasses import replace
 from typing import NamedTuple
 
 from ahc022.solver.errors import UserError
@@ -13,7 +12,7 @@ from ahc022.tester.play.request import Options, Request
 from ahc022.tester.project.version import Version, banded_names, stored_version, unread_names
 from ahc022.tester.store.damage import DamagedError, read_whole
 from ahc022.tester.store.layout import RunInfo
-from ahc022.tester.store.migrate import with_old_text
+from ahc022.tester.store.migrate import needed_marks
 from ahc022.tester.store.run import Run
 from ahc022.tester.workbench import Workbench
 
@@ -78,16 +77,20 @@ def of_study(bench: Workbench, name: str, options: Options) -> Subject:
     folder = storage.folder_of(bench.store.root, name)
     if not (result := folder / storage.PARAMS).exists():
         raise UserError(f"study {name} has no result yet; let `ahc022 tune` finish it")
+    table = parse_table(read_text(result), str(result))
     if not (folder / storage.SOLVER).exists():
+        marks = needed_marks(table, bench.named_problem.features)
         raise UserError(
             f"study {name} is from a release that did not store the solver's command. Type "
             f"`ahc022 run --params {shlex.quote(str(result))}`, and then bundle that run"
+            + (
+                f". First write {', '.join(marks)} in that file, to keep plain text"
+                if marks
+                else ""
+            )
         )
     info = read_whole(folder / storage.SOLVER, RunInfo.parse)
-    found, today = tuple(parse_table(read_text(result), str(result))), bench.named_problem
-    table = with_old_text(replace(info, params=found), today).params
-    run = Run(folder, with_old_text(info, today), today)
-    return _stored(f"study {name}", bench, run, table, options)
+    return _stored(f"study {name}", bench, Run(folder, info, bench.named_problem), table, options)
 
 
 def of_built_in(bench: Workbench, options: Options) -> Subject:

@@ -35,7 +35,12 @@ def cluster(tmp_path_factory, desk):
 
 
 def test_features_rules_and_traces_work_on_a_cluster(toy, cluster):
-    toy({"rules.toml": "[[rule]]\nE = [4, 9]\nK = 7\n", "square": "read n; echo $((n * n))"})
+    toy(
+        {
+            "rules.toml": "[[rule]]\nE = [4, 9]\nK = '7 + 0 * E'\n",
+            "square": "read n; echo $((n * n))",
+        }
+    )
     toy({"solve": '#!/bin/sh\necho "[TRACE] t=1 k=${K:-1}" >&2; echo ${K:-1}'})
     with Path("ahc022.toml").open("a") as settings:
         settings.write('[features]\nE = { command = "sh square" }\n')

@@ -1,6 +1,5 @@
 """Formulas in parameters, from `run` to a file that is built and played alone."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -183,19 +182,12 @@ def test_a_run_whose_feature_is_gone_is_not_read_as_text(ahc022):
         assert "run a computes A from ratio" in ahc022(line)[1]
 
 
-def as_format_3(path):
-    """Earlier releases stored `text(...)` without that mark."""
-    for file in Path(path).glob("*.*"):
-        if file.suffix in (".json", ".toml"):
-            text = file.read_text().replace('"format": 4', '"format": 3')
-            file.write_text(text.replace("text(3000/N)", "3000/N").replace("text(9/n)", "9/n"))
-
-
 def test_text_in_an_earlier_run_stays_text(ahc022):
     start()
     ahc022("run --name a --set A=text(3000/N) B=text(9/n)")
-    as_format_3("results/a")
-    assert json.loads(Path("results/a/run.json").read_text())["format"] == 3
+    edit("results/a/run.json", '"format": 4', '"format": 3')
+    for text in ("3000/N", "9/n"):
+        edit("results/a/run.json", f"text({text})", text)
     Path("results/a/cases.bin").write_bytes(b"")
     assert "cannot change the parameters" in ahc022("run --resume a --set A=3000/N B=1")[1]
     assert ahc022("run --resume a")[0] == 0
@@ -208,14 +200,15 @@ def test_text_in_an_earlier_run_stays_text(ahc022):
 def test_a_study_keeps_a_formula_and_an_earlier_one_keeps_its_text(ahc022):
     start(inputs=[f"{n} 1\n" for n in range(1, 13)])
     tune = "tune --param B=1,2 --trials 2 --cases 4 --replay 4 --name"
-    for name, value, expected in (("new", "3000/N", "600"), ("old", "text(3000/N)", "3000/N")):
-        assert ahc022(f"{tune} {name} --set A={value}")[0] == 0
-        if name == "old":
-            as_format_3("results/studies/old")
-        assert ahc022(f"bundle --study {name} --no-check")[0] == 0
-        assert alone([sys.executable, "submission.py"], "5 5").split()[0] == expected
-    assert ahc022(f"{tune} new --set A=3000/N")[0] == 0
-    assert "gave the solver A=3000/N as plain text" in ahc022(f"{tune} old --set A=3000/N")[1]
+    for _ in range(2):
+        assert ahc022(f"{tune} new --set A=3000/N")[0] == 0
+    assert ahc022("bundle --study new --no-check")[0] == 0
+    assert alone([sys.executable, "submission.py"], "5 5").split()[0] == "600"
+    shutil.copytree("results/studies/new", "results/studies/old")
+    Path("results/studies/old/solver.json").unlink()
+    for line in (f"{tune} old --set A=3000/N", "bundle --study old"):
+        code, said = ahc022(line)
+        assert (code, 'write A = "text(3000/N)"' in said) == (2, True), said
 
 
 def test_our_solver_rounds_an_integer_and_keeps_to_its_range(ahc022):

@@ -67,7 +67,7 @@ def object_code(target: tuple[str, str]) -> bytes:
 
 def _cache_folder() -> Path | None:
     """What is kept there gets run, so it must be the user's own."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     spare = Path(os.environ.get("TMPDIR", "/tmp"), f"ahc022.{os.getuid()}")
     for folder in filter(Path.is_absolute, [Path(home, "ahc022"), spare]):
         with contextlib.suppress(OSError):

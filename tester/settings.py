@@ -16,6 +16,7 @@ from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, Value, parse_table
 from ahc022.tester.core.command import words_of
 from ahc022.tester.core.conditions import evaluate
+from ahc022.tester.core.game import Limits
 from ahc022.tester.core.online_judge import OnlineJudge, online_judge
 from ahc022.tester.core.problem import MEASURES, Measure
 from ahc022.tester.core.text import parse_toml, read_text
@@ -37,6 +38,7 @@ Words = Annotated[tuple[str, ...], Meta(description="a list of quoted words")]
 Positive = Annotated[
     Annotated[float, Meta(gt=0, lt=1e9)] | None, Meta(description="a positive number")
 ]
+Jobs = Annotated[Annotated[int, Meta(gt=0)] | None, Meta(description="a positive integer")]
 TomlSection = Annotated[dict[str, Any], Meta(description="a [table]")]
 
 
@@ -76,9 +78,7 @@ class Keys(msgspec.Struct, frozen=True):
     results: Text = "results"
     visualizer: Text = ""
     measure: Text = ""
-    jobs: Annotated[Annotated[int, Meta(gt=0)] | None, Meta(description="a positive integer")] = (
-        None
-    )
+    jobs: Jobs = None
     time_limit: Positive = None
     memory_limit: Positive = None
     time_scale: Positive = None
@@ -122,8 +122,9 @@ class Settings:
         self.visualizer = self._path(keys.visualizer) if keys.visualizer else None
         inputs = (self.problem and self.problem.inputs) or keys.inputs
         self.inputs = self._path(inputs) if inputs else None
+        self.real_inputs = self.inputs and self.inputs.resolve()
         self.seeds = None if keys.seeds is None else str(keys.seeds)
-        if self.seeds and os.path.isfile(self._path(self.seeds)):  # noqa: PTH113 (may be long)
+        if self.seeds and os.path.isfile(self._path(self.seeds)):
             self.seeds = str(self._path(self.seeds))
 
     @cached_property
@@ -138,6 +139,12 @@ class Settings:
         path = self._path(self.keys.params_file)
         rules = parse_table(read_text(path), str(path)) if self.keys.params_file else []
         return [Rule(self.values), *rules]
+
+    def limits_over(self, usual: Limits) -> Limits:
+        """The limits that the file names, and the `usual` ones where it names none."""
+        keys = self.keys
+        memory = keys.memory_limit * 2**20 if keys.memory_limit else usual.memory
+        return Limits(keys.time_limit or usual.seconds, memory, keys.time_scale or usual.time_scale)
 
     def describes(self, command: tuple[str, ...]) -> bool:
         """Whether [set] and [params] apply. Beside a command, they are not for our solver."""
@@ -192,16 +199,14 @@ class Settings:
         return next((measure for measure in MEASURES if measure == name), None)
 
     def _path(self, name: str) -> Path:
-        return self.folder / os.path.expanduser(name)  # noqa: PTH111 (the user may be unknown)
+        return self.folder / os.path.expanduser(name)
 
     def _checked(self, table: dict[str, Any], kind: type[T], line_of: str = "") -> T:
         """line_of: the key whose line an error names, if the table is written inline."""
         types = {field.name: field.type for field in msgspec.structs.fields(kind)}
         entries = {}
         for written, value in table.items():
-            key = written.lower().replace("-", "_")
-            key = OTHER_NAMES.get(key, key)
-            if key not in types:
+            if (key := key_named(written)) not in types:
                 near = get_close_matches(key, types, 1)
                 hint = f"did you mean {near[0]}?" if near else f"known here: {', '.join(types)}"
                 self.fail(line_of or written, f"unknown key {written!r} ({hint})")
@@ -239,11 +244,15 @@ class Settings:
             self.fail("lowest_score", "lowest_score must be finite, such as 0 or -1e18")
 
 
+def key_named(written: str) -> str:
+    """Our name for a key, however the user has spelled it."""
+    key = written.lower().replace("-", "_")
+    return OTHER_NAMES.get(key, key)
+
+
 def _is_built_in(table: dict[str, Any]) -> bool:
     """Whether a [problem] table says no more than `name = "ahc022"`."""
-    return [(key.lower(), str(value).lower()) for key, value in table.items()] == [
-        ("name", BUILT_IN)
-    ]
+    return {key.lower(): str(value).lower() for key, value in table.items()} == {"name": BUILT_IN}
 
 
 def find_settings(place: Path | None = None) -> Settings:

@@ -34,9 +34,9 @@ from ahc022.tester.play.scorer_check import (
 )
 from ahc022.tester.play.time_check import check_time_follows
 from ahc022.tester.problems.choice import named_problem, refuse_unnamed_contest
-from ahc022.tester.project.version import CommandSolver, built_version, project_of, stored_version
+from ahc022.tester.project.version import project_of, stored_version
 from ahc022.tester.racing.evaluator import Evaluator
-from ahc022.tester.racing.race import Race, race_cases, why_take_turns
+from ahc022.tester.racing.race import Race, race_cases, renew_verdict, why_take_turns
 from ahc022.tester.racing.sweep import Sweep, add_versions, combinations_of
 from ahc022.tester.racing.turns import Player, Turns
 from ahc022.tester.settings import Settings, find_settings
@@ -95,11 +95,9 @@ class Workbench:
         results: str | Path | None = None,
         progress: bool = False,
     ) -> None:
-        self.settings = (
-            path
-            if isinstance(path, Settings)
-            else find_settings(Path(path).expanduser().absolute())
-        )
+        if not isinstance(path, Settings):
+            path = find_settings(Path(path).expanduser().absolute())
+        self.settings = path
         root = Path(results) if results else self.settings.results
         self.named_problem = named_problem(self.settings, root)
         self.store, self.progress = Store(root, self.named_problem), progress
@@ -143,13 +141,11 @@ class Workbench:
                     require_comparable(other, second.run)
             raise UserError(f"there is no earlier run to compare {second.run.name} with")
         older, newer = sorted([first, second.run], key=lambda run: run.info.started)
-        if (
-            older.scorer_group == newer.scorer_group
-            and {*older.tools}.isdisjoint(newer.tools)
-            and newer.problem is self.named_problem
-        ):
-            with Batch(self.request(build=False)) as batch:  # the scorer's files have changed
-                self._without_solver(batch)
+        tool_changed = {*older.tools}.isdisjoint(newer.tools)
+        is_todays = newer.problem is self.named_problem
+        if tool_changed and is_todays and older.scorer_group == newer.scorer_group:
+            with Batch(request := self.request(build=False)) as batch:
+                batch.add(request.scorer_version())
                 if tool_of(batch.versions[0]) in newer.tools and not confirm_scores(batch, older):
                     require_comparable(self.store.open(older.name), newer)
         return compare(index.table(first.name), filtered(second, as_list(where), not_outcome=True))
@@ -181,16 +177,17 @@ class Workbench:
         request = Request(self.settings, self.named_problem, self.store, options)
         check_same_request(request, found)
         with RunWriter(found.path, found.played_problem) as writer:
-            repair_inputs(
-                writer.run, project_of(found, self.settings).inputs or self.settings.inputs
-            )
+            inputs = project_of(found, self.settings).inputs or self.settings.inputs
+            repair_inputs(writer.run, inputs)
             if lacking := writer.run.lacking:
                 version = stored_version(found, self.settings, writes_back=True)
                 with Batch(request, len(lacking), found.info.limits) as batch:
                     batch.add(version)
                     check_resume(batch, writer.run)
                     self._play_rest(batch, writer, listener)
-                    return self._result(batch, found.name)
+                    result = self._result(batch, found.name)
+                renew_verdict(result.games.run, self.index(found.verdict.get("measure")))
+                return result
         return RunResult(self.index(request.given.get("measure")).table(found.name))
 
     def race(
@@ -237,10 +234,8 @@ class Workbench:
         request, combinations = self.request(**options), combinations_of(choices)
         if both := choices.keys() & options.get("params", {}).keys():
             raise UserError(f"{min(both)} is in both --set and --sweep; leave it out of one")
-        names, plan = (
-            self.store.numbered_names(name, range(1, len(combinations) + 1)),
-            request.cases,
-        )
+        names = self.store.numbered_names(name, range(1, len(combinations) + 1))
+        plan, sweep_name = request.cases, names[0].rpartition("-")[0]
         tables = [request.solver.checked([*request.table, Rule(each)]) for each in combinations]
         for table in tables:
             check_values(request.solver, table, [case.features for case in plan])
@@ -251,9 +246,7 @@ class Workbench:
                 batch.problem, group.name, batch.limits.time_scale, plan
             )
             for each, table, version in zip(names, tables, versions, strict=True):
-                writer = start_run(
-                    batch, group, each, plan, comment, table, version, each.rpartition("-")[0]
-                )
+                writer = start_run(batch, group, each, plan, comment, table, version, sweep_name)
                 players.append(Player(version, table, stack.enter_context(writer)))
             sweep = Sweep(Turns(batch, players, plan), scale, combinations)
             sweep.play(self._begin(listener, sweep.runs))
@@ -321,10 +314,9 @@ class Workbench:
         Higher is better. No run is stored, and the workers stay until the block ends.
         """
         request = self.request(**options)
+        measure = "relative" if request.measure == "rank" else request.measure
         with Batch(request) as batch:
-            yield Evaluator(
-                batch, self.index("relative" if request.measure == "rank" else request.measure)
-            )
+            yield Evaluator(batch, self.index(measure))
 
     def rescore(
         self,
@@ -343,12 +335,10 @@ class Workbench:
         if name is not None and len(found) > 1:
             raise UserError("--name names one run; rescore the others apart, or leave it out")
         self.store.check_free(name)
-        for run in (run for run in found if not may_be_of(run, self.problem)):
-            raise UserError(
-                f"run {run.name} is of {run.problem.name}, not of this {self.problem.name}"
-            )
+        if other := next((run for run in found if not may_be_of(run, self.problem)), None):
+            raise UserError(f"run {other.name} is of another contest, {other.problem.name}")
         with Batch(request) as batch:
-            self._without_solver(batch)
+            batch.add(request.scorer_version())
             group = check_scorer(batch, quiet=True)
             return [rescore(batch, group, run, name) for run in found]
 
@@ -357,17 +347,10 @@ class Workbench:
         while True:
             games = self.index(batch.request.given.get("measure")).table(name)
             baseline = games.pool.standings.baseline(games.run)
-            if (
-                not baseline
-                or baseline.info.tool == games.run.info.tool
-                or confirm_scores(batch, baseline)
-            ):
+            if not baseline or baseline.info.tool == games.run.info.tool:
                 return RunResult(games)
-
-    def _without_solver(self, batch: Batch) -> None:
-        """Give a batch today's scorer or tester alone."""
-        solver = CommandSolver((), batch.request.project._replace(writes_back=False))
-        batch.add(built_version(solver, self.problem, batch.request.files))
+            if confirm_scores(batch, baseline):
+                return RunResult(games)
 
     def _play_rest(self, batch: Batch, writer: RunWriter, listener: Listener | None) -> None:
         run, listener = writer.run, self._begin(listener, [writer.run])

@@ -45,11 +45,9 @@ def worth_studying(ladder: Ladder, games: CaseTable, count: int) -> WorthStudyin
 
 def widest(ladder: Ladder, games: CaseTable, size: int) -> CaseTable:
     """The run to choose `size` cases from: this one, unless it is itself about that short."""
-    return (
-        games
-        if len(games) >= 2 * size
-        else max([games, *ladder.problem_runs.tables[::-1]], key=len)
-    )
+    if len(games) >= 2 * size:
+        return games
+    return max([games, *ladder.problem_runs.tables[::-1]], key=len)
 
 
 def shortlist(

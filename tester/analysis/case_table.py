@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -223,21 +223,16 @@ class CaseTable:
         same = self.run.cases[self.run.cases["seed"] == game["seed"]]
         if len(same) == 1:
             return words
-        telling = (
-            name
-            for name in self.run.problem.input_features
-            if np.sum(same[name] == game[name]) == 1
-        )
+        features = self.run.problem.input_features
+        telling = (name for name in features if np.sum(same[name] == game[name]) == 1)
         name = next(telling, INDEX)
         return [*words, "--where", f"{name}={json_number(game[name])}"]
 
     def seed_list(self) -> list[str]:
         """Lines of a seed list that plays these cases again."""
         cases = (self.run.plan[index] for index in self["index"])
-        return [
-            " ".join(map(str, [case.seed, *(case.fixed if any(case.fixed) else ())]))
-            for case in cases
-        ]
+        lines = ([case.seed, *case.fixed] if any(case.fixed) else [case.seed] for case in cases)
+        return [" ".join(map(str, line)) for line in lines]
 
 
 def varying_features(tables: Sequence[CaseTable]) -> list[str]:
@@ -262,12 +257,8 @@ def filtered(
     games: CaseTable, conditions: Iterable[str], not_outcome: bool = False, or_none: bool = False
 ) -> CaseTable:
     """It is an error if no case is left, unless `or_none` is given."""
-
-    def column(name: str) -> Column:
-        return games.column(name, not_outcome)
-
     for condition in parse_conditions(conditions):
-        games = games.take(condition.holds(column))
+        games = games.take(condition.holds(partial(games.column, not_outcome=not_outcome)))
         if not (len(games) or or_none):
             raise UserError(f"no case of run {games.run.name} is left after {condition}")
     return games

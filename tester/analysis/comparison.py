@@ -38,10 +38,6 @@ class Twins(NamedTuple):
     files: list[str]
     limits: bool
 
-    @property
-    def identical(self) -> bool:
-        return not (self.files or self.limits)
-
 
 class Gap(NamedTuple):
     """The mean values on some cases, and their paired difference B − A. Higher is better."""
@@ -120,7 +116,7 @@ class Comparison:
     @property
     def same_solver(self) -> bool:
         """Nothing that is stored tells the two apart, so a difference is noise or load."""
-        return bool(self.twins and self.twins.identical)
+        return self.twins == Twins(files=[], limits=False)
 
     @cached_property
     def total_disagrees(self) -> Gap | None:
@@ -201,9 +197,8 @@ class Comparison:
 
     def _gap(self, label: str, position: float, rows: Ints, looks: int) -> Gap:
         a, b = self.before[rows], self.after[rows]
-        return Gap(
-            label, position, float(a.mean()), float(b.mean()), paired_difference(a, b, looks)
-        )
+        difference = paired_difference(a, b, looks)
+        return Gap(label, position, float(a.mean()), float(b.mean()), difference)
 
 
 def what_would_settle(difference: Interval) -> str:

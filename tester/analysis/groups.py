@@ -54,9 +54,8 @@ class Buckets(NamedTuple):
         return len(self.labels) + BANDS * self.rivals
 
     def members(self) -> list[Ints]:
-        return np.split(np.argsort(self.bucket, kind="stable"), np.bincount(self.bucket).cumsum())[
-            :-1
-        ]
+        ends = np.bincount(self.bucket).cumsum()
+        return np.split(np.argsort(self.bucket, kind="stable"), ends)[:-1]
 
 
 class Group(NamedTuple):
@@ -139,16 +138,11 @@ def groups(games: CaseTable, by: str = BAND) -> list[Group]:
     along = np.arange(len(found.labels)) if np.isfinite(found.position).all() else None
     shrunk = shrink_means(games.values, found.bucket, along).tolist()
     rates = shrink_rates(games.clean, found.bucket, along).tolist()
+    parts = map(games.take, found.members())
+    rows = zip(found.labels, found.position.tolist(), parts, shrunk, rates, strict=True)
     return [
         Group(label, at, part, mean_interval(part.values), mean, float(part.clean.mean()), rate)
-        for label, at, part, mean, rate in zip(
-            found.labels,
-            found.position.tolist(),
-            map(games.take, found.members()),
-            shrunk,
-            rates,
-            strict=True,
-        )
+        for label, at, part, mean, rate in rows
     ]
 
 
@@ -159,9 +153,8 @@ def _bands(tables: Sequence[CaseTable], change: Floats | None) -> Buckets:
     values = np.concatenate([games.feature(feature) for games in tables])
     if bands := tables[-1].run.problem.bands:
         return _by_band(bands, values)
-    return by_value(feature, values, BANDS, BANDS)._replace(
-        rivals=len(varying_features(tables)) - 1
-    )
+    rivals = len(varying_features(tables)) - 1
+    return by_value(feature, values, BANDS, BANDS)._replace(rivals=rivals)
 
 
 def _crossed(down: Buckets, across: Buckets) -> Buckets:

@@ -269,10 +269,8 @@ class RunIndex:
         left_out = [run for run in runs.runs if without and run.name == without.name]
         games = np.flatnonzero(runs.others(scale.measure, left_out))
         games = games[np.argsort(runs.case[games])]
-        stored, keys = (
-            runs.keys[runs.case[games]],
-            np.array(list(map(problem.key_of_case, cases)), np.uint64),
-        )
+        stored = runs.keys[runs.case[games]]
+        keys = np.array(list(map(problem.key_of_case, cases)), np.uint64)
         found = list(map(np.arange, stored.searchsorted(keys), stored.searchsorted(keys, "right")))
         numbers = np.repeat(np.arange(len(cases)), list(map(len, found)))
         return scale._replace(others=(runs.score[games[np.concatenate(found)]], numbers))

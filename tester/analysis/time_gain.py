@@ -63,12 +63,8 @@ class TimeGain:
     @property
     def steps(self) -> list[Interval | None]:
         """For each scale, the gain for a doubling since the one before it."""
-        gains = (
-            mean_interval(
-                (b.values - a.values) / np.log2(b.run.info.time_scale / a.run.info.time_scale)
-            )
-            for a, b in pairwise(self.tables)
-        )
+        steps = zip(pairwise(self.tables), np.diff(np.log2(self.scales)), strict=True)
+        gains = (mean_interval((b.values - a.values) / doublings) for (a, b), doublings in steps)
         return [None, *gains] if self.follows else [None] * len(self.runs)
 
     @cached_property

@@ -97,7 +97,7 @@ def parse_spec(spec: str, generator: Generator | None) -> list[Seed]:
         if sum(high - low + 1 for low, high in ranges) > MAX_CASES:
             raise UserError(f"seeds {spec!r}: more than {MAX_CASES:,} cases")
         return [Seed(seed) for low, high in ranges for seed in range(low, high + 1)]
-    if os.path.exists(spec) and not Path(spec).is_dir():  # noqa: PTH110 (it may be too long)
+    if os.path.exists(spec) and not Path(spec).is_dir():
         return parse_list(read_text(Path(spec)), spec, generator)
     others = f"a file, or one of {', '.join(lists)}" if lists else "or a file"
     raise UserError(f"seeds {spec!r}: not a range like 0-99, a list like 1,5,8, {others}")

@@ -48,6 +48,11 @@ class Toolchain(NamedTuple):
     options: Sequence[str] = ()
     gaps: Sequence[str] = ()
 
+    @property
+    def edition(self) -> str:
+        """The edition of Rust that the options name, or ""."""
+        return dict(option.partition("=")[::2] for option in self.options).get("--edition", "")
+
     def line(self, command: str, source: Path | str) -> str:
         """The language's `build`, `prepare` or `run`, for this source file."""
         marks = {

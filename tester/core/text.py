@@ -1,4 +1,4 @@
-"""Reading the text that users type or save. Bytes become text here, and nowhere else."""
+"""Reading the text that users type or save, whatever its encoding and its line ends."""
 
 import codecs
 import re
@@ -42,6 +42,12 @@ def decode(data: bytes) -> str:
 def as_judge_gives(data: bytes) -> bytes:
     """An input or output file's own bytes, less the mark and line ends that Windows adds."""
     return decode(data).encode() if data.startswith(MARKS) else data.replace(b"\r\n", b"\n")
+
+
+def quoted(line: bytes) -> str:
+    """The start of a line that a solver printed, in quotes, for a message."""
+    line = line.rstrip()
+    return repr(line[:60].decode(errors="replace")) + ("..." if len(line) > 60 else "")
 
 
 def half_width(typed: str) -> str:

@@ -137,7 +137,7 @@ class Takeover:
         def first_file(path: str) -> Path:
             return Path(*filled([path], seed_marks(seed)))
 
-        named = [p for p in step.paths if "{SEED" in p and os.path.isfile(first_file(p))]  # noqa: PTH113
+        named = [p for p in step.paths if "{SEED" in p and os.path.isfile(first_file(p))]
         if not (given := os.path.relpath(step.stdin) if step.stdin else next(iter(named), "")):
             return ""
         file = first_file(given)
@@ -279,9 +279,8 @@ def _program(words: list[str]) -> tuple[int, str]:
     length = found[1] + 1
     while words[length:] and words[length].startswith("-") and words[length - 1] != "--":
         length += 2 if CARGO_OPTION_WITH_VALUE.fullmatch(words[length]) else 1
-    return length, dict(pairwise(" ".join(words[:length]).replace("=", " ").split())).get(
-        "--bin", ""
-    )
+    options = " ".join(words[:length]).replace("=", " ").split()
+    return length, dict(pairwise(options)).get("--bin", "")
 
 
 def _is_elsewhere(step: Step) -> bool:

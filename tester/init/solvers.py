@@ -20,6 +20,7 @@ from ahc022.tester.core.solver import Project
 from ahc022.tester.core.text import read_text
 from ahc022.tester.init.draft import path_word
 from ahc022.tester.problems.external.kit import PROGRAMS, Kit
+from ahc022.tester.project.cargo import metadata
 from ahc022.tester.project.files import SOURCE_SUFFIXES, ProjectFiles, inner_projects
 
 USUAL_NAME = re.compile(r"(?i)main|program|sol(ve|ver|ution)?|(.*-)?a|ans(wer)?|ahc[0-9]+")
@@ -53,6 +54,7 @@ class Candidate(NamedTuple):
     name: str = ""
     home: Path = Path()
     made: Path = Path()
+    edition: str = ""
 
     @property
     def depth(self) -> int:
@@ -133,11 +135,10 @@ def _of_file(source: Path) -> Candidate | None:
 
 def _of_cargo(folder: Path) -> Iterator[Candidate]:
     """The programs of a package, less those of a kit."""
-    words = ["cargo", "metadata", "--no-deps", "--offline", "--format-version=1"]
     is_kit = Kit(folder).is_kit()
     try:
-        project = json.loads(subprocess.run(words, cwd=folder, capture_output=True).stdout)
-    except (OSError, ValueError):  # Cargo is not installed, or the package is not finished
+        project = metadata(folder, "--no-deps", "--offline")
+    except (OSError, UserError):  # Cargo is not installed, or the package is not finished
         if (source := Path(os.path.relpath(folder / "src/main.rs"))).is_file() and not is_kit:
             name = re.search(r'(?m)^\s*name\s*=\s*"([\w-]+)"', read_text(folder / "Cargo.toml"))
             made = folder / "target/release" / (name[1] if name else folder.resolve().name)
@@ -153,7 +154,8 @@ def _of_cargo(folder: Path) -> Iterator[Candidate]:
                 if default := package.get("default_run"):
                     kind = _kind(source, "main") if name == default else max(kind, OTHER)
                 made = Path(project["target_directory"], "release", name)
-                yield Candidate(source, max(kind, SPARE * is_kit), True, name, folder, made)
+                kind = max(kind, SPARE * is_kit)
+                yield Candidate(source, kind, True, name, folder, made, target["edition"])
 
 
 def _kind(source: Path, name: str) -> int:
@@ -172,9 +174,7 @@ class Commands(NamedTuple):
 
 def commands_for(solver: Candidate, judge: OnlineJudge) -> Commands:
     source = solver.source
-    language = judge.language_of(
-        source.with_suffix(".cs") if source.suffix == ".csproj" else source
-    )
+    language = judge.language_of(Path(str(source).replace(".csproj", ".cs")))
     if language is None or source.suffix == ".cs":
         instead = "make a project for it with `dotnet new console`, or " if language else ""
         raise UserError(
@@ -183,7 +183,13 @@ def commands_for(solver: Candidate, judge: OnlineJudge) -> Commands:
     local = judge.toolchain(language)
     lines = {".csproj": _dotnet, ".java": _java, ".py": _python}.get(source.suffix, _compiled)
     build, command = _cargo(solver, local) if solver.name else lines(source, local)
-    return Commands(build, command, tuple(local.gaps))
+    notes = list(local.gaps)
+    if solver.edition and local.edition not in ("", solver.edition):
+        notes.append(
+            f"The judge builds Rust as edition {local.edition}, and yours is {solver.edition}. To "
+            f'get the same errors here, set edition = "{local.edition}" in your Cargo.toml.'
+        )
+    return Commands(build, command, tuple(notes))
 
 
 def _compiled(source: Path, local: Toolchain) -> tuple[str, str]:

@@ -37,7 +37,8 @@ class ClusterWorkers:
         try:
             dask = import_module("distributed")
         except ImportError:
-            raise UserError("--cluster needs Dask: pip install 'ahc022[cluster]'") from None
+            where = "install the package `distributed` in the same environment as ahc022"
+            raise UserError(f"--cluster needs Dask: {where}") from None
         for name in ("distributed", "tornado", "asyncio"):  # they log whole tracebacks
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         try:
@@ -61,9 +62,8 @@ class ClusterWorkers:
 
     def add(self, version: Version, read: Read) -> None:
         """As a task's result, a parcel is fetched once by each worker, and remade if it is lost."""
-        files = {
-            f.digest: zstandard.compress(read(f.digest)) for f in version.snapshot.files.values()
-        }
+        digests = {file.digest for file in version.snapshot.files.values()}
+        files = {digest: zstandard.compress(read(digest)) for digest in digests}
         parcel = Opaque(Parcel(self._name, version, self._limits, files))
         key = f"version-{len(self._parcels)}-{self._name}"
         self._parcels.append(self._client.submit(parcel.open, key=key))
@@ -113,6 +113,9 @@ class Parcel(NamedTuple):
     limits: Limits
     files: dict[str, bytes]
 
+    def read(self, digest: str) -> bytes:
+        return zstandard.decompress(self.files[digest])
+
 
 class Opaque:
     """Keeps Dask from searching a value for tasks of its own."""
@@ -143,9 +146,8 @@ def _play(first: Parcel, own: Parcel, job: Job) -> Outcome:
             _playing = own.batch
             for number, parcel in {0: first, job.version: own}.items():
                 if number not in stages:
-                    stages[number] = _staged(
-                        parcel, stack.enter_context(scratch_folder()), stages.get(0)
-                    )
+                    folder = stack.enter_context(scratch_folder())
+                    stages[number] = _staged(parcel, folder, stages.get(0))
             return stages[job.version].play(job)
         finally:
             _playing = ""
@@ -160,14 +162,7 @@ def _staged(parcel: Parcel, folder: Path, first: Stage | None) -> Stage:
     for name, value in list(os.environ.items()):
         if name.startswith("DASK_") or (name in dasks and str(dasks[name]) == value):
             del os.environ[name]
-    files = parcel.files
-    return Stage(
-        parcel.version,
-        parcel.limits,
-        folder / "version",
-        lambda key: zstandard.decompress(files[key]),
-        first,
-    )
+    return Stage(parcel.version, parcel.limits, folder / "version", parcel.read, first)
 
 
 def _dismiss(name: str) -> None:

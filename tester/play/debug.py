@@ -37,9 +37,8 @@ class DebugGame:
         self.written.unlink(missing_ok=True)
         with scratch_folder() as folder:
             limits = Limits(time_scale=self.request.limits.time_scale)
-            version = self.version._replace(
-                clock=clock_library() if limits.time_scale != 1 else b""
-            )
+            clock = clock_library() if limits.time_scale != 1 else b""
+            version = self.version._replace(clock=clock)
             stage = Stage(version, limits, folder / "version", self.request.files.read)
             game = stage.game(self.case)._replace(debug=self.read.absolute())
             if problem.reads_solver_files:

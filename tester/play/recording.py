@@ -49,9 +49,8 @@ def start_run(
         sweep=sweep,
         time_scale=time_scale or batch.limits.time_scale,
     )
-    return request.store.create(
-        name, info, plan, snapshot.read_source(request.files.read), snapshot
-    )
+    source = snapshot.read_source(request.files.read)
+    return request.store.create(name, info, plan, source, snapshot)
 
 
 def info_of(batch: Batch, table: Table, version: int = 0) -> RunInfo:

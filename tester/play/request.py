@@ -156,14 +156,11 @@ class Request:
 
     def limits_over(self, usual: Limits) -> Limits:
         """The limits that the call or the settings name, and otherwise the `usual` ones."""
-        given, keys = (
-            (self.given.get("time_limit"), self.given.get("memory_limit")),
-            self.settings.keys,
-        )
+        given = self.given.get("time_limit"), self.given.get("memory_limit")
         for option, limit in zip(("--time-limit", "--memory-limit"), given, strict=True):
             if limit is not None and not 0 < limit < math.inf:
                 raise UserError(f"{option} must be a positive number, got {limit:g}")
-        seconds, memory = given[0] or keys.time_limit, given[1] or keys.memory_limit
+        (seconds, memory), usual = given, self.settings.limits_over(usual)
         scale, *more = self.time_scales or [usual.time_scale]
         if more:
             raise UserError("several time scales go only with a plain run; name one")
@@ -185,10 +182,9 @@ class Request:
     @property
     def jobs(self) -> int | None:
         """None stands for one on each core."""
-        jobs = self.given.get("jobs")
-        if (
-            jobs := self.settings.keys.jobs if jobs is None else jobs
-        ) is not None and not 1 <= jobs <= MAX_JOBS:
+        if (jobs := self.given.get("jobs")) is None:
+            jobs = self.settings.keys.jobs
+        if jobs is not None and not 1 <= jobs <= MAX_JOBS:
             raise UserError(f"the number of jobs must be from 1 to {MAX_JOBS}, got {jobs}")
         return jobs
 
@@ -212,6 +208,11 @@ class Request:
             )
         self._checked.update(names)
         return version
+
+    def scorer_version(self) -> Version:
+        """Today's project as a version with no solver, for a batch that needs only the scorer."""
+        project = self.project._replace(writes_back=False)
+        return built_version(CommandSolver((), project), self.problem, self.files)
 
     @cached_property
     def _checked(self) -> set[str]:

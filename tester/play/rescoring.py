@@ -44,11 +44,8 @@ def rescore(batch: Batch, group: ScorerGroup, run: Run, name: str | None) -> Res
     with suppress(UserError):  # its outputs can be scored without its program
         version = stored_version(run, batch.request.settings)
     accepted = [now for row, now in verdicts.items() if stored[row][0] == "AC"]
-    if (
-        not (problem.scores_output_alone or version)
-        and accepted
-        and all(now.status != "AC" for now in accepted)
-    ):
+    all_refused = accepted and all(now.status != "AC" for now in accepted)
+    if all_refused and not (problem.scores_output_alone or version):
         raise UserError(
             f"run {run.name} kept no program, and the tester accepts none of its stored outputs: "
             f"{accepted[0].message}"

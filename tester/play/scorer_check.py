@@ -72,9 +72,8 @@ def check_scorer(batch: Batch, quiet: bool = False) -> ScorerGroup:
     known = {run.info.judging for run in runs if run.info.tool == tool}
 
     def agrees(name: str) -> bool:
-        same = same_scores(
-            batch, _samples(batch, groups[name], name not in known), name not in known
-        )
+        is_new = name not in known
+        same = same_scores(batch, _samples(batch, groups[name], is_new), is_new)
         return name in known if same is None else same
 
     name = next(filter(agrees, sorted(groups, key=lambda name: name not in known)), None)
@@ -167,7 +166,7 @@ def tool_of(version: Version) -> str:
     copied, outside = {absolute(home, name) for name in snapshot.files}, []
     for word in plain_words(problem.judge_command):
         path = absolute(home, word) if "/" in word else Path(shutil.which(word) or home)
-        if os.path.isfile(path) and path.resolve() not in copied:  # noqa: PTH113 (a long word)
+        if os.path.isfile(path) and path.resolve() not in copied:
             outside.append((word, path.stat().st_size, path.stat().st_mtime_ns))
     return digest([settings, inside, outside]) if settings else ""
 

@@ -57,11 +57,8 @@ class Stage:
             snapshot, first = snapshot.with_tool_of(first.snapshot), None
         # A command with {SEED} may open the case's file by name, so each is put there for it.
         by_name = any("{SEED" in word for word in (*judge, *self.solver.command))
-        own = (
-            [project.inputs]
-            if by_name and project.inputs and project.inputs != project.home
-            else []
-        )
+        inputs = project.inputs if by_name and project.inputs != project.home else None
+        own = [inputs] if inputs else []
         self.sandbox = Sandbox(project, snapshot, root, read, own)
         self.judge_sandbox: Sandbox = first.sandbox if first else self.sandbox
         self.solver.prepare(self.problem, root)

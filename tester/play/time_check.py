@@ -2,6 +2,7 @@
 
 from ahc022.solver.table import Table
 from ahc022.tester.core.case import Case
+from ahc022.tester.core.game import Limits
 from ahc022.tester.core.notices import log
 from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.stage import Job
@@ -26,16 +27,8 @@ def check_time_follows(
         (run.info.command, run.info.time_scale) == wanted for run in request.store.runs()
     ):
         return
-    jobs = (
-        Job(
-            case,
-            table,
-            version,
-            limits=limits._replace(seconds=limits.seconds / each, time_scale=each),
-        )
-        for each in SCALES
-    )
-    outcomes = batch.play_all(jobs)
+    tried = (Limits(limits.seconds / scale, limits.memory, scale) for scale in SCALES)
+    outcomes = batch.play_all(Job(case, table, version, limits=each) for each in tried)
     longer, shorter = (outcome.seconds for outcome in outcomes)
     if outcomes[0].status != "RE" and shorter > (1 - LEAST_SHARE) * longer:
         log.warning(

@@ -1,6 +1,5 @@
 """Which problem a settings file names: AHC022, another contest, or one written in Python."""
 
-import math
 import re
 import runpy
 from dataclasses import replace
@@ -25,18 +24,12 @@ def named_problem(settings: Settings, results: Path) -> Problem:
     """AHC022 if the settings name none."""
     if (keys := settings.problem) is None:
         problem: Problem = AHC022()
+    elif keys.python:
+        problem = _custom(settings, keys.python)
     else:
-        problem = (
-            _custom(settings, keys.python) if keys.python else _external(settings, keys, results)
-        )
+        problem = _external(settings, keys, results)
     commands, formulas = settings.features(problem.features, problem.metrics)
-    project = Project(
-        settings.home, settings.home, inputs=settings.inputs and settings.inputs.resolve()
-    )
-    seconds, mebibytes = settings.keys.time_limit, settings.keys.memory_limit
-    limits = Limits(
-        seconds or math.inf, (mebibytes or math.inf) * 2**20, settings.keys.time_scale or 1
-    )
+    project = Project(settings.home, settings.home, inputs=settings.real_inputs)
     return replace(
         problem,
         formulas={**problem.formulas, **formulas},
@@ -46,7 +39,7 @@ def named_problem(settings: Settings, results: Path) -> Problem:
             for name, words in commands.items()
         },
         measure=settings.measure or problem.measure,
-        named_limits=limits,
+        named_limits=settings.limits_over(Limits()),
     )
 
 
@@ -75,10 +68,8 @@ def is_of_another_contest(kit: Kit) -> bool:
 
 
 def _external(settings: Settings, keys: ProblemKeys, results: Path) -> Problem:
-    generator, inputs = settings.words("generator", keys.generator), settings.inputs
-    program = GeneratorProgram(
-        generator, settings.home, inputs and inputs.resolve(), results / GENERATED
-    )
+    generator = settings.words("generator", keys.generator)
+    program = GeneratorProgram(generator, settings.home, settings.real_inputs, results / GENERATED)
     return External(
         name=keys.name or settings.home.name,
         input_features=keys.features,

@@ -8,6 +8,7 @@ import signal
 from pathlib import Path
 
 from ahc022.tester.core.game import Game, Limits, Outcome, Program, Status
+from ahc022.tester.core.text import quoted
 from ahc022.tester.process.pipes import Dialogue
 from ahc022.tester.process.stderr import crash_reason, last_lines
 from ahc022.tester.process.supervisor import MAX_OUTPUT, ProcessResult, supervise
@@ -41,9 +42,9 @@ def unfinished(outcome: Outcome) -> Outcome:
     note = ""
     if end:
         number, last = whole.count(b"\n") + 1, whole[whole.rfind(b"\n") + 1 :]
-        note = f"; its last line was line {number}: {_shown(last)}"
+        note = f"; its last line was line {number}: {quoted(last)}"
     if half.strip():
-        note += f"; it did not end the line {_shown(half)}"
+        note += f"; it did not end the line {quoted(half)}"
     return outcome._replace(output=whole + end, message=outcome.message + note)
 
 
@@ -78,10 +79,6 @@ def _wrapped(game: Game, program: Program, stdin: Dialogue | Path) -> ProcessRes
     wrapper = Wrapper(program, game.limits.memory, game.scratch)
     started = Program(wrapper.words, None, program.env)
     return supervise(started, stdin, game.limits, bool(game.debug), wrapper)
-
-
-def _shown(line: bytes) -> str:
-    return repr(line[:60].decode(errors="replace").rstrip()) + ("..." if len(line) > 60 else "")
 
 
 def verdict(

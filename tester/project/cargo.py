@@ -8,10 +8,12 @@ import json
 import os
 import re
 import shlex
+import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.command import is_script, plain_words, simple_commands
@@ -36,6 +38,15 @@ def find_cargo_run(words: Sequence[str]) -> tuple[int, int] | None:
         if (verb := next(verbs, None)) and words[verb] in ("run", "r"):
             return start, verb
     return None
+
+
+def metadata(package: Path, *options: str) -> Any:
+    """What `cargo metadata` says about the package in this folder."""
+    words = ["cargo", "metadata", "--quiet", "--format-version=1", *options]
+    done = subprocess.run(words, cwd=package, capture_output=True, encoding="utf-8")
+    if done.returncode:
+        raise UserError(f"Cargo cannot read the project:\n{done.stderr.strip()}")
+    return json.loads(done.stdout)
 
 
 def may_have_become(typed: Sequence[str], played: Sequence[str]) -> bool:
@@ -95,9 +106,8 @@ def _ask_cargo(
         f"{k}={v}" for k, v in given.items() if env.get(k) != v and not NOT_THE_USERS.fullmatch(k)
     ]
     path = "./" + os.path.relpath(folder.resolve() / program, folder.resolve())
-    return slice(start, len(words) - len(arguments)), ["env", *sorted(added), path] if added else [
-        path
-    ]
+    setter = ["env", *sorted(added)] if added else []
+    return slice(start, len(words) - len(arguments)), [*setter, path]
 
 
 def _build_missing(words: Sequence[str], folder: Path, env: Mapping[str, str]) -> None:
@@ -105,5 +115,5 @@ def _build_missing(words: Sequence[str], folder: Path, env: Mapping[str, str]) -
     for found in filter(None, map(RELEASED.fullmatch, words)):
         package = absolute(folder, found[1])
         build = ["cargo", "build", *IN_OWN_TARGET, "--bin", found[2]]
-        if not os.path.lexists(folder / found[0]) and os.path.isfile(package / "Cargo.toml"):  # noqa: PTH113
+        if not os.path.lexists(folder / found[0]) and os.path.isfile(package / "Cargo.toml"):
             run_build_step(build, package, env, f"`{shlex.join(build)}`")

@@ -7,7 +7,6 @@ line of that file is a JSON object, so a line that was cut off is known by not p
 import json
 import math
 import re
-import subprocess
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +16,6 @@ from typing import Any
 
 from ahc022.solver.errors import UserError
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.command import filled
 from ahc022.tester.core.files import digest, digest_of
 from ahc022.tester.core.game import Program
 from ahc022.tester.core.notices import log
@@ -28,14 +26,13 @@ from ahc022.tester.core.text import decode
 from ahc022.tester.process.playing import crash, overwrite
 from ahc022.tester.project.cargo import without_cargo
 from ahc022.tester.project.files import ProjectFiles, is_code, named_code
-from ahc022.tester.project.sandbox import Sandbox, check_startable, program_in, scratch_folder
+from ahc022.tester.project.sandbox import run_tool, scratch_folder, tool_in_copy
 from ahc022.tester.project.snapshot import mentioned
 from ahc022.tester.settings import FILE
 from ahc022.tester.store.damage import DamagedError
 from ahc022.tester.store.layout import make_ignored
 
 FEATURES = ".features"  # in the results folder: a cache, which may be deleted
-SECONDS = 60
 CASES_FOR_A_COPY = 8  # fewer are not worth another copy of the project
 MANY = 100  # more cases than this are worth a notice
 
@@ -120,43 +117,24 @@ class FeatureProgram(FeatureSource):
 
         count = min(self.jobs or cpu_count(), math.ceil(len(due) / CASES_FOR_A_COPY))
         with scratch_folder() as scratch, ThreadPoolExecutor(count) as pool:
-            copies = [self._copy(scratch / f"copy-{k}") for k in range(count)]
+            roots = (scratch / f"copy-{k}" for k in range(count))
+            copies = [tool_in_copy(self._words, self.project, root) for root in roots]
             try:
                 list(pool.map(work, copies, (scratch / f"in-{k}.txt" for k in range(count))))
             finally:
                 due.clear()
                 self._keep(dict(found))
 
-    def _copy(self, root: Path) -> Program:
-        Sandbox.for_tool(self._words, self.project, root)
-        program = program_in(root, self._words, self.project, self.project.home)
-        check_startable(program, self._words[0])
-        return program
-
     def _value(self, program: Program, given: Path, seed: int) -> float:
         try:
-            with given.open("rb") as stdin:
-                done = subprocess.run(
-                    filled(program.words, {"in": str(given)}),
-                    cwd=program.cwd,
-                    env=program.env,
-                    stdin=stdin,
-                    capture_output=True,
-                    timeout=SECONDS,
-                )
-        except subprocess.TimeoutExpired:
-            fault = f"it was still running after {SECONDS} s"
-        except OSError as error:
-            fault = f"it cannot be started ({error.strerror})"
-        else:
-            value = number_or_text(decode(done.stdout).strip())
+            done = run_tool(program, {"in": str(given)}, given, capture_output=True)
             if done.returncode:
-                fault = crash(done.returncode, done.stderr)
-            elif isinstance(value, str):
-                fault = f"it must print one number, and printed {value[:60]!r}"
-            else:
-                return float(value)
-        raise UserError(f"its command failed on seed {seed}: {fault}")
+                raise UserError(crash(done.returncode, done.stderr))
+            if isinstance(value := number_or_text(decode(done.stdout).strip()), str):
+                raise UserError(f"it must print one number, and printed {value[:60]!r}")
+        except UserError as error:
+            raise UserError(f"its command failed on seed {seed}: {error}") from None
+        return float(value)
 
     def _keep(self, found: dict[int, float]) -> None:
         self._known |= found

@@ -53,7 +53,7 @@ class ProjectFiles:
         self._results, self._inputs = results.resolve(), project.inputs
         self._roots = (project.home, project.folder)
         self._room, self._bytes = MAX_FILES, MAX_BYTES
-        if any(map(Path(os.path.expanduser("~")).is_relative_to, self._roots)):  # noqa: PTH111
+        if any(map(Path(os.path.expanduser("~")).is_relative_to, self._roots)):
             self._room, self._bytes = HOME_FILES, HOME_BYTES
         self._waiting = deque(self._roots)
         while self._waiting:  # nearest first, so that the limits spare what matters most
@@ -169,7 +169,7 @@ def named_code(words: Sequence[str], folder: Path) -> list[Path]:
     found = []
     for position, word in enumerate(plain_words(words)):
         path = absolute(folder, word)
-        is_file = os.path.isfile(path)  # noqa: PTH113 (a word may be too long for a path)
+        is_file = os.path.isfile(path)
         if is_file and (position or "/" in word) and is_code(path):
             found.append(path)
     return [path for path in found if not _is_installed(path, folder)]

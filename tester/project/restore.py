@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Collection, Mapping, MutableMapping, Sequence
+from collections.abc import Collection, MutableMapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ from ahc022.tester.core.text import decode, read_text
 from ahc022.tester.project.cargo import may_have_become
 from ahc022.tester.project.files import absolute, inner_projects, label, named_code
 from ahc022.tester.project.version import fixed_values, project_of
-from ahc022.tester.settings import BUILT_IN, FILE, OTHER_NAMES, Settings
+from ahc022.tester.settings import BUILT_IN, FILE, Settings, key_named
 from ahc022.tester.store.damage import warn
 from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import IGNORE
@@ -32,6 +32,7 @@ from ahc022.tester.store.run import Run
 from ahc022.tester.store.snapshot import BYTE_CODE, FileStore, Snapshot
 
 TOOL_KEYS = ("tester", "scorer", "generator", "vis", "python")
+LIMIT_UNITS = (("time_limit", 1), ("memory_limit", 2**20), ("time_scale", 1))
 PATH_WORD = re.compile(r"[^\s\"'=;&|<>()]+")
 TomlTable = MutableMapping[str, Any]
 
@@ -57,19 +58,17 @@ def restore(run: Run, settings: Settings, folder: Path, force: bool) -> Restored
     if snapshot:
         modes |= {label: snapshot.files[name].mode for label, name in snapshot.source.items()}
     words, table = ["ahc022", "run"], format_table(run.info.params)
+    fixed = fixed_values(run.info.params, run.problem.features)
     params = "run-params.toml" if "params.toml" in files else "params.toml"
     if folder.resolve() not in (settings.home, project.folder):
         if snapshot and run.info.command:
             for name, (content, mode) in _other_files(run, snapshot, project).items():
                 files[name], modes[name] = content, mode
-            if private := [
-                label(absolute(project.home, n), project.folder) for n in snapshot.private
-            ]:
+            private = [label(absolute(project.home, n), project.folder) for n in snapshot.private]
+            if private:
                 files[IGNORE] = os.fsencode("".join(f"/{glob.escape(name)}\n" for name in private))
         config = FILE.name
-    elif {name for rule in settings.table() for name in rule.values} <= fixed_values(
-        run.info.params, run.problem.features
-    ).keys():
+    elif all(rule.values.keys() <= fixed.keys() for rule in settings.table()):
         config, table = "", "" if table == format_table(settings.table()) else table
         words += ["--params", params] if table else []
     else:  # today's settings give a parameter that the run did not have
@@ -131,21 +130,14 @@ def _settings(
     _put(keys, "build", info.build if at_home else "")
     _put(keys, "set", None)
     _put(keys, "params_file", params)
-    each = zip(
-        ("time_limit", "memory_limit", "time_scale"),
-        info.limits,
-        run.problem.limits,
-        (1, 2**20, 1),
-        strict=True,
-    )
-    for key, limit, usual, unit in each:
+    for (key, unit), limit, usual in zip(LIMIT_UNITS, info.limits, run.problem.limits, strict=True):
         if limit < math.inf and (limit != usual or _get(keys, key)):
             _put(keys, key, limit / unit)
     for key in ("data", "sources"):
         patterns = (_get(keys, key) or []) if at_home and info.command else []
         _put(keys, key, [label(absolute(home, pattern), home) for pattern in patterns])
 
-    problem, tools = _get(keys, "problem", plain=False) or {}, restored if at_home else ()
+    problem, tools = keys.get(_spelling(keys, "problem")) or {}, restored if at_home else ()
     for table in (keys, problem):
         if inputs := _get(table, "inputs"):
             _put(table, "inputs", str(absolute(home, str(Path(inputs).expanduser()))))
@@ -207,20 +199,18 @@ def _relocated(
     return [PATH_WORD.sub(new_path, word) for word in words]
 
 
-def _spellings(table: Mapping[str, Any], key: str) -> list[str]:
-    plain = {written: written.lower().replace("-", "_") for written in table}
-    return [written for written, name in plain.items() if OTHER_NAMES.get(name, name) == key]
+def _spelling(table: TomlTable, key: str) -> str:
+    return next((written for written in table if key_named(written) == key), key)
 
 
-def _get(table: TomlTable, key: str, plain: bool = True) -> Any:
-    value = next((table[written] for written in _spellings(table, key)), None)
-    return value.unwrap() if plain and isinstance(value, Item) else value
+def _get(table: TomlTable, key: str) -> Any:
+    value = table.get(_spelling(table, key))
+    return value.unwrap() if isinstance(value, Item) else value
 
 
 def _put(table: TomlTable, key: str, value: Any) -> None:
-    """An empty value takes the key out."""
-    written = next(iter(_spellings(table, key)), key)
+    """Set a key. An empty value takes it out."""
     if not value:
-        table.pop(written, None)
+        table.pop(_spelling(table, key), None)
     elif value != _get(table, key):
-        table[written] = value
+        table[_spelling(table, key)] = value

@@ -10,15 +10,17 @@ import filecmp
 import os
 import re
 import shutil
+import subprocess
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
+from typing import Any
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.command import startable
+from ahc022.tester.core.command import filled, startable
 from ahc022.tester.core.files import digest_of, replacing
 from ahc022.tester.core.game import Program
 from ahc022.tester.core.notices import log
@@ -37,6 +39,7 @@ from ahc022.tester.project.files import (
 from ahc022.tester.store.snapshot import BYTE_CODE, File, Snapshot
 
 SEARCH_PATHS = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "CLASSPATH")
+TOOL_SECONDS = 60
 SMALL = 2**20  # bytes of a file that is copied for a tool, and not read in place
 SMALL_FOLDER = 200  # entries of a hidden folder that is copied for an old version
 PICTURES = (".html", ".svg", ".png")  # in order of preference
@@ -82,27 +85,6 @@ class Sandbox:
                 self._shield(path)
         for path in (Path("/"), *in_place):
             self._link_to(path)
-
-    @staticmethod
-    def for_tool(
-        words: Sequence[str], project: Project, root: Path, own: Collection[Path] = ()
-    ) -> "Sandbox":
-        """A quick copy of the project as it is now, for a generator or for drawing."""
-        found = ProjectFiles(project, project.home / "results")
-        found.add(named_code(words, project.folder))
-        files, in_place = {}, list(found.in_place)
-        for path in found.files:
-            with suppress(FileNotFoundError):
-                status = path.stat()
-                if status.st_size > SMALL and not (is_code(path) or path.suffix in PICTURES):
-                    in_place.append(path)
-                else:  # its path stands for its digest
-                    files[str(path)] = File(
-                        str(path), 0, status.st_mode & 0o777, status.st_mtime_ns
-                    )
-        links = {str(link): str(to) for link, to in found.links.items() if link not in own}
-        snapshot = Snapshot("", files, [*map(str, found.folders)], links, [*map(str, in_place)])
-        return Sandbox(project, snapshot, root, lambda name: Path(name).read_bytes(), own)
 
     def path(self, real: Path) -> Path:
         return in_copy(self.root, real)
@@ -166,6 +148,44 @@ class WorkerView:
                 elif not own.exists():
                     shutil.copy2(shared, own)
                     self._linked.update([name] if is_code(shared) else ())
+
+
+def tool_in_copy(
+    words: Sequence[str], project: Project, root: Path, own: Collection[Path] = ()
+) -> Program:
+    """Make a quick copy of the project as it is now, and give a tool's command in that copy.
+
+    It is for a generator, a feature's command or a drawing tool, which no run stores.
+    """
+    found = ProjectFiles(project, project.home / "results")
+    found.add(named_code(words, project.folder))
+    files, in_place = {}, list(found.in_place)
+    for path in found.files:
+        with suppress(FileNotFoundError):
+            status = path.stat()
+            if status.st_size > SMALL and not (is_code(path) or path.suffix in PICTURES):
+                in_place.append(path)
+            else:  # its path stands for its digest
+                files[str(path)] = File(str(path), 0, status.st_mode & 0o777, status.st_mtime_ns)
+    links = {str(link): str(to) for link, to in found.links.items() if link not in own}
+    snapshot = Snapshot("", files, [*map(str, found.folders)], links, [*map(str, in_place)])
+    Sandbox(project, snapshot, root, lambda name: Path(name).read_bytes(), own)
+    check_startable(program := program_in(root, words, project, project.home), words[0])
+    return program
+
+
+def run_tool(
+    program: Program, marks: Mapping[str, str], stdin: Path, **streams: Any
+) -> subprocess.CompletedProcess[bytes]:
+    """Run such a tool once. It is an error if it cannot start, or does not end in time."""
+    words, options = filled(program.words, marks), {"timeout": TOOL_SECONDS, **streams}
+    try:
+        with stdin.open("rb") as file:
+            return subprocess.run(words, cwd=program.cwd, env=program.env, stdin=file, **options)
+    except subprocess.TimeoutExpired:
+        raise UserError(f"it was still running after {TOOL_SECONDS} s") from None
+    except OSError as error:
+        raise UserError(f"it cannot be started ({error.strerror})") from None
 
 
 def program_in(root: Path, words: Sequence[str], project: Project, folder: Path) -> Program:

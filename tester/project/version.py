@@ -229,10 +229,7 @@ def unread_names(names: Sequence[str], version: Version, files: FileStore) -> li
     commands = os.fsencode(" ".join([*solver.command, solver.project.build]))
     source = b"\n".join([commands, *(text for text in texts if b"\0" not in text)])
     programs = b"".join(text for text in texts if b"\0" in text)
-    names = [
-        n
-        for n in names
-        if not re.search(rb"(?<![^\W_])%b(?![^\W_])" % re.escape(n.encode()), source)
-    ]
+    whole_word = rb"(?<![^\W_])%b(?![^\W_])"
+    names = [name for name in names if not re.search(whole_word % re.escape(name.encode()), source)]
     is_built = solver.project.build or "target/" in " ".join(solver.command)
     return [name for name in names if is_built or name.encode() not in programs]

@@ -6,6 +6,7 @@ in turns, only where its stored scores would be unfair.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -13,6 +14,8 @@ import numpy as np
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import values_for
+from ahc022.tester.analysis.comparison import compare
+from ahc022.tester.analysis.run_index import RunIndex
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.notices import log
@@ -78,16 +81,17 @@ class Race:
     def summary(self) -> dict[str, Any]:
         """As `race` in `run --json`."""
         rounds = self.turns.outcomes[: self.tally.rounds]
-        return (
-            {"verdict": self.verdict, **self.difference.to_json(), "cases": self.difference.cases}
-            | {
-                "planned": self.test.planned,
-                "opponent": self.opponent,
-                "measure": self._scale.measure,
-            }
-            | {"reused": sum(THEIRS not in games for games in rounds), "games": self.batch.started}
-            | {"turns_because": self.turns_because or None}
-        )
+        return {
+            "verdict": self.verdict,
+            **self.difference.to_json(),
+            "cases": self.difference.cases,
+            "planned": self.test.planned,
+            "opponent": self.opponent,
+            "measure": self._scale.measure,
+            "reused": sum(THEIRS not in games for games in rounds),
+            "games": self.batch.started,
+            "turns_because": self.turns_because or None,
+        }
 
     def play(self, listener: Listener) -> None:
         """After it, `decision` is the last word."""
@@ -119,9 +123,8 @@ class Race:
         rounds = islice(rounds, self.tally.rounds, None)
         while not self.decision.over:
             round = next(rounds)
-            games = turns.outcomes[round] | {
-                THEIRS: self._reused.get(round) or turns.outcomes[round][THEIRS]
-            }
+            games = {THEIRS: self._reused[round]} if round in self._reused else {}
+            games |= turns.outcomes[round]
             self.tally.add(round, games)
             shown, difference = Round(round + 1, turns.cases[round], games), ""
             if self.test.looks_at(round + 1):
@@ -142,9 +145,8 @@ class Race:
         (ours, theirs), played, planned = self.tally.values(), self.tally.rounds, self.test.planned
         standing = self.test.course(ours - theirs).after(played)
         to_come = sum(old.status != "AC" for k, old in self._stored.items() if k >= played)
-        may_win = (
-            to_come and standing.difference.mean * planned + to_come * self.tally.failure_cost() > 0
-        )
+        regained = to_come and to_come * self.tally.failure_cost()
+        may_win = to_come and standing.difference.mean * planned + regained > 0
         if played < planned and (self.first_verdict or standing.sign > 0 or may_win):
             return standing._replace(over=False)
         return standing
@@ -174,12 +176,8 @@ class Race:
         )
         ours, theirs = self.writer.run, self._run
         is_tie = not (self.difference.mean or self.difference.deviation)
-        if (
-            changed
-            and is_tie
-            and ours.scorer_group == theirs.scorer_group
-            and ours.info.limits == theirs.info.limits
-        ):
+        same_limits = ours.info.limits == theirs.info.limits
+        if changed and is_tie and same_limits and ours.scorer_group == theirs.scorer_group:
             log.warning(
                 f"{self.opponent} no longer gives its stored scores, and now scores just as the "
                 "current solver does. If it uses a file outside the project, it has played "
@@ -196,6 +194,18 @@ def _stored_games(run: Run, cases: Sequence[Case]) -> dict[int, Outcome]:
         for (index, status, score), load in games
         if (identity := run.plan[index].identity) in places
     }
+
+
+def renew_verdict(run: Run, index: RunIndex) -> None:
+    """After `--resume`, replace the verdict of a run's race by the one on all its cases.
+
+    The old one stays if the opponent is gone, or can no longer be compared with the run.
+    """
+    if run.verdict and not run.info.sweep:
+        with suppress(UserError):
+            found = compare(index.table(run.verdict.get("opponent", "")), index.table(run.name))
+            figures = found.difference.to_json() | {"cases": found.difference.cases}
+            run.note_verdict(run.verdict | figures | {"verdict": found.verdict})
 
 
 def why_take_turns(batch: Batch, opponent: Run, same_scores: bool) -> str:
@@ -216,20 +226,15 @@ def why_take_turns(batch: Batch, opponent: Run, same_scores: bool) -> str:
 
 def race_cases(request: Request, opponent: Run) -> list[Case]:
     """Those that the request names, or else those that the opponent's run planned."""
-    problem, name = request.problem, opponent.name
-    if opponent.problem.identity != problem.identity:
+    problem, theirs, name = request.problem, opponent.problem, opponent.name
+    if theirs.identity != problem.identity:
         message = f"run {name} is of another problem, so it cannot race here"
-        if opponent.info.problem["kind"] == problem.kind and opponent.problem.name != problem.name:
-            message += (
-                f'. If you renamed the folder, set name = "{opponent.problem.name}" in [problem]'
-            )
+        if opponent.info.problem["kind"] == problem.kind and theirs.name != problem.name:
+            message += f'. If you renamed the folder, set name = "{theirs.name}" in [problem]'
         raise UserError(message)
-    cases = (
-        request.cases
-        if request.names_cases
-        else meeting(cases_of(opponent, problem), request.only, problem)
-    )
-    if not cases:
+    if request.names_cases:
+        cases = request.cases
+    elif not (cases := meeting(cases_of(opponent, problem), request.only, problem)):
         raise UserError(f"no case of run {name} has {' and '.join(request.only)}")
     features, theirs = [case.features for case in cases], opponent.info.params
     check_same_meaning(f"run {name}", theirs, opponent.info.features, features[0])

@@ -67,10 +67,9 @@ class Sweep:
                     listener.round(Round(round + 1, cases[round], new, None, self.leader))
             self._lead(self.tally.values())
         runs = dict(zip(self.names, self.runs, strict=True))
+        common = {"opponent": self.best, "measure": self.tally.scale.measure}
         for row in self.rows():
-            runs[row["name"]].note_verdict(
-                row | {"opponent": self.best, "measure": self.tally.scale.measure}
-            )
+            runs[row["name"]].note_verdict(row | common)
 
     def rows(self) -> list[dict[str, Any]]:
         """A plain dict for each combination, best first."""
@@ -117,9 +116,8 @@ class Sweep:
         self.leader = max(sorted(self.playing), key=lambda player: values[player].mean())
 
     def _against_leader(self, player: int, values: Floats) -> Decision:
-        shared = (values[player] - values[self.leader])[
-            self.tally.played[player, : values.shape[1]]
-        ]
+        played = self.tally.played[player, : values.shape[1]]
+        shared = (values[player] - values[self.leader])[played]
         return self.test.course(shared).after(len(shared))
 
     def _wronged(self) -> set[int]:

@@ -52,8 +52,8 @@ class Turns:
         self.outcomes: list[dict[int, Outcome]] = [{} for _ in plan]
         """For each round that is over, by player. Their logs are only in the runs."""
 
-    def rounds(self, plays: Callable[[int, int], bool], count: int | None = None) -> Iterator[int]:
-        """Play the first `count` rounds, and yield them in order, each after it is saved.
+    def rounds(self, plays: Callable[[int, int], bool]) -> Iterator[int]:
+        """Play the rounds, and yield their numbers in order, each after it is saved.
 
         `plays(round, player)` is asked just before a round starts. No game is played twice, so
         another call fills in what an earlier one left out.
@@ -62,8 +62,7 @@ class Turns:
         before it. The batch keeps a crowded game for the end of its jobs; ending the jobs when
         they are too far ahead gets it played.
         """
-        end = len(self.cases) if count is None else count
-        started = over = 0
+        started, over, end = 0, 0, len(self.cases)
         waiting: dict[int, dict[int, Outcome | None]] = {}
 
         def jobs(sent: list[tuple[int, int]]) -> Iterator[Job]:

@@ -73,9 +73,8 @@ def more_cases_needed(difference: Interval) -> int | None:
         return None
     z = float(scipy.special.ndtri((1 + LEVEL) / 2))
     # The last term makes up for a deviation that is itself estimated (Guenther's correction).
-    total = (
-        (z + float(scipy.special.ndtri(POWER))) * difference.deviation / difference.mean
-    ) ** 2 + z**2 / 2
+    spreads = z + float(scipy.special.ndtri(POWER))
+    total = (spreads * difference.deviation / difference.mean) ** 2 + z**2 / 2
     return max(1, math.ceil(total) - difference.cases)
 
 
@@ -87,11 +86,8 @@ def load_difference(before: Floats, after: Floats) -> str:
     logs = np.log(after / before)
     logs = logs[np.isfinite(logs).all(axis=1)]
     pace = mean_interval(logs.sum(axis=1))
-    if (
-        len(logs) < FEWEST_WITHOUT_SPREAD
-        or abs(pace.mean) < LEAST_LOAD_DIFFERENCE
-        or not pace.clear
-    ):
+    is_large = len(logs) >= FEWEST_WITHOUT_SPREAD and abs(pace.mean) >= LEAST_LOAD_DIFFERENCE
+    if not (is_large and pace.clear):
         return ""
     share, speed = logs.mean(axis=0)
     if abs(share) > abs(speed):

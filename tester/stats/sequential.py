@@ -102,9 +102,8 @@ class SequentialTest:
         course = self.course(values)
         enough = np.arange(1, len(values) + 1) >= min(least_for_better, self.planned)
         over = course.over & ((course.sign <= 0) | enough)
-        return course._replace(over=over).after(
-            int(over.argmax()) + 1 if over.any() else len(values)
-        )
+        stop = int(over.argmax()) + 1 if over.any() else len(values)
+        return course._replace(over=over).after(stop)
 
     def course(self, differences: Floats) -> Course:
         """As `decide`, after every case and for any number of races at once."""
@@ -126,9 +125,8 @@ class SequentialTest:
         hopeless &= n >= FEWEST_TO_GIVE_UP
         tied = (differences != 0).cumsum(-1) == 0
         hopeless |= tied & (n >= np.clip(self.planned // 2, FEWEST_TIES, MOST_TIES))
-        return Course(
-            mean, deviation, low, -below, sign, (sign != 0) | (looking & hopeless) | (share == 1)
-        )
+        over = (sign != 0) | (looking & hopeless) | (share == 1)
+        return Course(mean, deviation, low, -below, sign, over)
 
     def _lead(self, differences: Floats, cap: Floats, look: Ints) -> tuple[Floats, Bools]:
         """The interval's lower end, and whether the mean is clearly above 0.
@@ -143,9 +141,8 @@ class SequentialTest:
         low = np.where(n >= max(self.looks[0], FEWEST_WITHOUT_SPREAD), total / n - margin, -np.inf)
         # Differences of one size are coin tosses, whose spread is small by chance more often than
         # Student allows. The more alike they are, the more it takes the spread around zero.
-        clear = (
-            total >= self._bounds[look] * np.sqrt(squares) * (_effective_size(both) / n) ** ALIKE
-        )
+        alike = (_effective_size(both) / n) ** ALIKE
+        clear = total >= self._bounds[look] * np.sqrt(squares) * alike
         enough = (differences != 0).cumsum(-1) >= FEWEST_WITHOUT_SPREAD
         return low.max(axis=0), enough & (clear & (low > 0)).any(axis=0)
 
@@ -172,11 +169,9 @@ def _looks(planned: int) -> Ints:
 def _bounds(looks: Ints, error: float) -> Floats:
     """The |z| to pass at each look, so that a normal random walk ever does with chance `error`."""
     shape = EXTRA * (1 - looks / looks[-1]) ** BEND
-    k = -scipy.special.ndtri(error / 2)
+    k = wanted = -scipy.special.ndtri(error / 2)
     for _ in range(STEPS):  # On this scale the slope is close to 1.
-        k += scipy.special.ndtri(_chance_to_pass(looks, k + shape) / 2) - scipy.special.ndtri(
-            error / 2
-        )
+        k += scipy.special.ndtri(_chance_to_pass(looks, k + shape) / 2) + wanted
     return k + shape
 
 

@@ -31,11 +31,8 @@ def check_name(name: str) -> str:
     """A run's or study's name, which must be usable as a folder and on a command line."""
     if name.lower() in RESERVED:
         raise UserError(f"the name {name!r} is reserved")
-    if (
-        not (name.isprintable() and 0 < len(os.fsencode(name)) <= 120)
-        or "/" in name
-        or name[0] in ".-"
-    ):
+    fits = name.isprintable() and 0 < len(os.fsencode(name)) <= 120
+    if not fits or "/" in name or name[0] in ".-":
         raise UserError(
             f"bad name {name!r}: use up to 120 printable characters, "
             "with no / and no leading dot or dash"
@@ -51,8 +48,8 @@ class Store:
 
     def names(self) -> list[str]:
         """Of the runs, also of those that have lost a file."""
-        marks = (layout.INFO, layout.RECORDS)
-        return sorted({path.parent.name for name in marks for path in self._each(name)})
+        patterns = (f"[!.]*/{name}" for name in (layout.INFO, layout.RECORDS))
+        return sorted({path.parent.name for each in patterns for path in self.root.glob(each)})
 
     def study_names(self) -> list[str]:
         return sorted(path.name for path in self.root.glob(f"{layout.STUDIES}/*/"))
@@ -148,9 +145,8 @@ class Store:
 
     def _drop_unused_inputs(self) -> None:
         if stored := list(self.root.glob(f"{layout.INPUTS}/*")):
-            needed = {
-                each for name in self.names() for each in open_run(self.root / name).input_names
-            }
+            runs = (open_run(self.root / name) for name in self.names())
+            needed = {name for run in runs for name in run.input_names}
             for path in stored:
                 if path.name not in needed:
                     path.unlink()
@@ -161,10 +157,6 @@ class Store:
         studies = (self.root / layout.STUDIES / name for name in self.study_names())
         snapshots = filter(None, map(load_snapshot, (*runs, *studies)))
         return {file.digest for snapshot in snapshots for file in snapshot.files.values()}
-
-    def _each(self, name: str) -> Iterator[Path]:
-        """That file of every run."""
-        return self.root.glob(f"[!.]*/{name}")
 
     def _path(self, name: str) -> Path:
         if name not in (names := self.names()):

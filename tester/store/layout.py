@@ -53,9 +53,7 @@ def parse_plan(data: bytes) -> list[Planned]:
 
 
 def record_of(problem: Problem) -> ProblemRecord:
-    entries = {
-        field.name: getattr(problem, field.name) for field in fields(problem) if field.compare
-    }
+    entries = {f.name: getattr(problem, f.name) for f in fields(problem) if f.compare}
     entries["features"] = entries.pop("input_features")
     return _with_tuples(json.loads(json.dumps({"kind": problem.kind} | entries, default=str)))
 

@@ -128,9 +128,8 @@ class Format1Run(Run):
 
     def _is_whole(self, piece: bytes, row: int, part: int) -> bool:
         with suppress(*UNREADABLE):
-            return (
-                json.loads(piece)["data"] if part == NOTES else bz2.decompress(piece)
-            ) is not None
+            content = json.loads(piece)["data"] if part == NOTES else bz2.decompress(piece)
+            return content is not None
         return False
 
 

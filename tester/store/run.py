@@ -96,9 +96,7 @@ class Run:
     @cached_property
     def agreed(self) -> dict[str, bool]:
         """For each scorer group that has scored its outputs again, whether the scores agreed."""
-        with suppress(*UNREADABLE):  # they are then tried again
-            return dict(json.loads((self.path / layout.AGREED).read_bytes()).items())
-        return {}
+        return self._noted(layout.AGREED)
 
     def note_agreement(self, group: str, same: bool) -> None:
         self.agreed.pop(group, None)
@@ -152,12 +150,11 @@ class Run:
     @cached_property
     def verdict(self) -> dict[str, Any]:
         """What the race or sweep that played it found. Empty for any other run."""
-        with suppress(*UNREADABLE):
-            return dict(json.loads((self.path / layout.VERDICT).read_bytes()).items())
-        return {}
+        return self._noted(layout.VERDICT)
 
     def note_verdict(self, verdict: Mapping[str, Any]) -> None:
-        write_whole(self.path / layout.VERDICT, json.dumps(plain_tree(verdict)) + "\n")
+        self.verdict = plain_tree(verdict)
+        write_whole(self.path / layout.VERDICT, json.dumps(self.verdict) + "\n")
 
     @property
     def tools(self) -> list[str]:
@@ -184,6 +181,10 @@ class Run:
         path = self.path / layout.INFO
         write_whole(path, json.dumps(read_json(path) | {"comment": comment}, indent=1) + "\n")
         self.info = replace(self.info, comment=comment)
+
+    def require_cases(self) -> None:
+        if not len(self.cases):
+            raise UserError(f"run {self.name} has no finished case yet")
 
     def row_of(self, seed: int) -> int:
         if seed not in (seeds := self.cases["seed"].tolist()):
@@ -250,6 +251,12 @@ class Run:
             dict(zip(names, values, strict=True)) | {key: notes[key] for key in ("message", "data")}
             for notes, *values in zip(self._notes, *columns, strict=True)
         ]
+
+    def _noted(self, name: str) -> dict[str, Any]:
+        """The JSON object in one of the run's files. Empty if that is missing or damaged."""
+        with suppress(*UNREADABLE):
+            return dict(json.loads((self.path / name).read_bytes()).items())
+        return {}
 
     def _input_features(self) -> dict[str, Any]:
         """Those that were not stored under today's names are read from the inputs."""

@@ -92,14 +92,6 @@ def _parse(data: bytes) -> Snapshot:
     return snapshot
 
 
-def unpacked(packed: bytes, digest: str) -> bytes | None:
-    """None if it is damaged."""
-    with suppress(zstandard.ZstdError, MemoryError):
-        if digest_of(content := zstandard.decompress(packed)) == digest:
-            return content
-    return None
-
-
 class FileStore:
     """After an `add`, no file is dropped from it until this object is released or is gone."""
 
@@ -119,18 +111,16 @@ class FileStore:
             fcntl.flock(self._lock, fcntl.LOCK_UN)
 
     def has(self, digest: str) -> bool:
-        return unpacked(self.packed(digest), digest) is not None
-
-    def packed(self, digest: str) -> bytes:
-        try:
-            return (self.folder / digest).read_bytes()
-        except FileNotFoundError:
-            return b""
+        with suppress(DamagedError):
+            return self.read(digest) is not None
+        return False
 
     def read(self, digest: str) -> bytes:
-        if (content := unpacked(self.packed(digest), digest)) is None:
-            raise DamagedError(self.folder / digest)
-        return content
+        with suppress(FileNotFoundError, zstandard.ZstdError, MemoryError):
+            content = zstandard.decompress((self.folder / digest).read_bytes())
+            if digest_of(content) == digest:
+                return content
+        raise DamagedError(self.folder / digest)
 
     def drop_others(self, needed: Callable[[], Collection[str]]) -> None:
         """Delete the files that nothing needs, unless a batch may be about to need them."""

@@ -48,12 +48,13 @@ class RunWriter:
     def add(self, index: int, outcome: Outcome) -> None:
         """Save the outcome of the plan's case number `index`."""
         info, case = self.run.info, self.run.plan[index]
-        load = {"load": [float(f"{x:.4g}") for x in outcome.load]} if outcome.load else {}
-        trace = {"trace": packed_trace(outcome.trace)} if outcome.trace else {}
-        notes = json.dumps(
-            {"message": outcome.message, "data": dict(outcome.data), **load, **trace}
-        ).encode()
-        parts = [notes, bz2.compress(outcome.output, 1), bz2.compress(outcome.stderr, 1)]
+        notes: dict[str, object] = {"message": outcome.message, "data": dict(outcome.data)}
+        if outcome.load:
+            notes["load"] = [float(f"{x:.4g}") for x in outcome.load]
+        if outcome.trace:
+            notes["trace"] = packed_trace(outcome.trace)
+        logs = (bz2.compress(log, 1) for log in (outcome.output, outcome.stderr))
+        parts = [json.dumps(notes).encode(), *logs]
         record = (
             *(index, case.seed, outcome.key, outcome.status, outcome.score, outcome.seconds),
             *(self._logs.tell(), list(map(len, parts))),

@@ -30,7 +30,7 @@ def remember(folder: Path, ranges: Mapping[str, Any], options: StudyOptions, sta
     kept = {name: given[name] for group in GROUPS for name in group if _is_given(given, name)}
     if "inputs" in kept:
         kept["inputs"] = Path(kept["inputs"]).absolute()
-    if isinstance(seeds := kept.get("seeds"), str) and os.path.isfile(seeds):  # noqa: PTH113
+    if isinstance(seeds := kept.get("seeds"), str) and os.path.isfile(seeds):
         kept["seeds"] = Path(seeds).absolute()
     if "command" in kept and "folder" in given:
         kept["folder"] = given["folder"]

@@ -33,11 +33,8 @@ def about(run: Run) -> list[Line]:
 def run_note(run: Run) -> str:
     """A few words beside a run's name. A sweep's values are what tells its runs apart."""
     info = run.info
-    values = (
-        ""
-        if info.comment and not info.sweep
-        else params_text(info.params[-1:] if info.comment else info.params)
-    )
+    rules = info.params if not info.comment else info.params[-1:] if info.sweep else ()
+    values = params_text(rules)
     return "; ".join(filter(None, [values, info.comment, verdict_text(run)]))
 
 
@@ -50,11 +47,8 @@ def verdict_text(run: Run) -> str:
         return f"won sweep {sweep}"
     words = f"{verdict} than" if verdict in ("better", "worse") else f"{verdict} from"
     if not sweep:
-        gave_up = (
-            words.startswith("no")
-            and found.get("difference")
-            and found.get("cases") != found.get("planned")
-        )
+        stopped_early = found.get("cases") != found.get("planned")
+        gave_up = words.startswith("no") and found.get("difference") and stopped_early
         return f"{'unlikely to beat' if gave_up else words} {found.get('opponent')} in a race"
     where = ", dropped from" if found.get("dropped") else " in"
     return f"{words} {found.get('opponent')}{where} sweep {sweep}"
@@ -88,12 +82,8 @@ def source_diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> Iterator[
         if before != after and b"\0" in before + after:
             yield os.fsencode(f"Binary files a/{name} and b/{name} differ\n")
             continue
-        labels = [
-            f"a/{name}" if name in old else "/dev/null",
-            f"b/{name}" if name in new else "/dev/null",
-        ]
+        first = os.fsencode(f"a/{name}" if name in old else "/dev/null")
+        second = os.fsencode(f"b/{name}" if name in new else "/dev/null")
         sides = before.splitlines(keepends=True), after.splitlines(keepends=True)
-        for line in diff_bytes(
-            unified_diff, *sides, os.fsencode(labels[0]), os.fsencode(labels[1])
-        ):
+        for line in diff_bytes(unified_diff, *sides, first, second):
             yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"

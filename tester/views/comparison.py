@@ -34,9 +34,9 @@ def comparison_json(comparison: Comparison, ways: Sequence[Buckets]) -> dict[str
     a, b, relative = comparison.a, comparison.b, comparison.under("relative")
 
     def figures(gap: Gap, relative: Gap) -> dict[str, Any]:
-        mean, low, high, cases, _ = gap.difference.signed(b.sign)
         return (
-            {"difference": mean, "low": low, "high": high, "verdict": gap.verdict, "cases": cases}
+            gap.difference.signed(b.sign).to_json()
+            | {"verdict": gap.verdict, "cases": gap.difference.cases}
             | {"value_a": b.sign * gap.a, "value_b": b.sign * gap.b}
             | {"relative_a": relative.a, "relative_b": relative.b}
         )
@@ -135,11 +135,8 @@ def conclusion(comparison: Comparison, ways: Sequence[Buckets]) -> list[Line]:
 def split_json(comparison: Comparison) -> dict[str, Any] | None:
     if not (split := comparison.split):
         return None
-    return split._asdict() | {
-        "gain": split.gain.mean,
-        "low": split.gain.low,
-        "high": split.gain.high,
-    }
+    gain, low, high = split.gain[:3]
+    return split._asdict() | {"gain": gain, "low": low, "high": high}
 
 
 def split_advice(comparison: Comparison) -> list[Line]:

@@ -29,10 +29,9 @@ from ahc022.tester.views.text import (
 )
 from ahc022.tester.views.values import (
     HEADINGS,
-    decimals_for,
     difference_text,
     score_cell,
-    signed_cell,
+    signed_texts,
     value_cell,
 )
 
@@ -102,20 +101,11 @@ def sweep_table(sweep: Sweep) -> list[Line]:
     for each in results:
         best = each.player == sweep.leader
         gap = ("", "") if best else figures(each.gap.signed(scale.sign))
-        cells: list[Cell] = [
-            _label(combinations[each.player]),
-            names[each.player],
-            amount(each.cases),
-        ]
-        cells += [
-            amount(each.failed),
-            MISSING if each.dropped else _mean(each.mean, scale),
-            *gap,
-        ]
-        verdict = (
-            "dropped" if each.dropped else each.verdict.replace("no clear difference", "close")
-        )
-        rows.append(Row([*cells, verdict], style="bold" if best else ""))
+        cells: list[Cell] = [_label(combinations[each.player]), names[each.player]]
+        cells += [amount(each.cases), amount(each.failed)]
+        cells += [MISSING if each.dropped else _mean(each.mean, scale), *gap]
+        verdict = each.verdict.replace("no clear difference", "close")
+        rows.append(Row([*cells, "dropped" if each.dropped else verdict], style="bold" * best))
     header = ["values", "run", "cases", "fail", "mean", "difference", "95% interval", ""]
     legend = (
         f"mean: {WORDS[scale.measure]}. difference: from the best, on the cases that both "
@@ -146,12 +136,8 @@ def _mean(value: float, scale: Scale) -> Cell:
 
 def figures(gap: Interval) -> tuple[str, str]:
     """The mean, and the ends if it has any."""
-    ends = f"{_number(gap.low, gap)} to {_number(gap.high, gap)}" if math.isfinite(gap.low) else ""
-    return _number(gap.mean, gap), ends
-
-
-def _number(value: float, gap: Interval) -> str:
-    return signed_cell(value, decimals_for(gap)).full
+    middle, low, high = signed_texts(gap)
+    return middle, f"{low} to {high}" if math.isfinite(gap.low) else ""
 
 
 class ScaleRows(LiveRows):

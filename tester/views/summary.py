@@ -82,12 +82,8 @@ def summary_table(games: CaseTable) -> list[Line]:
     rows = []
     for label, part in parts:
         cells: list[Cell] = [label, amount(len(part)), amount(part.failed)]
-        cells += [
-            *mean_cells(part, totals(part)).values(),
-            *_cost_cells(part, brief),
-            _slowest(part),
-        ]
-        rows.append(Row(cells, style=_style(games, part)))
+        cells += [*mean_cells(part, totals(part)).values(), *_cost_cells(part, brief)]
+        rows.append(Row([*cells, _slowest(part)], style=_style(games, part)))
     titles = [*mean_cells(games, totals(games)), *(cost.title for cost in brief)]
     lines = table([name, "cases", "fail", *titles, "slowest"], rows)
     return lines + (prose(failure_legend(games), "dim") if omits_failures(games) else [])
@@ -157,9 +153,8 @@ def _cost_cells(games: CaseTable, shown: list[Cost]) -> list[Cell]:
         if cost.form == "amount":
             cells.append(amount(np.round(means[cost.name], cost.decimals)))
         else:
-            cells.append(
-                (fixed if cost.form == "fixed" else percent)(means[cost.name], cost.decimals)
-            )
+            written = fixed if cost.form == "fixed" else percent
+            cells.append(written(means[cost.name], cost.decimals))
     return cells
 
 

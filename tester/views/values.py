@@ -96,8 +96,13 @@ def signed_cell(value: float, decimals: int) -> Figure:
     return Figure(f"+{full}", f"+{short}") if value > 0 else Figure(full, short)
 
 
+def signed_texts(difference: Interval) -> list[str]:
+    """The mean and the two ends, with their signs and the same number of decimals."""
+    return [signed_cell(x, decimals_for(difference)).full for x in difference[:3]]
+
+
 def difference_text(difference: Interval) -> str:
-    middle, low, high = (signed_cell(x, decimals_for(difference)).full for x in difference[:3])
+    middle, low, high = signed_texts(difference)
     return f"{middle} (95% interval {low} to {high})" if np.isfinite(difference.low) else middle
 
 

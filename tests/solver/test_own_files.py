@@ -74,7 +74,7 @@ def test_a_run_keeps_the_file_and_a_print_does_not_reach_the_judge(folder):
         ("\nimport nowhere", "line 2: ModuleNotFoundError"),
         ("x = 1", "does not define `make`"),
         ("from ahc022.solver.params import number\nnumber('stop', 1, 0, 2, '')", "declared twice"),
-        ("import joblib\nmake = 1", "line 1: a submission cannot import joblib"),
+        ("import joblib\nimport rich\nmake = 1", "line 2: the judge has no module rich"),
     ],
 )
 def test_a_bad_file_gets_one_line(tmp_path, text, message):

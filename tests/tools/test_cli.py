@@ -103,3 +103,10 @@ def test_what_only_ahc022_has_is_under_its_own_heading(capsys, command):
     assert not re.search(r"--(ours|warm|costs|against)|ahc022 (solve|judge)|validation", general)
     expected = {"run": ["--ours", "--warm"], "show": ["--costs", "--against"]}.get(command, [])
     assert all(option in own for option in expected)
+
+
+@pytest.mark.parametrize("typed", ["fast", "0", "inf"])
+def test_a_bad_number_gets_a_plain_error(capsys, typed):
+    with pytest.raises(SystemExit):
+        main(["init", "--time-limit", typed])
+    assert f"expected a number above 0, got '{typed}'" in capsys.readouterr().err

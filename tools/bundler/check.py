@@ -4,6 +4,7 @@ import math
 import os
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, count, islice, repeat, zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from ahc022.tester.play.batch import Batch
 from ahc022.tester.play.selection import select
 from ahc022.tester.play.stage import Job
 from ahc022.tester.process.clock import VARIABLE
-from ahc022.tester.project.version import CommandSolver, Version, built_version
+from ahc022.tester.project.version import CommandSolver, Version
 from ahc022.tester.store.run import Run
 from ahc022.tester.store.snapshot import Snapshot
 from ahc022.tester.views.table import Row, table
@@ -76,8 +77,7 @@ def check(subject: Subject, room: Room, variants: Sequence[Variant], size: int |
     known, fresh = _cases(subject, variants, size)
     with Batch(request, len(known) + len(fresh), subject.limits) as batch:
         if subject.damage:  # today's scorer, with no solver
-            project = request.project._replace(build="", writes_back=False)
-            batch.add(built_version(CommandSolver((), project), request.problem, request.files))
+            batch.add(replace(request, given=request.given | {"build": False}).scorer_version())
         else:
             batch.add(subject.version)
         alone = batch.add(_version_of(room, subject))
@@ -143,30 +143,36 @@ def _cases(
     """
     run, problem, settings = subject.run, subject.request.problem, subject.request.settings
     folder = None if problem.generator else subject.version.solver.project.inputs or settings.inputs
-    pool = _by_risk(run) if run and len(run.cases) else select(problem, settings.seeds, folder)
+    places = _by_risk(run) if run else []
+    if run and places:  # only the chosen ones are read from the disk
+        pool = [run.plan[index] for index in places]
+        pool = [case._replace(features=problem.with_formulas(case.features)) for case in pool]
+    else:
+        pool = select(problem, settings.seeds, folder)
     first: dict[int, Case] = {}
     for case in pool:
-        first.setdefault(
-            next(k for k, v in enumerate(variants) if inside(case.features, v.ranges)), case
-        )
+        variant = next(k for k, v in enumerate(variants) if inside(case.features, v.ranges))
+        first.setdefault(variant, case)
     ordered = list({case.identity: case for case in [*first.values(), *pool]}.values())
     fewest = min(max(FEWEST_CASES, len(first)), MOST_CASES)
     size = size or fewest
     wanted = size - min(max(fewest, size // 2), len(ordered))
     fresh = _fresh(problem, folder, pool, wanted) if wanted > 0 else []
-    return ordered[: size - len(fresh)], fresh
+    known = ordered[: size - len(fresh)]
+    if run and places:
+        index_of = {case.identity: index for case, index in zip(pool, places, strict=True)}
+        known = [c._replace(packed=run.planned(index_of[c.identity]).packed) for c in known]
+    return known, fresh
 
 
-def _by_risk(run: Run) -> list[Case]:
-    """A run's cases in turn from those that failed, the slowest, and the largest in memory."""
+def _by_risk(run: Run) -> list[int]:
+    """The places of a run's cases in its plan: in turn a failed, a slow and a large one."""
     cases = run.cases
     accepted = cases["status"] == "AC"
     orders = [np.lexsort((-cases[name], ~accepted)) for name in ("seconds", "memory")]
-    rows = zip_longest(np.flatnonzero(~accepted), *orders)
-    found = map(
-        run.case, dict.fromkeys(int(row) for each in rows for row in each if row is not None)
-    )
-    return [case._replace(features=run.problem.with_formulas(case.features)) for case in found]
+    turns = zip_longest(np.flatnonzero(~accepted), *orders)
+    rows = dict.fromkeys(int(row) for turn in turns for row in turn if row is not None)
+    return cases["index"][list(rows)].tolist()
 
 
 def _fresh(problem: Problem, folder: Path | None, played: Sequence[Case], size: int) -> list[Case]:
@@ -175,11 +181,8 @@ def _fresh(problem: Problem, folder: Path | None, played: Sequence[Case], size: 
         seeds = islice((seed for seed in count() if seed not in taken), size)
         return select(problem, ",".join(map(str, seeds)), None)
     keys = {case.key for case in played}
-    return (
-        [case for case in select(problem, None, folder) if case.key not in keys][:size]
-        if folder
-        else []
-    )
+    stored = select(problem, None, folder) if folder else []
+    return [case for case in stored if case.key not in keys][:size]
 
 
 def has_passed(result: Check) -> bool:

@@ -43,7 +43,7 @@ class StoredProject:
         names = {name for rule in subject.table for name in rule.values}
         copied = CommandSolver(solver.command, project._replace(home=self.home))
         self.built_with = used_by_build(copied, names)
-        for name in (name for name in self.built_with if before.get(name) != values.get(name)):
+        if name := next((n for n in self.built_with if before.get(n) != values.get(n)), None):
             refuse_varied(copied, copied, banded_names(subject.table, features))
             raise UserError(
                 f"the build of {subject.name} uses {name}, so another value makes another "
@@ -77,7 +77,7 @@ class StoredProject:
 
     def place(self, folder: Path, name: str) -> Path:
         """Where a path that a command or a source file names lies in the copy."""
-        path = Path(os.path.expanduser(name))  # noqa: PTH111 (any word may start with ~)
+        path = Path(os.path.expanduser(name))
         if not path.is_absolute():
             return absolute(folder, name)
         return path if path.is_relative_to(self.root) else in_copy(self.root, path)

@@ -1,7 +1,8 @@
 """What is to be submitted: the solver of a run or of a study, or the built-in one."""
 
 import shlex
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, Table, parse_table
@@ -17,7 +18,8 @@ from ahc022.tester.store.run import Run
 from ahc022.tester.workbench import Workbench
 
 
-class Subject(NamedTuple):
+@dataclass(frozen=True)
+class Subject:
     """A version of a solver, with the parameters to submit in `table`. Messages call it `name`.
 
     played_with: the parameters that it had. run: its games, if it has stored any.
@@ -46,6 +48,12 @@ class Subject(NamedTuple):
         rules = (rule for rule in self.table if rule not in self.played_with)
         return sorted({name for rule in rules for name in rule.values})
 
+    @cached_property
+    def unmentioned(self) -> set[str]:
+        """The parameters in `table` whose names are nowhere in the solver's command or code."""
+        names = sorted({name for rule in self.table for name in rule.values})
+        return set(unread_names(names, self.version, self.request.files))
+
     def unread_error(self, name: str) -> UserError:
         path, values = self.request.given.get("params_file"), self.request.given.get("params", {})
         words = ["ahc022", "run", *(["--params", str(path)] if path else [])]
@@ -61,10 +69,10 @@ class Subject(NamedTuple):
 
 def of_run(bench: Workbench, name: str, options: Options) -> Subject:
     run = bench.index().find(name)
-    subject = _stored(f"run {run.name}", bench, run, run.info.params, options)
-    for unread in unread_names(subject.new_names, subject.version, subject.request.files):
-        raise subject.unread_error(unread)
-    return subject._replace(run=run)
+    subject = replace(_stored(f"run {run.name}", bench, run, run.info.params, options), run=run)
+    if subject.new_names and (unread := subject.unmentioned.intersection(subject.new_names)):
+        raise subject.unread_error(min(unread))
+    return subject
 
 
 def of_study(bench: Workbench, name: str, options: Options) -> Subject:

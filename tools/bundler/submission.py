@@ -14,7 +14,6 @@ from ahc022.tester.core.online_judge import Language, Toolchain
 from ahc022.tester.core.values import check_values, formula_features
 from ahc022.tester.play.recording import cases_of
 from ahc022.tester.play.selection import select
-from ahc022.tester.project.version import unread_names
 
 STRING = re.compile(r"""(["'])([\w\s,{}%]+)\1""")
 PLACEHOLDER = re.compile(r"\{\w*\}|%\w")
@@ -89,7 +88,7 @@ class Submission:
         command = " ".join(self.project.command)
         names = {name for rule in self.subject.table for name in rule.values}
         names -= {*self.project.built_with, *re.findall(r"[{$](\w+)", command)}
-        names -= {*unread_names(sorted(names), self.subject.version, self.subject.request.files)}
+        names = names and names - self.subject.unmentioned
         either = "|".join(map(re.escape, asked)) or "(?!)"
         return sorted(n for n in names if not re.fullmatch(rf"(?i)(\w+_)?({either})(_?\d+)*", n))
 

@@ -104,8 +104,8 @@ def _passes(
     except UserError:
         write()
         raise
-    for name in (name for name in unread if name in subject.new_names):
-        raise subject.unread_error(name)
+    if new := [name for name in unread if name in subject.new_names]:
+        raise subject.unread_error(new[0])
     write()
     result = check(subject, room, submission.variants, size)
     if unread and result.differing and not result.failures:  # with equal scores it is harmless

@@ -2,12 +2,12 @@
 
 import argparse
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, parse_assignments, parse_table
-from ahc022.tester.core.text import read_text
+from ahc022.tester.core.text import half_width, read_text
 
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
@@ -57,6 +57,7 @@ def positive_integer(text: str) -> int:
 
 
 def positive_number(text: str) -> float:
-    if not 0 < float(text) < float("inf"):
-        raise argparse.ArgumentTypeError(f"expected a number above 0, got {text!r}")
-    return float(text)
+    with suppress(ValueError):
+        if 0 < (number := float(half_width(text))) < float("inf"):
+            return number
+    raise argparse.ArgumentTypeError(f"expected a number above 0, got {text!r}")

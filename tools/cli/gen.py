@@ -34,7 +34,7 @@ def main(args: argparse.Namespace) -> int:
     problem = bench_from(args).problem
     if not (generator := problem.generator):
         raise UserError(f"{problem.name} has no generator: set `generator` under [problem]")
-    is_file = os.path.isfile(args.seeds)  # noqa: PTH113 (a list may be too long for a path)
+    is_file = os.path.isfile(args.seeds)
     spec = f"./{args.seeds}" if is_file and "/" not in args.seeds else args.seeds
     cases = generator.cases(with_fixed(generator, problem, spec, args.fix))
     inputs = enumerate(map(problem.input_of, cases))

@@ -105,9 +105,8 @@ def _set_up(args: argparse.Namespace) -> int:
         _ask_objective(given)
 
     built = built_programs(kit) if kit and is_other else {}
-    draft = (
-        pahcer.Takeover(kit, built).draft(bool(given.keys() & JUDGES)) if takes_over else Draft()
-    )
+    has_judge = bool(given.keys() & JUDGES)
+    draft = pahcer.Takeover(kit, built).draft(has_judge) if takes_over else Draft()
     with suppress(OSError, UserError):  # a [judge] table outlives the file that it was in
         draft.judge = Settings(FILE).keys.judge
     has_solver = _choose_solver(draft, args)
@@ -279,7 +278,7 @@ def _play_one() -> bool:
             case, version = request.cases[0], batch.add(request.version())
             [outcome] = batch.play_all([Job(case, request.table, version)])
     except UserError as error:
-        print(f"No case could be played: {error}\nMend that, then try `ahc022 run`.")
+        print(f"No case could be played: {error}\nFix that, then try `ahc022 run`.")
         return False
     if outcome.status != "AC":
         print(f"Seed {case.seed}: {outcome.status}, {outcome.message}")

@@ -69,6 +69,11 @@ def add_where_option(parser: argparse.ArgumentParser, when: str = "") -> None:
     )
 
 
+def add_run_argument(parser: argparse.ArgumentParser) -> None:
+    text = "a run's name, best, pinned, or latest (the default)"
+    parser.add_argument("run", nargs="?", default="latest", help=text)
+
+
 def add_by_option(parser: argparse.ArgumentParser, words: str) -> None:
     parser.add_argument(
         "--by", action="append", default=[], metavar="COLUMN", help=f"{words}; may be repeated"
@@ -147,20 +152,9 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
     cases = parser.add_argument_group("cases").add_argument
     cases("--seeds", metavar="SPEC", help="a range such as 0-99, a list such as 1,5,8, or a file")
     cases("--in", dest="inputs", type=Path, metavar="DIR", help="input files; --seeds picks some")
-    cases(
-        "--only",
-        action="append",
-        default=[],
-        metavar="NAME=1-9",
-        help="keep the cases with these values",
-    )
-    cases(
-        "--fix",
-        action="append",
-        default=[],
-        metavar="NAME=25",
-        help="generate the cases with this value of a feature",
-    )
+    many: dict[str, Any] = {"action": "append", "default": []}
+    cases("--only", "--where", **many, metavar="CONDITION", help="keep only some, as in N=1-9")
+    cases("--fix", **many, metavar="NAME=25", help="generate them with this value of a feature")
     how = parser.add_argument_group("playing").add_argument
     how("-j", "--jobs", type=int, metavar="N", help="cases at a time (default: one for each core)")
     how("--time-limit", type=float, metavar="SECONDS", help="for each case (default: time_limit)")
@@ -172,12 +166,7 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
     )
     how("--memory-limit", type=float, metavar="MIB", help="for each case (default: 1024)")
     how("--cluster", default="", metavar="ADDRESS", help="play on this Dask scheduler's workers")
-    how(
-        "--no-build",
-        dest="build",
-        action="store_false",
-        help="skip the settings file's build command",
-    )
+    how("--no-build", dest="build", action="store_false", help="do not run the build command")
     ours = ahc022_group(parser)
     ours.description = (
         "--seeds also takes the lists quick, tuning, validation and system.\n"
@@ -193,9 +182,8 @@ def _numbers(text: str) -> list[float]:
     try:
         return [float(word) for word in half_width(text).replace(",", " ").split() or [""]]
     except ValueError:
-        raise argparse.ArgumentTypeError(
-            f"expected numbers such as 0.25,1,4, got {text!r}"
-        ) from None
+        message = f"expected numbers such as 0.25,1,4, got {text!r}"
+        raise argparse.ArgumentTypeError(message) from None
 
 
 class PrintNotice(logging.Handler):
@@ -223,7 +211,5 @@ def options_from(args: argparse.Namespace) -> Options:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
-    options: Any = {
-        key: value for key, value in vars(args).items() if key in Options.__optional_keys__
-    }
+    options: Any = {k: v for k, v in vars(args).items() if k in Options.__optional_keys__}
     return options | {"params": parse_assignments(args.set).values, "folder": Path.cwd()}

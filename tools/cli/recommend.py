@@ -15,6 +15,7 @@ from ahc022.cli.common import positive_integer
 from ahc022.cli.options import (
     add_force_option,
     add_index_options,
+    add_run_argument,
     add_threshold_option,
     add_where_option,
     index_from,
@@ -36,15 +37,10 @@ from ahc022.tester.views.text import show, show_json
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add, count = parser.add_argument, positive_integer
-    add(
-        "run",
-        nargs="?",
-        default="latest",
-        help="a run's name, best, pinned or latest (the default)",
-    )
+    add_run_argument(parser)
     add("-o", "--output", type=Path, metavar="FILE", help="write the short list to this file")
     add("-n", "--size", type=count, default=30, metavar="N", help="its length (default: 30)")
-    add("--method", choices=("fitted", "even"), help="make it this way, whichever is better")
+    add("--method", choices=("fitted", "even"), help="how to make it (default: the better way)")
     add("--study", type=count, default=10, metavar="N", help="cases to study (default: 10)")
     add_force_option(parser)
     add_where_option(parser)
@@ -58,8 +54,7 @@ def main(args: argparse.Namespace) -> int:
         output.check(args.output)
     run_index = index_from(args)
     games = run_index.table(args.run)
-    if not len(games):
-        raise UserError(f"run {games.run.name} has no finished case")
+    games.run.require_cases()
     problem_runs = run_index.problem_runs(games.run)
     check_size(problem_runs)
     ladder = Ladder(problem_runs, args.threshold)

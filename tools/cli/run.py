@@ -52,16 +52,9 @@ from ahc022.tester.views.racing import (
 )
 from ahc022.tester.views.summary import run_summary, summary_json
 from ahc022.tester.views.text import WIDTH, Line, counted, show, show_json
+from ahc022.tester.workbench import Workbench
 
-TOLD = (
-    "started",
-    "command",
-    "params",
-    "comment",
-    "commit",
-    "version",
-    "time_scale",
-)  # of a run, in JSON
+INFO_IN_JSON = ("started", "command", "params", "comment", "commit", "version", "time_scale")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -85,12 +78,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=A,B",
         help=f"play each combination of these values, up to {MOST_COMBINATIONS}, as a run",
     )
-    mode.add_argument(
-        "--rescore",
-        nargs="+",
-        metavar="RUN",
-        help="score stored runs with today's scorer",
-    )
+    mode.add_argument("--rescore", nargs="+", metavar="RUN", help="score runs with today's scorer")
     mode.add_argument(
         "--debug",
         action="store_true",
@@ -106,31 +94,42 @@ def main(args: argparse.Namespace) -> int:
     if args.both and args.vs is None:
         raise UserError("--both goes with --vs")
     if args.rescore:
+        if args.comment:
+            raise UserError("--rescore keeps a run's comment; `ahc022 show RUN -c TEXT` changes it")
         return _show_rescored(bench.rescore(args.rescore, name=args.name, **options), args)
     if args.debug:
         return _debug(bench.request(**options), args)
-    if args.resume and args.name is not None and args.name != bench.index().find(args.resume).name:
-        raise UserError(f"--resume cannot change the name of run {args.resume}")
-    kind: type[LiveRows] = SweepRows if args.sweep else RunRows if args.vs is None else RaceRows
-    if kind is RunRows and not args.resume and len(set(args.time_scale or ())) > 1:
-        kind = ScaleRows
-    rows, race = kind(sys.stderr if args.json else sys.stdout), None
-    new: Any = {"name": args.name, "comment": args.comment, "listener": rows, **options}
-    with _saying_how_to_go_on(rows, args), rows:
-        if args.sweep:
-            sweep = bench.sweep(_choices(args.sweep), **new)
-        elif kind is ScaleRows:
-            found = bench.time_gain(args.time_scale, **new)
-        elif args.vs is not None:
-            race = bench.race(args.vs, both=args.both, **new)
-            games = bench.index(args.measure).table(race.name)
-        elif args.resume:
-            games = bench.resume(args.resume, listener=rows, **options).games
-        else:
-            games = bench.run(**new).games
-    if kind is ScaleRows:
+    new: Any = {"name": args.name, "comment": args.comment, **options}
+    if args.sweep:
+        with _live(SweepRows, args) as rows:
+            sweep = bench.sweep(_choices(args.sweep), listener=rows, **new)
+        return _show_sweep(sweep, args)
+    if args.vs is not None:
+        with _live(RaceRows, args) as rows:
+            race = bench.race(args.vs, both=args.both, listener=rows, **new)
+        return _show_run(bench.index(args.measure).table(race.name), race, args)
+    if args.resume:
+        _check_same_words(bench, args)
+        with _live(RunRows, args) as rows:
+            result = bench.resume(args.resume, listener=rows, **options)
+    elif len(set(args.time_scale or ())) > 1:
+        with _live(ScaleRows, args) as rows:
+            found = bench.time_gain(args.time_scale, listener=rows, **new)
         return _show_time_gain(found, args)
-    return _show_sweep(sweep, args) if args.sweep else _show_run(games, race, args)
+    else:
+        with _live(RunRows, args) as rows:
+            result = bench.run(listener=rows, **new)
+    return _show_run(result.games, None, args)
+
+
+def _check_same_words(bench: Workbench, args: argparse.Namespace) -> None:
+    """Beside --resume, a name or a comment may be repeated, but not changed."""
+    if args.name is not None or args.comment:
+        run = bench.index().find(args.resume)
+        if args.name not in (None, run.name):
+            raise UserError(f"--resume cannot change the name of run {run.name}")
+        if args.comment not in ("", run.info.comment):
+            raise UserError("--resume cannot change a comment; `ahc022 show RUN -c TEXT` does")
 
 
 def _split_at_commas(text: str) -> list[str]:
@@ -164,18 +163,20 @@ def _choices(words: Sequence[str]) -> dict[str, list[str]]:
 
 
 @contextmanager
-def _saying_how_to_go_on(rows: LiveRows, args: argparse.Namespace) -> Iterator[None]:
+def _live(kind: type[LiveRows], args: argparse.Namespace) -> Iterator[LiveRows]:
+    """Print a row for each case. If the games are stopped, say how to continue."""
+    rows = kind(sys.stderr if args.json else sys.stdout)
     try:
-        yield
+        with rows:
+            yield rows
     except BaseException:
         if rows.runs:
             first, last = rows.runs[0], rows.runs[-1]
             saved = first.name if first is last else f"{first.name} to {last.name}"
             said = f"no verdict. The games so far are in {saved}. To play the rest of a run"
             if isinstance(rows, RunRows):
-                said = (
-                    f"{len(open_run(first.path).cases)} of {len(first.plan)} cases saved. To go on"
-                )
+                finished = len(open_run(first.path).cases)
+                said = f"{finished} of {len(first.plan)} cases saved. To go on"
             print(f"Stopped with {said}: {resume_command(first.name, args)}", file=sys.stderr)
         raise
 
@@ -183,20 +184,18 @@ def _saying_how_to_go_on(rows: LiveRows, args: argparse.Namespace) -> Iterator[N
 def _show_run(games: CaseTable, race: Race | None, args: argparse.Namespace) -> int:
     run = games.run
     if args.json:
-        told = {key: value for key, value in run.info.to_json().items() if key in TOLD}
+        told = {key: value for key, value in run.info.to_json().items() if key in INFO_IN_JSON}
         told |= summary_json(games) | ({"race": race.summary()} if race else {})
         show_json({"name": run.name, "cases": case_rows(games)} | told)
         return int(games.failed > 0)
     *tables, ending = run_summary(games, race_verdict(race) if race else [])
     advice = []
     if games.failed:
-        case = shlex.join(
-            [run.name, "--seed", str(games["seed"][~games.ok][0]), *results_words(args)]
-        )
+        seed = str(games["seed"][~games.ok][0])
+        case = shlex.join([run.name, "--seed", seed, *results_words(args)])
         advice.append(f"To read a failed case's output and stderr: ahc022 show {case}")
-        advice += [
-            f"To draw it up to the fault: ahc022 vis --run {case}"
-        ] * run.problem.has_pictures
+        if run.problem.has_pictures:
+            advice.append(f"To draw it up to the fault: ahc022 vis --run {case}")
     if len(games) < run.info.planned:
         advice.append(f"To play the rest: {resume_command(run.name, args)}")
     print()

@@ -22,6 +22,7 @@ from ahc022.cli.options import (
     add_by_option,
     add_force_option,
     add_index_options,
+    add_run_argument,
     add_where_option,
     ahc022_group,
     index_from,
@@ -41,12 +42,7 @@ from ahc022.tester.views.text import counted, prose, show, show_json
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "run",
-        nargs="?",
-        default="latest",
-        help="a run's name, best, pinned, or latest (the default)",
-    )
+    add_run_argument(parser)
     add_by_option(parser, "group by this column, or by band; A,B gives a two-way table")
     add_where_option(parser)
     add("--seed", type=int, metavar="K", help="only this case, with its output and stderr")
@@ -108,12 +104,8 @@ def main(args: argparse.Namespace) -> int:
             for case, row in zip(cases, games.rows.tolist(), strict=True):
                 case["trace"] = games.run.trace(row)
             figures["trace"] = cases[0]["trace"]
-        show_json(
-            {"name": games.run.name}
-            | games.run.info.to_json()
-            | figures
-            | {"verdict": games.run.verdict or None}
-        )
+        figures["verdict"] = games.run.verdict or None
+        show_json({"name": games.run.name} | games.run.info.to_json() | figures)
     else:
         _print_tables(games, ways, args)
     return 0
@@ -149,11 +141,7 @@ def _print_raw(games: CaseTable, args: argparse.Namespace) -> None:
         if args.seed is not None:
             hint = " or ".join(shlex.join(games.address(row)) for row in range(min(len(games), 4)))
         raise UserError(f"--{args.raw} prints one case, not {len(games):,}: choose it with {hint}")
-    run, row = games.run, int(games.rows[0])
-    if args.raw == "input":
-        sys.stdout.buffer.write(run.input(row))
-    else:
-        sys.stdout.buffer.write(run.output(row) if args.raw == "output" else run.stderr(row))
+    sys.stdout.buffer.write(getattr(games.run, args.raw)(int(games.rows[0])))
 
 
 def _print_tables(games: CaseTable, ways: list[str], args: argparse.Namespace) -> None:

@@ -79,8 +79,7 @@ def main(args: argparse.Namespace) -> int:
 def _from_runs(run_index: RunIndex, args: argparse.Namespace) -> tuple[Problem, Scene]:
     """The options pick the case in the first run; the other is searched by content."""
     run, *others = map(run_index.find, args.run or ["latest"])
-    if not len(run.cases):
-        raise UserError(f"run {run.name} has no finished case")
+    run.require_cases()
     games = run_index.table(run.name)
     games = filtered(games if args.seed is None else games.at_seed(args.seed), args.where)
     if args.seed is None:

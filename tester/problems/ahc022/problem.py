@@ -102,7 +102,7 @@ CLASS = AHC022
 
 
 def _is_our_bundle(path: Path) -> bool:
-    if not os.path.isfile(path):  # noqa: PTH113 (a word may be too long for a name)
+    if not os.path.isfile(path):
         return False
     with path.open("rb") as file:
         return file.read(len(BUNDLE_HEADING)) == BUNDLE_HEADING

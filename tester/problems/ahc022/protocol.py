@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ahc022.tester.core.text import quoted
 from ahc022.tester.problems.ahc022.inputs import Input, format_layout
 from ahc022.tester.problems.ahc022.referee import IllegalOutput, Referee
 
@@ -121,9 +122,7 @@ class LineJudge:
             self._echo(line)
 
     def _refuse(self, reason: str, line: bytes) -> bytes:
-        line = line.rstrip()
-        shown = repr(line[:60].decode(errors="replace")) + ("..." if len(line) > 60 else "")
-        self.fault, self.over = f"line {self.lines}: {reason}: {shown}", True
+        self.fault, self.over = f"line {self.lines}: {reason}: {quoted(line)}", True
         return REFUSAL
 
     def _take_row(self, line: bytes) -> bytes:

@@ -60,9 +60,8 @@ def _dimension(param: Param[Any], spec: str) -> Dimension:
     if not spec and param.choices:
         return Choices([choice for choice in param.choices if choice != "auto"])
     if not spec:
-        return numbers(
-            param.name, *(param.tune or (param.low, param.high)), _kind(param), param.log
-        )
+        low, high = param.tune or (param.low, param.high)
+        return numbers(param.name, low, high, _kind(param), param.log)
     dimension = parse(param.name, f"{spec}," if param.choices else spec, _kind(param))
     if isinstance(dimension, Choices):
         choices = (param.parse(str(choice)) for choice in dimension.choices)

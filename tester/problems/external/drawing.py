@@ -3,21 +3,19 @@
 import base64
 import os
 import re
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from ahc022.solver.errors import UserError
-from ahc022.tester.core.command import filled, seed_marks
+from ahc022.tester.core.command import seed_marks
 from ahc022.tester.core.game import Outcome
-from ahc022.tester.core.picture import Drawing, Painter, Played, Scene
+from ahc022.tester.core.picture import Painter, Played, Scene
 from ahc022.tester.core.solver import Project
 from ahc022.tester.core.text import decode
 from ahc022.tester.problems.external.scoring import Scoring, scored_by_tool
 from ahc022.tester.project.cargo import without_cargo
-from ahc022.tester.project.sandbox import PICTURES, Sandbox, program_in, scratch_folder
+from ahc022.tester.project.sandbox import PICTURES, run_tool, scratch_folder, tool_in_copy
 
-SECONDS = 60
 MAX_PICTURE_BYTES = 32 * 2**20
 TESTER = re.compile(r"(?<![\w.-])tester(?![\w/-])")
 
@@ -39,11 +37,11 @@ class ToolPainter(Painter):
     def __init__(self, command: Sequence[str], scorer: Sequence[str], scoring: Scoring) -> None:
         self.command, self.scorer, self.scoring = command, scorer, scoring
 
-    def draw(self, scene: Scene) -> Drawing:
+    def _painted(self, scene: Scene, game: Played) -> Played:
         try:
-            return Drawing([self._drawn(scene, game) for game in scene.games])
-        except UserError as error:  # It does not build. Stored games are still worth showing.
-            return Drawing([game._replace(remark=f"No picture: {error}") for game in scene.games])
+            return self._drawn(scene, game)
+        except UserError as error:  # the game is still worth showing
+            return game._replace(remark=f"No picture, because the tool failed: {error}")
 
     def _drawn(self, scene: Scene, game: Played) -> Played:
         code, said, picture = _run(self.command, scene, game.output)
@@ -65,27 +63,13 @@ def _run(command: Sequence[str], scene: Scene, output: bytes) -> tuple[int, byte
     project, command = Project(scene.home, scene.home), without_cargo(command, scene.home)
     with scratch_folder() as scratch:
         root, given, written = scratch / "copy", scratch / "in.txt", scratch / "out.txt"
-        Sandbox.for_tool(command, project, root)
+        program = tool_in_copy(command, project, root)
         given.write_bytes(scene.input)
         written.write_bytes(output)
         marks = {"in": str(given), "out": str(written)} | seed_marks(scene.seed)
-        words, cwd, env = program_in(root, command, project, scene.home)
         before = _pictures(scratch)
-        with written.open("rb") as stdin, (scratch / "said").open("wb") as log:
-            try:
-                code = subprocess.run(
-                    filled(words, marks),
-                    cwd=cwd,
-                    env=env,
-                    stdin=stdin,
-                    stdout=log,
-                    stderr=log,
-                    timeout=SECONDS,
-                ).returncode
-            except OSError as error:
-                return 127, f"cannot run {command[0]}: {error.strerror}".encode(), ""
-            except subprocess.TimeoutExpired:
-                return 124, f"still running after {SECONDS} s".encode(), ""
+        with (scratch / "said").open("wb") as log:
+            code = run_tool(program, marks, written, stdout=log, stderr=log).returncode
         said = (scratch / "said").read_bytes().replace(os.fsencode(root), b"")
         new = [path for path, _ in _pictures(scratch) - before]
         if not new:

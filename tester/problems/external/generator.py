@@ -26,13 +26,13 @@ from ahc022.tester.core.files import digest, digest_of, write_whole
 from ahc022.tester.core.game import Program
 from ahc022.tester.core.generator import Generator, Seed, parse_list
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.core.solver import Project
+from ahc022.tester.core.solver import Project, in_copy
 from ahc022.tester.core.text import as_judge_gives, decode, read_bytes, read_text
 from ahc022.tester.play.selection import numbered_files
 from ahc022.tester.process.stderr import crash_reason, last_lines
 from ahc022.tester.project.cargo import find_cargo_run, without_cargo
 from ahc022.tester.project.files import ProjectFiles, absolute, named_code
-from ahc022.tester.project.sandbox import Sandbox, check_startable, program_in, scratch_folder
+from ahc022.tester.project.sandbox import scratch_folder, tool_in_copy
 from ahc022.tester.store.layout import make_ignored
 
 OPTION = re.compile(r"(?<![\w-])--?([A-Za-z][\w-]*)")
@@ -165,25 +165,20 @@ class GeneratorProgram:
             raise UserError(f"the generator runs in {self._folder}, which is not a folder")
         words = without_cargo(self.command, self.home)
         weakref.finalize(self, (stack := ExitStack()).close)
-        scratch, project = (
-            stack.enter_context(scratch_folder()),
-            Project(self.home, self._folder, inputs=self.inputs),
-        )
+        scratch = stack.enter_context(scratch_folder())
+        project, root = Project(self.home, self._folder, inputs=self.inputs), scratch / "copy"
         found = ProjectFiles(project, self.home / "results")
         folders = [self._folder / "in", self.inputs or self.home, *found.in_place, *found.links]
         outputs = [*{path.parent.resolve() / "in": 0 for path in folders if path.name == "in"}]
-        sandbox = Sandbox.for_tool(words, project, scratch / "copy", outputs)
-        check_startable(program := program_in(sandbox.root, words, project, self.home), words[0])
-        outputs = list(map(sandbox.path, outputs))
-        return ReadyGenerator(
-            program, scratch / "seeds.txt", outputs, self._version(words, sandbox)
-        )
+        program = tool_in_copy(words, project, root, outputs)
+        outputs = [in_copy(root, folder) for folder in outputs]
+        return ReadyGenerator(program, scratch / "seeds.txt", outputs, self._version(words, root))
 
-    def _version(self, command: Sequence[str], sandbox: Sandbox) -> str:
+    def _version(self, command: Sequence[str], root: Path) -> str:
         """A script may import anything, so only a compiled program that names no file has one."""
         words, code = plain_words(command), named_code(command, self._folder)
-        named = [word for word in words if os.path.isfile(self._folder / word)]  # noqa: PTH113
-        content = sandbox.path(code[0]).read_bytes() if len(code) == len(named) == 1 else b""
+        named = [word for word in words if os.path.isfile(self._folder / word)]
+        content = in_copy(root, code[0]).read_bytes() if len(code) == len(named) == 1 else b""
         return digest([words, digest_of(content)]) if b"\0" in content[:100] else ""
 
 

@@ -294,3 +294,28 @@ def test_two_copies_of_our_solver_take_turns_in_one_worker(desk):
     other = desk.run(*words, "--vs", "base", "--set", "pattern=gradient")
     gap = other["summary"]["relative"] - base["summary"]["relative"]
     assert other["race"]["difference"] == pytest.approx(gap) != 0
+
+
+def test_resuming_a_race_renews_its_verdict(toy):
+    toy.write("old", "1000 + n")
+    toy.run("--name", "base")
+    lucky = f'[ "$(wc -l < {toy.log})" -gt 30 ] && more=500'
+    toy.write("new", "990 + n + n % 3 + ${more:-0}", before=lucky)
+    race = toy.run("--vs", "base", "--name", "try", "-c", "an idea")["race"]
+    assert race["verdict"] == "worse" and race["cases"] < 30
+    for words in (["--resume", "try"], ["--rescore", "try"]):
+        code, _, said = toy.here("run", *words, "-c", "another idea")
+        assert code == 2 and "show RUN -c TEXT" in said
+    toy.log.write_text("\n" * 30)
+    assert toy.here("run", "--resume", "try", "-c", "an idea")[0] == 0
+    verdict = toy.stored("try").verdict
+    assert (verdict["verdict"], verdict["cases"], verdict["opponent"]) == ("better", 60, "base")
+    assert "better than base" in toy.here("list")[1]
+
+
+def test_run_and_show_choose_cases_by_the_same_words(toy):
+    toy.write("v", "n + 1")
+    for option in ("--only", "--where"):
+        played = toy.run(option, "N<3,seed!=1")["cases"]
+        shown = json.loads(toy.here("show", option, "N<3,seed!=1", "--json")[1])["cases"]
+        assert [case["seed"] for case in played] == [case["seed"] for case in shown] == [0, 2]

@@ -181,3 +181,14 @@ def test_another_judge_in_the_settings_gives_the_lines_and_is_kept(user):
     written = user.init("--force", "--objective", "max", "--in", "in", "--scorer", scorer)
     assert written["command"] == "python3 -O main.py"
     assert written["judge"] == {"python": {"run": "{program} -O {source}"}}
+
+
+@pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo")
+@pytest.mark.parametrize("edition", ["2018", "2021"])
+def test_init_says_when_the_judge_has_another_edition_of_rust(user, make_kit, edition):
+    make_kit(user.folder)
+    user.write("Cargo.toml", PACKAGE.replace("2021", edition))
+    user.write("src/main.rs", RUST)
+    user.write("ahc022.toml", '[judge.rust]\noptions = "--edition=2021"\n')
+    user.init("--objective", "max", "--time-limit", 60, "--force")
+    assert ('set edition = "2021"' in user.said) == (edition == "2018")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from ahc022 import UserError, Workbench
-from ahc022.tester.project import feature_program
+from ahc022.tester.project import sandbox
 from ahc022.tester.store.folder import Store
 
 SETTINGS = """command = "./solve"
@@ -146,7 +146,7 @@ def test_the_number_may_be_printed_in_any_way(contest, toy, printed):
 )
 def test_a_command_that_fails_gives_one_error(contest, toy, here, monkeypatch, script, said):
     Workbench().run(), Workbench().run()
-    monkeypatch.setattr(feature_program, "SECONDS", 0.1 if "sleep" in str(script) else 60)
+    monkeypatch.setattr(sandbox, "TOOL_SECONDS", 0.1 if "sleep" in str(script) else 60)
     toy({"count.sh": script}) if script else Path("walls").unlink()
     for command in ("run", "list", "compare"):
         code, out, err = here(command)

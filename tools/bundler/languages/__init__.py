@@ -31,22 +31,18 @@ def submission_of(project: StoredProject, main: Path | None = None) -> Submissio
     name = project.subject.name
     if not project.command:
         return OwnSubmission(project, project.judge.languages["python"], [])
-    if main and project.place(project.start, str(main)) not in project.kept:
-        raise UserError(f"{name} has no {main}; `ahc022 source` lists its files")
-    found = (
-        [project.place(project.start, str(main))]
-        if main
-        else next(filter(None, _starts(project)), [])
-    )
-    if not found:
+    if main:
+        found = [project.place(project.start, str(main))]
+        if found[0] not in project.kept:
+            raise UserError(f"{name} has no {main}; `ahc022 source` lists its files")
+    elif not (found := next(filter(None, _starts(project)), [])):
         raise project.subject.damage or UserError(
             f"cannot tell which file is the solver of {name}: name it with --main FILE"
         )
     language = project.judge.language_of(found[0]) or as_it_was_played(project, found[0])
     kind = JOINED.get(found[0].suffix, Submission)
-    return kind(
-        project, language, [path for path in found if JOINED.get(path.suffix, Submission) is kind]
-    )
+    sources = [path for path in found if JOINED.get(path.suffix, Submission) is kind]
+    return kind(project, language, sources)
 
 
 def _starts(project: StoredProject) -> Iterator[list[Path]]:

@@ -1,14 +1,13 @@
 """What Cargo says about a Rust solver: where it starts, and which crates it uses."""
 
-import json
 import re
 import subprocess
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ahc022.bundler.project import StoredProject
-from ahc022.solver.errors import UserError
+from ahc022.tester.project.cargo import metadata
 
 
 class Crate(NamedTuple):
@@ -36,7 +35,7 @@ def cargo_source(project: StoredProject) -> list[Path]:
     manifests = _manifests(project, *programs, project.build_folder)
     for names in ([program.name for program in programs], built):
         for manifest in manifests:
-            for package in _metadata(manifest, "--no-deps")["packages"]:
+            for package in metadata(manifest.parent, "--no-deps")["packages"]:
                 for target in package["targets"]:
                     if target["name"] in names and "bin" in target["crate_types"]:
                         return [project.place(project.home, target["src_path"])]
@@ -50,9 +49,9 @@ def crates_of(project: StoredProject, main: Path) -> dict[str, Crate]:
         return {}
     said = subprocess.run(["rustc", "-vV"], capture_output=True, text=True).stdout
     hosts = [f"--filter-platform={host}" for host in re.findall(r"host: (\S+)", said)]
-    metadata, crates = _metadata(manifests[0], *hosts), {}
-    packages = {package["id"]: package for package in metadata["packages"]}
-    for node in metadata["resolve"]["nodes"]:
+    found, crates = metadata(manifests[0].parent, *hosts), {}
+    packages = {package["id"]: package for package in found["packages"]}
+    for node in found["resolve"]["nodes"]:
         package, key = packages[node["id"]], node["id"]
         origin = (package["source"] or "path").partition("+")[0]
         uses = {
@@ -67,7 +66,7 @@ def crates_of(project: StoredProject, main: Path) -> dict[str, Crate]:
                     source=source, is_macro=is_macro, features=node["features"]
                 )
                 own = {target["name"].replace("-", "_"): key}
-        if key == metadata["resolve"]["root"]:
+        if key == found["resolve"]["root"]:
             crates[SOLVER] = base._replace(uses=own | uses)
     return crates
 
@@ -76,11 +75,3 @@ def _manifests(project: StoredProject, *places: Path) -> list[Path]:
     """The stored ones at or above each place in turn, the nearest first."""
     found = (folder / "Cargo.toml" for place in places for folder in (place, *place.parents))
     return [path for path in dict.fromkeys(found) if path in project.kept]
-
-
-def _metadata(manifest: Path, *more: str) -> Any:
-    words = ["cargo", "metadata", "--quiet", "--format-version=1", *more]
-    done = subprocess.run(words, cwd=manifest.parent, capture_output=True, encoding="utf-8")
-    if done.returncode:
-        raise UserError(f"Cargo cannot read the stored project:\n{done.stderr.strip()}")
-    return json.loads(done.stdout)

@@ -109,7 +109,8 @@ del ahc022.solver
 OWN = """import json
 from ahc022.bundler.own import bundle
 from ahc022.solver.table import Rule
-sys.stdout.buffer.write(bundle([Rule(*rule) for rule in json.loads(sys.argv[2])]).encode())
+table = [Rule(*rule) for rule in json.loads(sys.argv[2])]
+sys.stdout.buffer.write(bundle(table, sys.argv[3:]).encode())
 """
 
 
@@ -243,17 +244,12 @@ class PythonSubmission(Submission):
 
     def toolchain(self) -> Toolchain:
         """The solver's own interpreter, which has its packages."""
-        program, kind, _ = self._interpreter
-        return self.project.judge.toolchain(
-            self.project.judge.languages.get(kind, self.language), program
-        )
+        (program, kind, _), judge = self._interpreter, self.project.judge
+        return judge.toolchain(judge.languages.get(kind, self.language), program)
 
     def build(self, room: Room) -> set[str] | None:
         theirs = self._build_guarded(room)
-        texts = [
-            self.project.read(self.sources[0]),
-            *(each.text for each in self._modules.values()),
-        ]
+        texts = [self.project.read(self.sources[0]), *(m.text for m in self._modules.values())]
         names = {name for text in texts for name in imported(parse(text, self.sources[0]), "x")}
         known = {"x", *theirs, *self._modules, *sys.stdlib_module_names}
         made = {path.name.partition(".")[0] for path in room.folder.iterdir()}
@@ -315,6 +311,7 @@ class OwnSubmission(PythonSubmission):
         table = with_files_renamed(self.subject.table, lambda n: project.place(project.home, n))
         code = LOAD_TESTER + USE_COPY + OWN
         words = [sys.executable, "-P", "-c", code, project.home.parent, json.dumps(table)]
+        words += self.language.libraries.split()
         done = subprocess.run(list(map(str, words)), capture_output=True, encoding="utf-8")
         if done.returncode:
             reason = done.stderr.splitlines()[-1].partition("Error: ")[2]

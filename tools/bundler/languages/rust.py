@@ -93,11 +93,9 @@ def _included(project: StoredProject, file: Path, found: re.Match[str]) -> str:
         return found[0]
     if found["kind"] == "_bytes":
         return 'b"' + "".join(f"\\x{byte:02x}" for byte in project.read_bytes(file)) + '"'
-    return (
-        literal(project.read_bytes(file).decode())
-        if found["kind"]
-        else inlined(project, file, file.parent) + "\n"
-    )
+    if found["kind"] == "_str":
+        return literal(project.read_bytes(file).decode())
+    return inlined(project, file, file.parent) + "\n"
 
 
 def literal(text: str) -> str:
@@ -176,8 +174,7 @@ class RustSubmission(Submission):
 
     def build(self, room: Room) -> set[str]:
         """With those of the judge's crates that the file names. What they build is kept."""
-        options = list(room.local.options)
-        edition = dict(each.partition("=")[::2] for each in options).get("--edition", "2021")
+        options, edition = room.local.options, room.local.edition or "2021"
         manifest = {
             "package": {"name": "main", "version": "0.0.0", "edition": edition},
             "bin": [{"name": "main", "path": self.language.file}],
@@ -204,9 +201,8 @@ class RustSubmission(Submission):
             room.ask([*words, str(target), "--", "--emit=mir"], env)
             shutil.copy(target / "release/main", room.folder / "a.out")
             # This is the code after `cfg` and the macros have done their work.
-            code = "".join(
-                path.read_text("utf-8") for path in target.glob("release/deps/main-*.mir")
-            )
+            paths = target.glob("release/deps/main-*.mir")
+            code = "".join(path.read_text("utf-8") for path in paths)
         return names_in_strings(code) if re.search(r"\bvars?(_os)?(::<|\()", code) else set()
 
     @cached_property

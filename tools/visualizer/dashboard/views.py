@@ -174,8 +174,7 @@ class Views:
         self.menus["beside"] = "beside", options, chosen
         if measured:
             self._choose_measure(runs)
-            if not len(games):
-                raise UserError(f"run {games.run.name} has no finished case yet")
+            games.run.require_cases()
         return games, others.get(chosen or (default.name if default else ""))
 
     def _choose(self, key: str, names: list[str]) -> str:

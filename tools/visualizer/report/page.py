@@ -37,8 +37,7 @@ def tables_of(problem_runs: ProblemRuns, runs: Sequence[Run]) -> list[CaseTable]
             require_comparable(runs[0], run)
         if run not in problem_runs.runs:
             raise UserError(f"runs {runs[0].name} and {run.name} are of different problems")
-        if not len(run.cases):
-            raise UserError(f"run {run.name} has no finished case")
+        run.require_cases()
     return list(map(problem_runs.table, runs))
 
 

@@ -1,4 +1,4 @@
-"""`ahc022.toml`: a user's build command, solver command and defaults, and perhaps their contest."""
+"""Reading and checking `ahc022.toml`: the user's commands, their defaults and their contest."""
 
 import math
 import os
@@ -29,6 +29,7 @@ TAKEN = (
 OTHER_NAMES = {"score_regex": "score_pattern", "gen": "generator"}  # as others spell our keys
 TAKE_MORE = ("tester", "generator")  # commands to which we add arguments
 BUILT_IN = "ahc022"
+BAD_NAME = "it is in use, or is not one plain word"
 FEATURE_FORMS = 'a formula in quotes, such as "Q / N", or { command = "python3 area.py {in}" }'
 
 # Each type carries the words by which an error describes it.
@@ -61,13 +62,13 @@ class ProblemKeys(msgspec.Struct, frozen=True):
 
 
 class FeatureKeys(msgspec.Struct, frozen=True):
-    """An entry of [features] that is no formula."""
+    """An entry of [features] that is a command, and not a formula."""
 
     command: Command = ()
 
 
 class Keys(msgspec.Struct, frozen=True):
-    """The top of the file."""
+    """The keys at the top of the file, before any table."""
 
     build: Command = ""
     command: Command = ()
@@ -135,7 +136,7 @@ class Settings:
             self.fail("judge", str(error))
 
     def table(self) -> list[Rule]:
-        """[set], and then the rules of `params_file`."""
+        """The parameter table: the values of [set], and then the rules of `params_file`."""
         path = self._path(self.keys.params_file)
         rules = parse_table(read_text(path), str(path)) if self.keys.params_file else []
         return [Rule(self.values), *rules]
@@ -147,7 +148,7 @@ class Settings:
         return Limits(keys.time_limit or usual.seconds, memory, keys.time_scale or usual.time_scale)
 
     def describes(self, command: tuple[str, ...]) -> bool:
-        """Whether [set] and [params] apply. Beside a command, they are not for our solver."""
+        """Whether [set] and [params] apply to this solver: they belong to `command`, if set."""
         return bool(command) or not self.command
 
     def words(self, key: str, command: str | tuple[str, ...]) -> tuple[str, ...]:
@@ -169,7 +170,7 @@ class Settings:
 
         for name, entry in self.keys.features.items():
             if name in (*TAKEN, *known, *metrics) or not name.isidentifier():
-                self.fail(name, f"{name!r} cannot name a feature")
+                self.fail(name, f"{name!r} cannot name a feature: {BAD_NAME}")
             command = isinstance(entry, dict) and self._checked(entry, FeatureKeys, name).command
             if command and (words := self.words(name, command)):
                 commands[name] = words
@@ -202,7 +203,7 @@ class Settings:
         return self.folder / os.path.expanduser(name)
 
     def _checked(self, table: dict[str, Any], kind: type[T], line_of: str = "") -> T:
-        """line_of: the key whose line an error names, if the table is written inline."""
+        """The table as a `kind`. For an inline table, errors name the line of the key `line_of`."""
         types = {field.name: field.type for field in msgspec.structs.fields(kind)}
         entries = {}
         for written, value in table.items():
@@ -234,12 +235,12 @@ class Settings:
             self.fail("objective", '[problem] needs objective = "maximize" or "minimize"')
         try:
             if not re.compile(keys.score_pattern).groups:
-                self.fail("score_pattern", "score_pattern needs (parentheses) round the score")
+                self.fail("score_pattern", "score_pattern needs (parentheses) around the score")
         except re.error as error:
             self.fail("score_pattern", f"score_pattern is not a regular expression: {error}")
         for name in keys.features:
             if name in TAKEN or keys.features.count(name) > 1 or not name.isidentifier():
-                self.fail("features", f"{name!r} cannot name a feature")
+                self.fail("features", f"{name!r} cannot name a feature: {BAD_NAME}")
         if not math.isfinite(keys.lowest_score or 0):
             self.fail("lowest_score", "lowest_score must be finite, such as 0 or -1e18")
 
@@ -256,7 +257,7 @@ def _is_built_in(table: dict[str, Any]) -> bool:
 
 
 def find_settings(place: Path | None = None) -> Settings:
-    """That file, or else the nearest one in that folder or above it."""
+    """The settings in that file, or in the nearest file in that folder or above it."""
     if not (place := place or Path()).exists():
         raise UserError(f"there is no file or folder {place}")
     if not place.is_dir():

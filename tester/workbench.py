@@ -333,7 +333,7 @@ class Workbench:
                 "--rescore scores stored outputs, so it takes no solver, values or cases"
             )
         if name is not None and len(found) > 1:
-            raise UserError("--name names one run; rescore the others apart, or leave it out")
+            raise UserError("--name can name only one run: rescore one at a time, or leave it out")
         self.store.check_free(name)
         if other := next((run for run in found if not may_be_of(run, self.problem)), None):
             raise UserError(f"run {other.name} is of another contest, {other.problem.name}")
@@ -343,7 +343,7 @@ class Workbench:
             return [rescore(batch, group, run, name) for run in found]
 
     def _result(self, batch: Batch, name: str) -> RunResult:
-        """A run that the batch has played, once the run that it is compared with is confirmed."""
+        """The batch's finished run. First check that its baseline has today's scores."""
         while True:
             games = self.index(batch.request.given.get("measure")).table(name)
             baseline = games.pool.standings.baseline(games.run)

@@ -23,7 +23,7 @@ class WorthStudying(NamedTuple):
 
 
 class Shortlist(NamedTuple):
-    """`games` holds the cases. They were chosen from `pool` cases that `runs` runs have played."""
+    """A short list of cases (`games`), chosen from `pool` cases that `runs` runs have played."""
 
     games: CaseTable
     method: Method
@@ -44,7 +44,7 @@ def worth_studying(ladder: Ladder, games: CaseTable, count: int) -> WorthStudyin
 
 
 def widest(ladder: Ladder, games: CaseTable, size: int) -> CaseTable:
-    """The run to choose `size` cases from: this one, unless it is itself about that short."""
+    """The run to choose `size` cases from: this one, or the largest if this one is small."""
     if len(games) >= 2 * size:
         return games
     return max([games, *ladder.problem_runs.tables[::-1]], key=len)
@@ -53,7 +53,7 @@ def widest(ladder: Ladder, games: CaseTable, size: int) -> CaseTable:
 def shortlist(
     ladder: Ladder, games: CaseTable, size: int, method: Method | None = None
 ) -> Shortlist:
-    """`size` of the run's cases that rank runs as all of them do, under the contest's measure.
+    """Choose `size` of the run's cases that put runs in the same order as all its cases do.
 
     Unless `method` says otherwise, the list is fitted to the stored runs only if that beats an
     even draw on runs that are held out.
@@ -79,7 +79,7 @@ def shortlist(
 
 
 def _order(games: CaseTable) -> Ints:
-    """By the main feature, and then by the others."""
+    """The order of the cases: by the main feature, and then by the others."""
     names = [main_feature([games]) or "", *games.run.problem.features]
     return np.lexsort([games.feature(name) for name in reversed(names)])
 

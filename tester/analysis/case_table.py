@@ -46,7 +46,7 @@ class CaseTable:
         return self.run.cases[name][self.rows]
 
     def feature(self, name: str) -> Floats:
-        """NaN throughout if the run has no such feature."""
+        """A feature's values. They are all NaN if the run has no such feature."""
         return self[name] if name in self.run.problem.features else np.full(len(self), np.nan)
 
     def take(self, which: Ints | Bools | list[int]) -> "CaseTable":
@@ -56,11 +56,11 @@ class CaseTable:
         return replace(self, measure=measure)
 
     def has_cases_of(self, other: "CaseTable") -> bool:
-        """Just those, and no more."""
+        """Whether the two tables hold exactly the same cases."""
         return np.array_equal(np.sort(self["key"]), np.sort(other["key"]))
 
     def at_seed(self, seed: int) -> "CaseTable":
-        """There are several if the seed was played with different features fixed."""
+        """The games with this seed. There are several if it had different features fixed."""
         self.run.row_of(seed)  # It says if there is none.
         return self.take(self["seed"] == seed)
 
@@ -71,7 +71,7 @@ class CaseTable:
 
     @property
     def score(self) -> Floats:
-        """NaN for a failed game."""
+        """Each game's score, or NaN if it failed."""
         return self.pool.score[self.entries]
 
     @property
@@ -89,7 +89,7 @@ class CaseTable:
 
     @property
     def clean(self) -> Bools:
-        """Accepted, and with no wrong answer where the problem has those."""
+        """Which games were accepted, with no wrong answer if the problem has those."""
         return self.run.problem.clean(self.__getitem__)
 
     @cached_property
@@ -98,7 +98,7 @@ class CaseTable:
 
     @cached_property
     def versus_contest(self) -> Floats:
-        """Against the problem's reference; NaN if it has none."""
+        """Each score relative to the problem's reference, or NaN if it has none."""
         problem = self.run.problem
         if not problem.reference:
             return np.full(len(self), np.nan)
@@ -133,7 +133,7 @@ class CaseTable:
 
     @property
     def against_words(self) -> str:
-        """In words, what `relative` is relative to."""
+        """What the relative score divides by, in words."""
         return against_words(self.run.problem, self.against)
 
     @property
@@ -197,7 +197,7 @@ class CaseTable:
             return np.array(texts, dtype=object)[self.rows]
 
     def large_integers(self, name: str) -> dict[int, int]:
-        """By row, the values of a `[DATA]` column that a float would round."""
+        """The values of a `[DATA]` column that a float would round, by their rows."""
         stored = self.run.data[self.data_names[name]]
         values = enumerate(stored[row] for row in self.rows.tolist())
         return {k: x for k, x in values if isinstance(x, int) and abs(x) > LARGEST_EXACT}
@@ -207,13 +207,13 @@ class CaseTable:
         return computed(subject, lambda name: self.column(name, not_outcome))
 
     def sorted_by(self, name: str, reverse: bool = False) -> "CaseTable":
-        """Missing values come last either way."""
+        """The games in the order of a column. Missing values always come last."""
         column = self.computed(name)
         rank = np.unique(column, return_inverse=True)[1]
         return self.take(np.lexsort((-rank if reverse else rank, column != column)))
 
     def worst(self, count: int) -> "CaseTable":
-        """The lowest relative scores, with failed cases first."""
+        """The games with the lowest relative scores, failed ones first."""
         return self.take(np.lexsort((self.relative, self.ok))[:count])
 
     def address(self, row: int) -> list[str]:
@@ -256,7 +256,7 @@ def against_words(problem: Problem, against: str) -> str:
 def filtered(
     games: CaseTable, conditions: Iterable[str], not_outcome: bool = False, or_none: bool = False
 ) -> CaseTable:
-    """It is an error if no case is left, unless `or_none` is given."""
+    """The games that meet the conditions. If none does, that is an error unless `or_none`."""
     for condition in parse_conditions(conditions):
         games = games.take(condition.holds(partial(games.column, not_outcome=not_outcome)))
         if not (len(games) or or_none):
@@ -265,7 +265,7 @@ def filtered(
 
 
 def totals(games: CaseTable) -> dict[str, float]:
-    """`value` is the mean under the measure, with the sign that people expect.
+    """A table's counts and means. `value` is under the measure, with its usual sign.
 
     A failed game counts 0 in a relative score, and has no costs or other metrics to count.
     """
@@ -282,7 +282,7 @@ def totals(games: CaseTable) -> dict[str, float]:
 
 
 def mean_score(games: CaseTable) -> float:
-    """A failed game counts as it does in a total. When minimising, it is left out instead."""
+    """The mean raw score. A failure counts as in a total, but is left out when minimising."""
     return mean(games.under("total").values if games.run.problem.maximize else games.score)
 
 
@@ -293,6 +293,6 @@ def costs(games: CaseTable) -> dict[str, float]:
 
 
 def mean(values: Column) -> float:
-    """Of the values that are known; NaN if none is."""
+    """The mean of the values that are not NaN, or NaN if there are none."""
     known = values[~np.isnan(values)]
     return float(known.mean()) if len(known) else math.nan

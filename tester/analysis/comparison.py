@@ -76,7 +76,7 @@ class Split(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`a` and `b` hold the shared cases, row for row, and `before` and `after` their values.
+    """Two runs. `a` and `b` hold the shared cases, and `before` and `after` their values.
 
     played: every game of each run on those cases, as one may have been played twice.
     """
@@ -102,7 +102,7 @@ class Comparison:
 
     @property
     def load(self) -> str:
-        """In words, how much more or less of a machine B had than A; "" if about the same."""
+        """How much more or less CPU run B had than run A, in words; "" if about the same."""
         return load_difference(self.a.run.loads[self.a.rows], self.b.run.loads[self.b.rows])
 
     def under(self, measure: Measure) -> "Comparison":
@@ -115,7 +115,7 @@ class Comparison:
 
     @property
     def same_solver(self) -> bool:
-        """Nothing that is stored tells the two apart, so a difference is noise or load."""
+        """Whether all that is stored about the two agrees, so a difference is noise or load."""
         return self.twins == Twins(files=[], limits=False)
 
     @cached_property
@@ -135,11 +135,11 @@ class Comparison:
         return self._gap("all", np.nan, np.arange(len(self.a)), looks=1)
 
     def buckets(self, by: str = BAND) -> Buckets:
-        """Bands follow the feature that explains most of B − A."""
+        """The cases in buckets. Bands follow the feature that explains most of B − A."""
         return buckets([self.b], by, not_outcome=True, change=self.after - self.before)
 
     def gaps(self, *ways: Buckets) -> list[list[Gap]]:
-        """One for each bucket of B's cases. All their intervals hold together 95% of the time."""
+        """A gap for each bucket. All their intervals together hold 95% of the time."""
         looks = sum(found.looks for found in ways)
         return [
             [*map(self._gap, way.labels, way.position.tolist(), way.members(), repeat(looks))]
@@ -175,7 +175,7 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        """About B: "better", "worse" or "no clear difference"."""
+        """The verdict on B: "better", "worse" or "no clear difference"."""
         return self.overall.verdict
 
     @property
@@ -193,7 +193,7 @@ class Comparison:
             return f"{a} and {b} have the same version and values: the difference is noise or load."
         if gap.difference.clear:
             return f"{b} is {gap.verdict} than {a}."
-        return f"No clear difference between {a} and {b}. {what_would_settle(gap.difference)}"
+        return f"No clear difference between {a} and {b}. {more_cases_sentence(gap.difference)}"
 
     def _gap(self, label: str, position: float, rows: Ints, looks: int) -> Gap:
         a, b = self.before[rows], self.after[rows]
@@ -201,12 +201,12 @@ class Comparison:
         return Gap(label, position, float(a.mean()), float(b.mean()), difference)
 
 
-def what_would_settle(difference: Interval) -> str:
-    """A sentence about a difference that is not clear."""
+def more_cases_sentence(difference: Interval) -> str:
+    """A sentence on how many more cases would make a difference clear."""
     if not np.isfinite(difference.low):
         return "There are too few cases to tell."
     if (more := more_cases_needed(difference)) is None or more > HOPELESS:
-        return f"One this small would take over {HOPELESS:,} more cases to settle."
+        return f"A difference this small would need over {HOPELESS:,} more cases to become clear."
     return f"If it is as large as it looks, about {more:,} more cases would settle it."
 
 
@@ -232,7 +232,7 @@ def compare(a: CaseTable, b: CaseTable) -> Comparison:
 
 
 def twins(a: CaseTable, b: CaseTable) -> Twins | None:
-    """None if the versions differ or are not known, or if any of B's cases got other values."""
+    """What else differs between two runs of one version and the same values; None for others."""
     first, second = a.run.info, b.run.info
     if not first.version or (first.version, first.command) != (second.version, second.command):
         return None
@@ -245,7 +245,7 @@ def twins(a: CaseTable, b: CaseTable) -> Twins | None:
 
 
 def _same_values(a: CaseTable, b: CaseTable) -> bool:
-    """Rules that are written differently may still give each case the same values."""
+    """Whether each case got the same values, even if the rules are written differently."""
     plan = b.run.plan
     try:
         return all(
@@ -258,7 +258,10 @@ def _same_values(a: CaseTable, b: CaseTable) -> bool:
 
 
 def require_comparable(a: Run, b: Run) -> None:
-    """Runs of two kinds, such as AHC022 built in and under its official tester, may be compared."""
+    """Refuse two runs with different time scales or scorers.
+
+    Runs of two kinds, such as AHC022 built in and under its official tester, may be compared.
+    """
     if len(scales := sorted({a.info.time_scale, b.info.time_scale})) > 1:
         raise UserError(
             f"runs {a.name} and {b.name} had different time scales, so they cannot be compared. "
@@ -270,17 +273,17 @@ def require_comparable(a: Run, b: Run) -> None:
     raise UserError(
         f"runs {a.name} and {b.name} were judged differently: the {b.problem.judge_name} or its "
         f"settings changed in between. `ahc022 run --rescore {shlex.quote(older.name)}` scores "
-        "the stored outputs with today's"
+        "the older run's outputs again"
     )
 
 
 def apart_note(runs: Sequence[Run]) -> str:
-    """Why a problem has several tables, if it has. The runs are oldest first."""
+    """A note on why a problem has several tables, or "". The runs are oldest first."""
     latest = {run.problem.identity: run.scorer_group for run in runs}
     for run in reversed(runs):
         if run.scorer_group != latest[run.problem.identity]:
             return (
                 f"Runs with another {run.problem.judge_name} have a table of their own. "
-                f"`ahc022 run --rescore {shlex.quote(run.name)}` scores one with today's."
+                f"`ahc022 run --rescore {shlex.quote(run.name)}` scores such a run again."
             )
     return ""

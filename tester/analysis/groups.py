@@ -35,10 +35,10 @@ class Grid(NamedTuple):
 
 
 class Buckets(NamedTuple):
-    """`bucket` gives each case's place in `labels`. No bucket is empty.
+    """Cases in buckets, none empty. `bucket` gives each case's place in `labels`.
 
     position: each bucket's mean value of the column; NaN for text and for missing values.
-    rivals: how many other features they might have been made of, had the scores been others.
+    rivals: how many other features could have been chosen for the bands.
     """
 
     name: str
@@ -50,7 +50,7 @@ class Buckets(NamedTuple):
 
     @property
     def looks(self) -> int:
-        """How many chances they give luck to look like a difference, with those of the rivals."""
+        """The number of tests to correct for: these buckets, and the bands of the rivals."""
         return len(self.labels) + BANDS * self.rivals
 
     def members(self) -> list[Ints]:
@@ -59,7 +59,7 @@ class Buckets(NamedTuple):
 
 
 class Group(NamedTuple):
-    """`shrunk` and `clean_shrunk` are James–Stein estimates of the mean `value` and of `clean`."""
+    """One bucket's figures. `shrunk` and `clean_shrunk` are James–Stein estimates."""
 
     label: str
     position: float
@@ -75,10 +75,10 @@ class Group(NamedTuple):
 
 
 def main_feature(tables: Sequence[CaseTable], change: Floats | None = None) -> str | None:
-    """What bands are made of: the problem's choice, or else the feature that explains most.
+    """The feature to make bands of: the problem's choice, or else the one that explains most.
 
-    It is to explain the `change` on the cases of one table, or else how far these runs are from the
-    best, or else how far any are, or else the scores. If none does, it is the first that varies.
+    These are tried in turn: the `change` on the cases, these runs' relative scores, those of all
+    runs, and the raw scores. If no feature explains any of them, the first that varies is used.
     """
     if bands := tables[-1].run.problem.bands:
         return bands.feature

@@ -1,6 +1,4 @@
-"""The runs of one problem rated against each other, its cases rated against the runs, and the
-value of the main feature at which each run breaks.
-"""
+"""Ratings of one problem's runs and cases, and the feature value at which each run breaks."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -44,10 +42,10 @@ NOTES = {
 
 
 class Ladder:
-    """Arrays follow `problem_runs.runs` or, if they are about cases, `problem_runs.keys`.
+    """The ratings of runs and cases, in the order of `problem_runs.runs` and `.keys`.
 
     A run solves a case when its relative score reaches `threshold`. Unless one is given, that is
-    the median of all the runs' positive ones, which parts the runs best.
+    the median of all the runs' positive ones, which separates the runs best.
     """
 
     def __init__(self, problem_runs: ProblemRuns, threshold: float | None = None) -> None:
@@ -135,7 +133,7 @@ def _log_odds(rating: Floats) -> Floats:
 
 
 class Breaking(NamedTuple):
-    """One curve for each run, in x = log(feature) if all its values are positive."""
+    """Each run's chance of a clean game, by the feature or, if `logarithmic`, by its log."""
 
     feature: str
     logarithmic: bool

@@ -57,7 +57,7 @@ class ProblemRuns:
         return self.problem.name + f", at time scale {self.time_scale:g}" * self.is_experiment
 
     def span(self, run: Run) -> slice:
-        """Where a run's games are."""
+        """The place of a run's games in the flat arrays."""
         position = self.position[run]
         return slice(self.starts[position], self.starts[position + 1])
 
@@ -106,7 +106,7 @@ class ProblemRuns:
 
     @cached_property
     def _relative(self) -> Scale:
-        """Where every run within the limits has failed, any legal score is the best."""
+        """The relative scale. Where all runs within the limits failed, the others set the best."""
         best, maximize = self.best_scores, self.problem.maximize
         if self.loose.any():
             best = np.where(np.isnan(best), best_scores(self.score, self.case, maximize), best)
@@ -118,7 +118,7 @@ class ProblemRuns:
         return self._first_on_its_case((~self.loose * 2 + self.finished) * most + self.sizes)
 
     def _first_on_its_case(self, priority: Ints | Bools) -> Bools:
-        """For each game: no run that has played its case has a higher priority than its own."""
+        """Which games belong to a run that has the highest priority on their case."""
         first, own = np.zeros(len(self.keys), np.intp), priority.astype(np.intp)[self.run]
         np.maximum.at(first, self.case, own)
         return np.asarray(own == first[self.case])
@@ -170,7 +170,10 @@ class ProblemRuns:
 
 
 def _had_looser_limits(runs: Sequence[Run]) -> Bools:
-    """Where the contest's limit is only our guess, and no run kept it, the strictest stands in."""
+    """Which runs had more time or memory than the contest gives.
+
+    If the contest's limit is only our guess, and no run kept it, the strictest run's is used.
+    """
     problem, played = runs[-1].problem, np.array([run.info.limits[:2] for run in runs])
     played[np.isinf(played)] = 0  # it is not recorded
     usual = np.maximum(problem.limits[:2], played.min(axis=0) * problem.limits_are_a_guess)
@@ -188,7 +191,7 @@ def _numbered(runs: list[Run]) -> tuple[NDArray[np.uint64], Ints]:
 
 
 class RunIndex:
-    """`against` chooses the denominator for a problem that has a reference score."""
+    """The runs of a store. `against` chooses what a relative score divides by."""
 
     def __init__(
         self, store: Store, against: Against | None = None, measure: Measure | None = None
@@ -199,7 +202,7 @@ class RunIndex:
 
     @cached_property
     def runs(self) -> list[Run]:
-        """Oldest first."""
+        """Every run, oldest first."""
         return self.store.runs()
 
     def find(self, name: str) -> Run:
@@ -243,7 +246,7 @@ class RunIndex:
         return self._by_problem[kind]
 
     def by_problem(self) -> list[ProblemRuns]:
-        """One for each problem and time scale: experiments first, and the latest run last."""
+        """The runs in groups that can be compared: experiments first, and the latest run's last."""
         found = list(dict.fromkeys(map(self.problem_runs, reversed(self.runs))))[::-1]
         return sorted(found, key=lambda runs: not runs.is_experiment)
 

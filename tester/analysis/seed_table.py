@@ -10,7 +10,7 @@ from ahc022.tester.stats import Bools, Floats, Ints
 
 
 class SeedTable(NamedTuple):
-    """The matrices are cases × runs. The cases are in the order of their seeds.
+    """Scores in matrices of cases × runs. The cases are in the order of their seeds.
 
     row: where the game is in its table, or -1 if the run has not played the case.
     score: NaN if it failed or was not played. is_best: no stored run has a better score.
@@ -30,7 +30,7 @@ class SeedTable(NamedTuple):
 
 
 def seed_table(tables: Sequence[CaseTable]) -> SeedTable:
-    """Of runs of one problem. Where a run played a case twice, its better game is shown."""
+    """The table of some runs of one problem. Of two games on one case, the better is shown."""
     pool = tables[0].pool
     cases = [pool.case[games.entries] for games in tables]
     used, first = np.unique(np.concatenate(cases), return_index=True)

@@ -27,7 +27,7 @@ NO_DIFFERENCE = Interval(np.nan, np.nan, np.nan, 0, 0.0)
 
 
 class Standings:
-    """Of one problem's runs. Higher values are better, also where people expect lower ones."""
+    """The order of one problem's runs. Higher values are better here, also when minimising."""
 
     def __init__(self, runs: "ProblemRuns") -> None:
         self.runs = runs
@@ -57,7 +57,7 @@ class Standings:
 
     @cached_property
     def ranks(self) -> dict[Run, int]:
-        """From 1. An experiment has none, nor a run with looser limits or no case in common."""
+        """Each run's rank from 1, unless it had other limits or shares no case with the leader."""
         legal = (
             run for run in self.order if self.best and not self.runs.loose[self.runs.position[run]]
         )
@@ -126,10 +126,10 @@ class Standings:
         return self._best_of(shared >= NEARLY_ALL * shared.max()) if shared.any() else None
 
     def _best_of(self, among: Bools) -> Run:
-        """Of the runs that keep the limits, are finished and have enough cases, if any do.
+        """The best of these runs, preferring finished ones with enough cases and legal limits.
 
-        A run with nearly all of the leader's cases takes the lead by its mean on them. A smaller
-        one must be clearly better. One that lacks any must also hold some case's best score.
+        A run with nearly all of the leader's cases needs only a better mean on them. A smaller
+        run must be clearly better. If it lacks any of them, it must also be best on some case.
         """
         runs = self.runs
         for wanted in (runs.sizes > 0, ~runs.loose, runs.finished, self._enough):
@@ -165,7 +165,7 @@ class Standings:
 
 
 def _means(values: Floats, bucket: Ints, count: int) -> Floats:
-    """Of the values that are known; NaN for a bucket with none."""
+    """The mean of the known values in each bucket, or NaN if it has none."""
     known = ~np.isnan(values)
     sums, sizes = (np.bincount(bucket[known], each, count) for each in (values[known], None))
     return np.where(sizes > 0, sums / np.maximum(sizes, 1), np.nan)

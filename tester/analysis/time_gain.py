@@ -1,4 +1,4 @@
-"""What more time buys: one solver's runs at several time scales, case by case."""
+"""What more time gains: one solver's runs at several time scales, case by case."""
 
 from collections.abc import Sequence
 from functools import cached_property, reduce
@@ -19,7 +19,7 @@ LEAST_STRETCH = 1.15  # how much longer the games must take, where the scales ar
 
 
 class TimeGain:
-    """The runs go from the smallest scale to the largest, and are measured among themselves.
+    """Runs from the smallest time scale to the largest, measured only against each other.
 
     `tables` hold the cases that were accepted at every scale, row for row. A game that fails at a
     short scale says more about start-up than about the search, and would pass for a gain.
@@ -57,7 +57,7 @@ class TimeGain:
 
     @property
     def gain(self) -> Interval | None:
-        """For a doubling, and positive if time helps. None if the solver's time does not follow."""
+        """The gain for a doubling of time, or None if the solver's time ignores the scale."""
         return mean_interval(self.slopes) if self.follows else None
 
     @property
@@ -73,14 +73,14 @@ class TimeGain:
 
     @property
     def by_band(self) -> dict[str, Interval]:
-        """All the intervals hold together 95% of the time."""
+        """The gain in each band. All the intervals together hold 95% of the time."""
         if not (self.follows and self.bands.name):
             return {}
         members = zip(self.bands.labels, self.bands.members(), strict=True)
         return {name: mean_interval(self.slopes[rows], self.bands.looks) for name, rows in members}
 
     def summary(self) -> dict[str, Any]:
-        """As `run --time-scale A,B --json` prints it."""
+        """The result, as `run --time-scale A,B --json` prints it."""
         rows = zip(self.whole, self.steps, strict=True)
         return {
             "measure": self.whole[0].measure,

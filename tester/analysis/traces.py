@@ -21,7 +21,7 @@ class Curve(NamedTuple):
 
 
 def curves_of(trace: Trace) -> dict[Axes, Curve]:
-    """Each name against the first name of its lines. One that stands alone goes by its points."""
+    """A curve for each name, against the first name on its lines, or else by point number."""
     columns = {name: np.array(values, float) for name, values in trace.items()}
     known = {name: ~np.isnan(values) for name, values in columns.items()}
     across = {y: next(x for x in known if known[x][known[y]].mean() > 0.5) for y in known}
@@ -37,7 +37,7 @@ def curves_of(trace: Trace) -> dict[Axes, Curve]:
 
 
 def run_curves(games: CaseTable) -> dict[Axes, list[Curve]]:
-    """Of the accepted games, or of as many as a median needs, taken evenly."""
+    """The curves of the accepted games, or of an even sample if there are very many."""
     rows = games.rows[games.ok]
     if len(rows) > MOST_GAMES:
         rows = rows[np.arange(MOST_GAMES) * len(rows) // MOST_GAMES]
@@ -53,7 +53,7 @@ def mostly_end_at_zero(curves: list[Curve]) -> bool:
 
 
 def median_curve(curves: list[Curve], against_last: bool) -> Curve:
-    """A game that has ended keeps its last value. It starts where half of the games have begun.
+    """The median, from where half of the games have begun. An ended game keeps its value.
 
     against_last: each is divided by its own last value, and left out if that is 0.
     """

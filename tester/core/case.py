@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Case(NamedTuple):
-    """Small and picklable. `Problem.input_of` gives its text.
+    """One input. It is small enough to send to a worker; `Problem.input_of` gives its text.
 
     seed: for a file, the number in its name, or else its position.
     fixed: the values of `Generator.fixable` that it is generated with, where 0 is free.

@@ -25,7 +25,7 @@ MARK = re.compile(r"\$?\{([^{}]+)\}")
 
 
 class Word(NamedTuple):
-    """`text` is as it was written, with its quotes, and starts at `start` in the script."""
+    """A word of a script: its `text` as written, with quotes, and the position of its `start`."""
 
     text: str
     start: int
@@ -36,7 +36,7 @@ class Word(NamedTuple):
 
     @property
     def plain(self) -> str:
-        """Without quotes. Variables are not expanded."""
+        """The word without its quotes. Variables are not expanded."""
         return "".join(shlex.split(self.text)) if re.search(r"['\"\\]", self.text) else self.text
 
 
@@ -55,7 +55,7 @@ def simple_commands(script: str) -> Iterator[list[Word]]:
 
 
 def filled(words: Sequence[str], values: Mapping[str, str]) -> list[str]:
-    """Braces that do not hold a known name are left as they are."""
+    """The words with each `{NAME}` replaced by its value. Other braces are left as they are."""
     return [
         filled_script(word, values)
         if is_script(words, position)
@@ -65,7 +65,7 @@ def filled(words: Sequence[str], values: Mapping[str, str]) -> list[str]:
 
 
 def filled_script(script: str, values: Mapping[str, str]) -> str:
-    """A value is quoted to suit its place. `${NAME}` is left for the shell."""
+    """The script with each `{NAME}` replaced and quoted. `${NAME}` is left for the shell."""
 
     def fill(mark: re.Match[str], quote: str) -> str:
         if mark[1] not in values or mark[0].startswith("$"):
@@ -80,7 +80,7 @@ def filled_script(script: str, values: Mapping[str, str]) -> str:
 
 
 def words_of(command: str | Sequence[str], takes_more: bool = False) -> tuple[str, ...]:
-    """The words of a typed command. A shell comes between only where its syntax is used.
+    """The words of a typed command. It runs in a shell only if it uses shell syntax.
 
     takes_more: we add arguments to it. Quotes that are not closed raise ValueError.
     """
@@ -93,12 +93,12 @@ def words_of(command: str | Sequence[str], takes_more: bool = False) -> tuple[st
 
 
 def in_shell(script: str) -> tuple[str, ...]:
-    """The words that runs store for a script. `startable` chooses the shell."""
+    """The words that run a script, as a run stores them. `startable` chooses the shell."""
     return "sh", "-c", script, "sh"
 
 
 def startable(words: Sequence[str]) -> list[str]:
-    """A user's script gets bash, as in their terminal. In dash, `&>` starts a background job."""
+    """The words to start. A script gets bash if there is one, as dash misreads `&>`."""
     is_ours = len(words) == 4 and tuple(words) == in_shell(words[2])
     return ["bash", *words[1:]] if is_ours and shutil.which("bash") else list(words)
 

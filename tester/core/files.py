@@ -1,4 +1,4 @@
-"""The plumbing that stored runs and studies share: digests, whole writes, JSON and dated names."""
+"""Helpers for stored files: digests, safe writing, JSON, and names made from the date."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ def digest(data: Any) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the file's place at one stroke unless there is an error."""
+    """Give a draft to write. If there is no error, it then replaces the file in one step."""
     draft = path.with_name(f".{digest(path.name)}.{os.getpid()}")
     try:
         yield draft

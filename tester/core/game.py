@@ -14,20 +14,20 @@ NO_TRACE: Trace = {}
 
 
 class Limits(NamedTuple):
-    """Seconds and bytes. The solver's clock runs `time_scale` times slower than the real one."""
+    """A game's limits in seconds and bytes. The solver's clock is `time_scale` times slower."""
 
     seconds: float = math.inf
     memory: float = math.inf
     time_scale: float = 1
 
     def in_real_time(self) -> "Limits":
-        """Under half the time there is a little extra, as a program starts no faster."""
+        """The limits by the real clock. A scale under 0.5 gets a little extra, for start-up."""
         scale = self.time_scale
         return Limits(self.seconds * (scale + 0.1 * max(0, 1 - 2 * scale)), self.memory)
 
 
 class Program(NamedTuple):
-    """A process to start. With no `env`, it gets ours."""
+    """A process to start. If `env` is None, it gets our own environment."""
 
     words: Sequence[str]
     cwd: str | None = None
@@ -56,7 +56,7 @@ class Game(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """A failed game has score 0 and no metrics, whichever way the problem is optimised.
+    """The result of a game. A failed one has score 0 and no metrics, also when minimising.
 
     data: the solver's `[DATA] x = y` lines. key: the key of the input.
     crowded: it ran out of time while other load kept it off the CPU.
@@ -81,10 +81,10 @@ class Outcome(NamedTuple):
     trace: Trace = NO_TRACE
 
     def without_logs(self) -> "Outcome":
-        """Small enough to keep for every game of a batch."""
+        """A copy that is small enough to keep in memory for every game of a batch."""
         return self._replace(output=b"", stderr=b"", trace=NO_TRACE)
 
     @property
     def legal_score(self) -> float:
-        """NaN for a failed game."""
+        """The score, or NaN if the game failed."""
         return self.score if self.status == "AC" else math.nan

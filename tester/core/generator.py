@@ -1,4 +1,4 @@
-"""Seeds: lists of them, as `--seeds` takes, and a problem's generator that makes their cases."""
+"""Lists of seeds, as `--seeds` takes them, and the generator that makes their cases."""
 
 import os
 import re
@@ -24,6 +24,10 @@ SEED_RANGE = re.compile(r"([0-9]{1,30})(?:-([0-9]{1,30}))?")
 class NoSuchCase(UserError):
     """The generator hardly ever makes a case with the features that are asked for."""
 
+    def __init__(self, ranges: Ranges) -> None:
+        names = " and ".join(ranges)
+        super().__init__(f"none of {MOST_MISSES:,} generated cases has {names} in the given range")
+
 
 class Seed(NamedTuple):
     """A line of a seed list. `fixed` holds the features that are not left to the generator."""
@@ -33,7 +37,7 @@ class Seed(NamedTuple):
 
 
 class Generator(ABC):
-    """Only `cases` has to be written.
+    """Makes a problem's cases from seeds. A subclass has to write only `cases`.
 
     fixable: the features that a line of a seed list may fix, in order, with their ranges.
     lists: seed lists by name. default: the seeds to play when nothing names any cases.
@@ -61,13 +65,13 @@ class Generator(ABC):
         """Refuse values that cases cannot be made with."""
         for name, value in fixed.items():
             if name not in self.fixable:
-                raise UserError(f"{where}: the generator cannot fix {name}; --only picks by it")
+                raise UserError(f"{where}: the generator cannot fix {name}; use --only instead")
             low, high = self.fixable[name]
             if not low <= value <= high or value % 1:
                 raise UserError(f"{where}: {name} must be from {low} to {high}, got {value:g}")
 
     def spread(self, ranges: Ranges, first_seed: int) -> Iterator[Case]:
-        """Endless cases with features inside the ranges, from that seed up."""
+        """An endless series of cases with features inside the ranges, from that seed up."""
         misses = 0
         for made in self._batches(ranges, first_seed):
             found = [case for case in made if inside(case.features, ranges)]
@@ -75,7 +79,7 @@ class Generator(ABC):
             misses = 0 if found else misses + BATCH
             if misses >= MOST_MISSES:
                 break
-        raise NoSuchCase(f"none of {MOST_MISSES:,} cases has {' and '.join(ranges)} in range")
+        raise NoSuchCase(ranges)
 
     def _batches(self, ranges: Ranges, first_seed: int) -> Iterator[list[Case]]:
         """The cases among which `spread` looks."""
@@ -84,7 +88,7 @@ class Generator(ABC):
 
 
 def parse_spec(spec: str, generator: Generator | None) -> list[Seed]:
-    """Seeds and ranges such as `0-99,120`, a file, or one of the generator's lists by name."""
+    """The seeds that `spec` names: ranges such as `0-99,120`, a file, or a generator's list."""
     lists = generator.lists if generator else {}
     if (name := spec.strip().lower()) in lists:
         return parse_list(lists[name].read_text("utf-8"), name, generator)
@@ -104,7 +108,7 @@ def parse_spec(spec: str, generator: Generator | None) -> list[Seed]:
 
 
 def parse_list(text: str, source: str, generator: Generator | None) -> list[Seed]:
-    """A seed on each line, perhaps with the values to fix. `#` starts a comment."""
+    """Read a seed on each line, perhaps followed by values to fix. `#` starts a comment."""
     fixable = list(generator.fixable if generator else ())
     forms = f"`seed` or `seed {' '.join(fixable)}`" if fixable else "one seed"
     seeds = []

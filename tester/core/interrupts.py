@@ -23,7 +23,7 @@ _holding = threading.Lock()
 
 
 def take_over() -> None:
-    """For the rest of the process. A job that was started to ignore Ctrl-C goes on doing so."""
+    """Handle Ctrl-C until the process ends, unless it was started with Ctrl-C ignored."""
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         return
     heard, told = os.pipe()
@@ -35,19 +35,19 @@ def take_over() -> None:
 
 
 def stop_raising() -> None:
-    """The command is over, and Python would print an exception raised while it shuts down."""
+    """Ignore Ctrl-C from now on, as Python would print a traceback while it shuts down."""
     if signal.getsignal(signal.SIGINT) == _interrupt:
         signal.signal(signal.SIGINT, lambda *_: None)
 
 
 def came() -> bool:
-    """If so, any error is its doing: a half-done import, for one, raises ImportError."""
+    """Whether Ctrl-C was pressed. It may cause other errors, such as an ImportError."""
     return _came.is_set()
 
 
 @contextmanager
 def held() -> Iterator[None]:
-    """Ctrl-C waits for this block. It is for short work that would lose data if cut. No nesting."""
+    """Delay Ctrl-C until this short block ends, so that no data is lost. Do not nest it."""
     before = came() and not _lost.is_set()
     with _holding:
         yield

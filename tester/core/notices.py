@@ -1,4 +1,4 @@
-"""What the library has to say beside its results. It goes to a logger, and nothing is printed.
+"""The library's notices and the output of builds. They go to a logger, and are not printed.
 
 The command line prints that logger's messages on stderr.
 """

@@ -1,4 +1,4 @@
-"""Numbers as JSON, CSV and people want them."""
+"""Converting numbers to and from text and JSON."""
 
 import math
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ LARGEST_EXACT = 2**53  # beyond this, floats skip some integers
 
 
 def json_number(value: Any) -> Any:
-    """Whole numbers become integers, and those that are not finite None."""
+    """The value for JSON: a whole number becomes an integer, and NaN or infinity None."""
     if hasattr(value, "item"):  # a number of numpy, which `judge` must start without
         value = value.item()
     if isinstance(value, float):
@@ -27,7 +27,7 @@ def number_or_text(text: str) -> float | str:
 
 
 def exact_number_or_text(text: str) -> float | str:
-    """An integer keeps all its digits, which a float would not."""
+    """As `number_or_text`, but a long integer keeps all its digits."""
     value = number_or_text(text)
     if isinstance(value, float) and text.lstrip("+-").isdecimal():
         return int(text)
@@ -35,7 +35,7 @@ def exact_number_or_text(text: str) -> float | str:
 
 
 def plain_tree(value: Any) -> Any:
-    """Dicts, lists and numbers as JSON has them."""
+    """A copy of nested dicts and lists, with `json_number` applied to every value."""
     if isinstance(value, Mapping):
         return {key: plain_tree(item) for key, item in value.items()}
     return list(map(plain_tree, value)) if isinstance(value, list | tuple) else json_number(value)

@@ -1,4 +1,4 @@
-"""The contest's judge: how it builds and runs each language, and how near this machine can come."""
+"""How the contest's judge builds and runs each language, and how this machine differs."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from ahc022.solver.errors import UserError
 
 
 class Language(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """One entry of `online_judge.toml`. Lists are words with spaces between them.
+    """One entry of `online_judge.toml`. A list is written as words with spaces between them.
 
     file: the submission's name on the judge. files: what lies beside it there.
     program, version: the compiler or interpreter. smallest: a source on which to try `options`.
@@ -65,14 +65,14 @@ class Toolchain(NamedTuple):
 
 
 class OnlineJudge(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`source_limit` is in KiB."""
+    """The contents of `online_judge.toml`. `source_limit` is in KiB."""
 
     source_limit: Annotated[float, msgspec.Meta(gt=0)]
     nearest: dict[str, str]
     languages: dict[str, Language]
 
     def language_of(self, source: Path) -> Language | None:
-        """The first that has this file's suffix."""
+        """The first language that has this file's suffix."""
         known = self.languages.values()
         return next((each for each in known if source.suffix in each.suffixes.split()), None)
 
@@ -97,7 +97,7 @@ class OnlineJudge(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def online_judge(overrides: Mapping[str, Any] = {}) -> OnlineJudge:
-    """AtCoder's, with the keys of a [judge] table laid over it."""
+    """AtCoder's judge, changed by the keys of the user's [judge] table."""
     table = tomllib.loads(files(__package__).joinpath("online_judge.toml").read_text("utf-8"))
     for written, value in overrides.items():
         key = written.lower().replace("-", "_")
@@ -117,12 +117,12 @@ def online_judge(overrides: Mapping[str, Any] = {}) -> OnlineJudge:
 
 
 def _tidied(entry: Mapping[str, Any]) -> dict[str, Any]:
-    """A list may be written as one."""
+    """A user's entry with its keys in lower case, and each TOML list joined into words."""
     return {k.lower(): " ".join(map(str, v)) if type(v) is list else v for k, v in entry.items()}
 
 
 def _nearest_program(language: Language) -> str:
-    """Homebrew's GCC is named `g++-15`, and on macOS `g++` itself is Clang."""
+    """The compiler whose version is nearest to the judge's, such as Homebrew's `g++-15`."""
     numbered = re.compile(re.escape(language.program) + r"-\d+")
     paths = (path for folder in os.get_exec_path() for path in Path(folder).glob("g*-*"))
     others = sorted({path.name for path in paths if numbered.fullmatch(path.name)})
@@ -136,7 +136,7 @@ def _nearest_program(language: Language) -> str:
 
 
 def _version(program: str) -> str:
-    """Such as `15.2`, or `Clang 17.0`. It is empty if the program is not there."""
+    """The program's version, such as `15.2` or `Clang 17.0`, or "" if it is not installed."""
     for word in ("--version", "version"):
         try:
             done = subprocess.run([program, word], capture_output=True, stdin=subprocess.DEVNULL)
@@ -149,7 +149,7 @@ def _version(program: str) -> str:
 
 
 def _builds(local: Toolchain) -> bool:
-    """With no word of complaint, as Clang only warns of some options that it ignores."""
+    """Whether the smallest source builds with no warning that an option is ignored."""
     language = local.language
     with TemporaryDirectory() as folder:
         Path(folder, language.file).write_text(language.smallest + "\n")

@@ -5,7 +5,7 @@ A command replaces only what it would have written itself, unless it is forced:
 - a file that is empty, or already holds the new content
 - its own earlier output at that path, if nobody has changed it since
 
-An input or a CSV file has no room for a mark, so the digests of earlier outputs are noted in the
+We cannot put a mark into an input or a CSV file, so the digests of earlier outputs are noted in the
 user's state folder. Where there is no note, as for a file from another machine or an earlier
 release, the command may know its output by how it starts.
 """
@@ -31,7 +31,7 @@ def is_bundle(start: bytes) -> bool:
 
 
 class Output:
-    """What one command writes. Call `check` before long work; writing checks again.
+    """Writes one command's files. Call `check` before long work; writing checks again.
 
     command: its name. With none, even its own earlier output is kept.
     recognises: whether a file with no note, which starts with these bytes, is this command's.
@@ -64,7 +64,7 @@ class Output:
         self._refuse_to_replace({path: content})
 
     def write(self, path: Path, content: str | bytes) -> None:
-        """Write whole, through a symbolic link, and with the mode that the file had."""
+        """Write the file in one step. It follows a symbolic link, and keeps the file's mode."""
         data = content.encode(errors="replace") if isinstance(content, str) else content
         self.check(path, data)
         if _is_stream(path):
@@ -89,7 +89,7 @@ class Output:
         write_together(drafts)
 
     def _refuse_to_replace(self, files: Mapping[Path, bytes | None]) -> None:
-        """The error names every file that is to be kept."""
+        """Raise an error that names every file which must be kept, unless writing is forced."""
         reasons = ((path, self._reason_to_keep(_real(path), files[path])) for path in files)
         if not self.force and (kept := [f"{path} {why}." for path, why in reasons if why]):
             them = "them" if kept[1:] else "it"
@@ -151,7 +151,7 @@ def _real(path: Path) -> Path:
 
 
 def _is_stream(path: Path) -> bool:
-    """Such as a pipe, or /dev/stdout wherever it leads."""
+    """Whether the path is a pipe or a device, such as /dev/stdout, and no plain file."""
     if not path.exists() or path.is_dir():
         return False
     return path.parent in STREAM_FOLDERS or not path.is_file()

@@ -48,7 +48,7 @@ class Drawing(NamedTuple):
 
 
 class Painter:
-    """Subclass it, write `picture`, and give one as `Problem.painter`."""
+    """Draws games. Subclass it, write `picture`, and return one from `Problem.painter`."""
 
     def picture(self, input: bytes, output: bytes) -> str:
         """One game, as the text of an SVG or HTML file."""
@@ -62,7 +62,7 @@ class Painter:
         raise UserError("this contest's pictures are web pages: give -o a name that ends in .html")
 
     def recognises(self, input: bytes) -> bool:
-        """Whether this is surely an input of its problem, whatever judged the game."""
+        """Whether this is surely an input of its problem, whichever tool scored the game."""
         return False
 
     def _painted(self, scene: Scene, game: Played) -> Played:

@@ -33,7 +33,7 @@ DEFAULT_MEASURE: Measure = "relative"
 
 
 class Reference(NamedTuple):
-    """A score for each case that never moves, to divide by in place of the best stored one."""
+    """A fixed score for each case. A relative score divides by it, not by the best stored."""
 
     words: str
     scores: Callable[[Columns], NDArray[np.float64]]
@@ -51,7 +51,7 @@ class Bands(NamedTuple):
     ticks: Sequence[float] = ()
 
     def of(self, values: Any) -> NDArray[np.intp]:
-        """The index into `spans`. A value between two bands goes to the nearer one."""
+        """The index of each value's band. A value between two bands goes to the nearer one."""
         ends = np.ravel(self.spans)[1:-1]
         return np.searchsorted(ends.reshape(-1, 2).mean(axis=1), np.asarray(values))
 
@@ -72,7 +72,7 @@ class Cost(NamedTuple):
 
 
 class Costs(NamedTuple):
-    """Where a game's score goes. `parts` are the metrics that add up to the whole cost."""
+    """The figures that explain a game's score. The metrics in `parts` add up to its cost."""
 
     figures: Sequence[Cost]
     legend: str
@@ -80,11 +80,11 @@ class Costs(NamedTuple):
 
 
 class FeatureError(UserError):
-    """The command of a feature has failed. The fault is in no run."""
+    """The command of a feature has failed. No stored run is to blame for that."""
 
 
 class FeatureSource(Protocol):
-    """What computes a feature from a case's whole input."""
+    """A program that computes a feature from a case's whole input."""
 
     @property
     def is_stale(self) -> bool:
@@ -93,12 +93,12 @@ class FeatureSource(Protocol):
     def values(
         self, keys: Sequence[int], case: Callable[[int], Case], text: Callable[[Case], bytes]
     ) -> list[float]:
-        """One for each key. `case` gives the case at a position, and is asked only for new keys."""
+        """The value for each key. `case` gives the case at a position, for new keys only."""
 
 
 @dataclass(frozen=True)
 class Problem:
-    """The fields are stored with each run. Runs are of one problem if their `identity` agrees.
+    """A contest's problem. Runs store its fields, and share a problem if `identity` agrees.
 
     input_features: the features that `read_features` gives. command_features: those that the
         user's commands print. formulas: more, made from both kinds.
@@ -136,7 +136,7 @@ class Problem:
         raise UserError(f"to play {self.name}, use the settings file that names it")
 
     def read_features(self, text: bytes, source: str) -> dict[str, float]:
-        """By default, the numbers at the top of an input. An error names `source`."""
+        """The input's features: by default, the numbers at its top. An error names `source`."""
         words, features = re.finditer(rb"\S+", text), {}
         for name in self.input_features:
             word = next(words, None)
@@ -195,11 +195,11 @@ class Problem:
         return None
 
     def prepare(self, program: Program) -> None:
-        """Do, before a batch, what this program's first game should not be charged for."""
+        """Do slow work, such as compiling, before a batch, so that the first game is not late."""
 
     @property
     def painter(self) -> Painter | None:
-        """What draws its games, if anything does."""
+        """The object that draws its games, if there is one."""
         return None
 
     @property
@@ -235,7 +235,7 @@ class Problem:
         return known
 
     def with_command_features(self, cases: Sequence[Case]) -> list[Case]:
-        """A generator and `case_of` leave those out, as they are quicker to compute for many."""
+        """The cases with the features that commands print. All are computed together, for speed."""
         if not self.feature_sources:
             return list(cases)
         keys = list(map(self.key_of_case, cases))

@@ -32,7 +32,7 @@ class Project(NamedTuple):
 
 
 class Declared(Protocol):
-    """A solver's own account of its parameters, from which the tuner takes its ranges."""
+    """The parameters that a solver declares, from which the tuner takes its ranges."""
 
     def default_specs(self, assignments: Sequence[str], banded: bool) -> dict[str, str]: ...
 
@@ -40,7 +40,7 @@ class Declared(Protocol):
 
 
 class Solver(ABC):
-    """It is played from a private copy of its `project`, which lies below a `root`.
+    """A solver. It plays in a private copy of its `project`, which lies below a `root`.
 
     command: its words, as a run stores them. A built-in solver has none.
     warm: it plays inside the workers.
@@ -66,7 +66,7 @@ class Solver(ABC):
     def program(
         self, root: Path, case: Case, values: Mapping[str, Value], unset: Collection[str]
     ) -> Program:
-        """With these values, and none for the parameters in `unset`."""
+        """The process that plays a case with these values. Other names in `unset` get none."""
 
     def play(
         self,
@@ -80,5 +80,5 @@ class Solver(ABC):
 
 
 def in_copy(root: Path, path: Path) -> Path:
-    """A copy keeps each file's whole path below its root. The root `/` is the real thing."""
+    """Where a path lies in the copy below `root`. With the root `/`, that is the real file."""
     return root / path.absolute().relative_to("/")

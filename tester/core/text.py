@@ -29,7 +29,7 @@ def within_limit(data: bytes, source: str) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 with its mark, or Shift-JIS, with any line ends."""
+    """The text of UTF-8, UTF-16 (with a byte order mark) or Shift-JIS, with Unix line ends."""
     if data.isascii():  # which spares most commands an import of 45 ms
         text = data.decode()
     else:
@@ -40,7 +40,7 @@ def decode(data: bytes) -> str:
 
 
 def as_judge_gives(data: bytes) -> bytes:
-    """An input or output file's own bytes, less the mark and line ends that Windows adds."""
+    """The bytes of an input or output, without Windows' byte order mark and line ends."""
     return decode(data).encode() if data.startswith(MARKS) else data.replace(b"\r\n", b"\n")
 
 
@@ -51,12 +51,12 @@ def quoted(line: bytes) -> str:
 
 
 def half_width(typed: str) -> str:
-    """With ASCII for the wide letters, digits and signs that a Japanese keyboard may give."""
+    """The text with ASCII in place of the wide characters of a Japanese keyboard."""
     return typed.translate(HALF_WIDTH)
 
 
 def parse_toml(text: str, source: Path | None) -> dict[str, Any]:
-    """An error names its line, and a space on it that looks like any other but is not."""
+    """Parse TOML. An error names its line, and points out a wide or no-break space there."""
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -34,7 +34,7 @@ ORDER = (
 
 @dataclass
 class Draft:
-    """`problem` is empty for AHC022. `notes` are for the user to read.
+    """The settings that `init` has found. `problem` is empty for AHC022. `notes` are printed.
 
     numbers: those of the input files to play, if not all of them.
     """
@@ -46,7 +46,7 @@ class Draft:
     judge: dict[str, Any] = field(default_factory=dict)
 
     def lines(self) -> str:
-        """Only what is set."""
+        """The lines of the keys that are set, without the comments of the template."""
         return _lines(self.keys) + (f"\n{self._problem_lines()}" if self.problem else "")
 
     def text(self) -> str:
@@ -69,7 +69,7 @@ def path_word(path: Path | str) -> str:
 
 
 def _lines(keys: dict[str, Any]) -> str:
-    """A pattern reads best in single quotes, and a whole number without its point."""
+    """The keys as TOML. A pattern gets single quotes, and a whole number no decimal point."""
     entries = {key: json_number(value) for key, value in keys.items() if value}
     for key, text in entries.items():
         if isinstance(text, str) and "\\" in text and text.isprintable() and "'" not in text:

@@ -31,7 +31,7 @@ LABEL = re.compile(r'\bread\(.*\.context\("([^"]*)"\)')
 def proposed(
     texts: Sequence[bytes], library: str, generator: GeneratorProgram | None
 ) -> tuple[list[str], list[str]]:
-    """The names, and those of them that only stand in for a name which the kit does not tell."""
+    """Names for the numbers on an input's first line, and which of them we had to make up."""
     heads = [_head(text) for text in texts]
     if len(widths := set(map(len, heads))) != 1 or not 0 < (width := widths.pop()) <= MOST:
         return [], []
@@ -66,7 +66,7 @@ def _head(text: bytes) -> list[float]:
 
 
 def _in_writer(writer: re.Match[str], width: int) -> list[str]:
-    """From `writeln!(f, "{} {}", self.N, self.M)`. `self.items.len()` gives no name."""
+    """The names in code such as `writeln!(f, "{} {}", self.N, self.M)`."""
     values = iter(writer["values"].split(",")[1:])
     marks = re.findall(r"\{(\w*)[^}]*\}", writer["format"].partition("\\n")[0])
     plain = r"\s*(?:self\.)?([A-Za-z]\w*)[\s)?]*"
@@ -75,7 +75,7 @@ def _in_writer(writer: re.Match[str], width: int) -> list[str]:
 
 
 def _in_verbose(generator: GeneratorProgram, width: int) -> list[str]:
-    """A column of `gen --verbose` names the number that it agrees with in every case."""
+    """The names of the columns of `gen --verbose` that equal the numbers in every case."""
     with suppress(UserError, ValueError, IndexError):
         if "verbose" in generator.options:
             seeds = range(SAMPLE)

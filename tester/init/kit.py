@@ -26,7 +26,7 @@ JUDGES = ("tester", "scorer", "self_scored")
 
 
 def complete(draft: Draft, kit: Kit | None, built: dict[str, Path]) -> None:
-    """`built` holds the kit's programs."""
+    """Fill in the keys of [problem] that the draft lacks. `built` has the kit's programs."""
     keys = draft.problem
     keys.setdefault("name", Path.cwd().name)
     if "inputs" not in keys and (folder := (kit and kit.inputs) or Kit(Path()).inputs):
@@ -46,7 +46,7 @@ def complete(draft: Draft, kit: Kit | None, built: dict[str, Path]) -> None:
     if unnamed:
         draft.notes.append(
             f"`features` names the numbers on an input's first line. No name was found for "
-            f"{', '.join(unnamed)}: write there what the problem's page has."
+            f"{', '.join(unnamed)}: replace that with the name in the problem statement."
         )
 
 
@@ -89,13 +89,13 @@ def _examples(draft: Draft, generator: GeneratorProgram | None) -> list[bytes]:
 def _choose_judge(
     draft: Draft, kit: Kit | None, built: dict[str, Path], example: bytes, said: str
 ) -> None:
-    """`said` is what the kit's `vis` printed."""
+    """Set `tester`, `scorer` or `self_scored`. `said` is what the kit's `vis` printed."""
     keys = draft.problem
     if "tester" in built and (tester := tester_command(built["tester"], example)):
         keys["tester"] = tester
         return
     if kit and kit.has("tester"):
-        draft.notes.append("The kit's tester starts no given solver, so it is not the contest's.")
+        draft.notes.append("The kit's tester did not start our test command, so it is not used.")
     if "vis" in keys:
         keys["scorer"] = keys["vis"]
     elif "vis" in built:
@@ -147,7 +147,7 @@ def command_of(program: Path) -> str:
 
 
 def tester_command(tester: Path, example: bytes) -> str | None:
-    """None if it starts no solver, neither as `tester CMD < IN` nor as `tester IN CMD`."""
+    """The command, as `tester CMD < IN` or `tester IN CMD`. None if neither starts CMD."""
     for before, mark in (((), ""), (("in.txt",), " {in}")):
         if "started" in _tried(tester, [*before, "touch", "started"], example)[1]:
             return command_of(tester) + mark
@@ -155,7 +155,7 @@ def tester_command(tester: Path, example: bytes) -> str | None:
 
 
 def score_pattern(kit: Kit, said: str) -> str | None:
-    """None for the usual `Score = N`. The oldest kits print the number alone."""
+    """The pattern for an old kit that prints a bare number, or None for `Score = N`."""
     source = kit.source("vis")
     usual = re.search(r"Score\s*=", said + (read_text(source) if source else ""))
     return None if usual else SCORE_OR_NUMBER
@@ -173,7 +173,7 @@ def _reads_output(vis: Path, example: bytes, said: str) -> bool:
 
 
 def _tried(program: Path, arguments: Sequence[str], example: bytes) -> tuple[str, list[str]]:
-    """What it printed, and the files that it left in an empty folder."""
+    """Run a program in an empty folder. Returns what it printed, and the files that it left."""
     words = [*(["python3"] if program.suffix == ".py" else []), str(program.absolute())]
     with TemporaryDirectory(ignore_cleanup_errors=True) as name:
         given = Path(name, "in.txt")

@@ -40,7 +40,7 @@ CLASSES = {"digit": "0-9", "alpha": "A-Za-z", "alnum": "0-9A-Za-z", "space": r"\
 
 
 class Step(msgspec.Struct):
-    """`current_dir` applies to the words, and not to the three files."""
+    """One of pahcer's steps. `current_dir` applies to its words, but not to its three files."""
 
     program: str
     args: list[str] = []
@@ -56,7 +56,7 @@ class Step(msgspec.Struct):
 
     @property
     def paths(self) -> list[str]:
-        """Whatever in its words may be a file."""
+        """Every part of its words that may be the path of a file."""
         return [self.place(name) for word in self.words for name in (word, *PATH.findall(word))]
 
     def place(self, word: str) -> str:
@@ -86,7 +86,7 @@ class Config(msgspec.Struct):
 
 
 class Takeover:
-    """`programs` are the kit's, already built."""
+    """Turns pahcer's settings into ours. `programs` are the kit's, already built."""
 
     def __init__(self, kit: Kit | None, programs: dict[str, Path]) -> None:
         try:
@@ -97,7 +97,7 @@ class Takeover:
         self.moved = self._moved()
 
     def draft(self, has_judge: bool) -> Draft:
-        """has_judge: the user has said how to score, so the later steps are not needed."""
+        """Our settings. With `has_judge`, the user has named a scorer, so later steps go."""
         problem, test = self.config.problem, self.config.test
         first, *later = test.test_steps
         if not first.measure_time and any(step.measure_time for step in later):
@@ -186,7 +186,7 @@ class Takeover:
         return {self._kits_program(step) for step in steps if step.program == "cargo"} - {""}
 
     def _build(self) -> str:
-        """A program of the kit is built already, unless a step that stays may need its build."""
+        """The build command. Steps that only build or move the kit's programs are left out."""
 
         def only_moves(step: Step) -> bool:
             files = [step.place(word) for word in step.args if not word.startswith("-")]
@@ -206,7 +206,7 @@ class Takeover:
         return " && ".join(commands)
 
     def _words(self, step: Step) -> list[str]:
-        """With the kit's program in place of the `cargo run` that starts it."""
+        """A step's words, with the kit's built program in place of `cargo run`."""
         if find_cargo_run(step.words) and (name := self._kits_program(step)):
             program = "./" + os.path.relpath(self.programs[name], step.current_dir)
             return [program, *step.words[_program(step.words)[0] :]]
@@ -232,7 +232,7 @@ class Takeover:
         return length if TESTER_NAME.fullmatch(name) and words[length:] else 0
 
     def _command(self, step: Step, words: list[str], marks: dict[str, str]) -> str:
-        """A kit's program runs from anywhere. Any other stays in the folder that it had."""
+        """A step as a command. It keeps its own folder, unless it is a program of the kit."""
 
         def marked(word: str) -> str:
             whole = marks.get(step.place(word))
@@ -296,5 +296,5 @@ def _with_python(words: list[str]) -> list[str]:
 
 
 def _joined(words: list[str]) -> str:
-    """Marks such as {in} need no quotes."""
+    """The words as one command. Marks such as {in} get no quotes."""
     return " ".join(w if re.fullmatch(r"[\w./{}=-]+", w) else shlex.quote(w) for w in words)

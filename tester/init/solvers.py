@@ -46,7 +46,7 @@ MISSING_HEADER = re.compile(r"fatal error: '?(.+?)(?:: No such file|' file not f
 
 
 class Candidate(NamedTuple):
-    """A program. Cargo's has a `name` in the package in `home`, and is built as `made`."""
+    """A program that may be the solver. Cargo builds `name`, in the package `home`, as `made`."""
 
     source: Path
     kind: int = USUAL
@@ -66,7 +66,7 @@ class Candidate(NamedTuple):
 
 
 def project_files() -> list[Path]:
-    """Those of this folder, less those of a folder in it that has its own settings."""
+    """The files of this folder, except those in a subfolder with its own settings file."""
     project = Project(home := Path.cwd(), home)
     paths = ProjectFiles(project, home / "results").files
     inner = inner_projects(paths, project, ())
@@ -134,7 +134,7 @@ def _of_file(source: Path) -> Candidate | None:
 
 
 def _of_cargo(folder: Path) -> Iterator[Candidate]:
-    """The programs of a package, less those of a kit."""
+    """The programs of a Cargo package, except those of a kit."""
     is_kit = Kit(folder).is_kit()
     try:
         project = metadata(folder, "--no-deps", "--offline")
@@ -165,7 +165,7 @@ def _kind(source: Path, name: str) -> int:
 
 
 class Commands(NamedTuple):
-    """`notes` say how this machine's compiler differs from the judge's."""
+    """How to build and run a solver. `notes` say how this machine differs from the judge."""
 
     build: str
     command: str
@@ -203,7 +203,7 @@ def _compiled(source: Path, local: Toolchain) -> tuple[str, str]:
 
 
 def _include_options(source: Path, local: Toolchain) -> list[str]:
-    """-I for each header that the compiler does not find, and the project has."""
+    """An -I option for each header that the project has, but the compiler does not find."""
     options: list[str] = []
     files = project_files()
     with suppress(OSError):  # there is no compiler
@@ -222,7 +222,7 @@ def _include_options(source: Path, local: Toolchain) -> list[str]:
 
 
 def _python(source: Path, local: Toolchain) -> tuple[str, str]:
-    """The judge starts a script once before the cases. Only one that looks for that needs it."""
+    """A script's commands. It has a build step only if it looks for the judge's compile step."""
     language = local.language
     prepares = re.search(r"argv.*ONLINE_JUDGE|ONLINE_JUDGE.*argv", read_text(source))
     build = f"{local.line(language.prepare, source)} < /dev/null || true" if prepares else ""
@@ -237,7 +237,7 @@ def _java(source: Path, local: Toolchain) -> tuple[str, str]:
 
 
 def _dotnet(project: Path, local: Toolchain) -> tuple[str, str]:
-    """The user's project, with the judge's symbols for `#if`."""
+    """The commands for the user's .NET project, with the judge's symbols for `#if`."""
     symbols = re.findall("<DefineConstants>(.*?)<", "".join(local.language.files.values()))
     words = [str(project), *(f"-p:DefineConstants={each.replace(';', '%3B')}" for each in symbols)]
     name = re.search(r"<AssemblyName>\s*([^<$]+?)\s*<", read_text(project))
@@ -246,7 +246,7 @@ def _dotnet(project: Path, local: Toolchain) -> tuple[str, str]:
 
 
 def _cargo(solver: Candidate, local: Toolchain) -> tuple[str, str]:
-    """The edition and the profile stay the package's own."""
+    """The commands for a Cargo package. It keeps its own edition and profile."""
     flags = json.dumps([option for option in local.options if option.startswith("--cfg")])
     words = ["cargo", "build", "--release", "--bin", solver.name]
     build = shlex.join([*words, "--config", f"build.rustflags={flags}"])

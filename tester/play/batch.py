@@ -27,7 +27,7 @@ from ahc022.tester.project.version import Version
 
 
 class Batch:
-    """Entering it starts the workers. Leaving it gives back the files that solvers wrote.
+    """Plays jobs. Entering it starts the workers; leaving it saves the files that solvers wrote.
 
     games: how many there will be, if that is known. limits: in place of the request's.
     """
@@ -79,7 +79,7 @@ class Batch:
 
     @property
     def problem(self) -> Problem:
-        """That of the first version, whose scorer or tester judges every game."""
+        """The first version's problem, whose scorer or tester scores every game."""
         return self.versions[0].problem
 
     def add(self, version: Version) -> int:
@@ -122,7 +122,7 @@ class Batch:
     def _stream(
         self, jobs: Iterator[tuple[int, Job]], alone: bool, ahead: bool
     ) -> Iterator[tuple[int, Job, Outcome | None]]:
-        """Very short games go to a worker in lots, as a message costs as much as such a game."""
+        """Keep the workers busy. Very short games are sent in groups, to save messages."""
         waiting: deque[tuple[int, Job]] = deque()
 
         def fill(size: int) -> None:

@@ -31,7 +31,7 @@ NANNY_HASH_SEED = "6640"
 
 
 class ClusterWorkers:
-    """Dask plays a dead worker's job again elsewhere. Nothing that a solver writes comes back."""
+    """Workers on a Dask cluster. The files that a solver writes there do not come back."""
 
     def __init__(self, address: str, limits: Limits) -> None:
         try:
@@ -55,13 +55,13 @@ class ClusterWorkers:
 
     @property
     def width(self) -> int:
-        """Two jobs for each worker hide the network's delay. Workers may join at any time."""
+        """Two jobs for each worker, to hide the network's delay. Workers may join at any time."""
         if time.monotonic() > self._counted + 1:
             self._width, self._counted = 2 * self._count_workers(), time.monotonic()
         return max(self._width, 2)
 
     def add(self, version: Version, read: Read) -> None:
-        """As a task's result, a parcel is fetched once by each worker, and remade if it is lost."""
+        """Send a version. Each worker fetches it once, and Dask sends it again if it is lost."""
         digests = {file.digest for file in version.snapshot.files.values()}
         files = {digest: zstandard.compress(read(digest)) for digest in digests}
         parcel = Opaque(Parcel(self._name, version, self._limits, files))
@@ -73,13 +73,13 @@ class ClusterWorkers:
         return self._executor.submit(Opaque(jobs).play, first, own)
 
     def outcomes(self, future: "Future[list[Outcome]]") -> list[Outcome] | None:
-        """None if it has killed every worker that played it."""
+        """The outcomes, or None if the job has killed every worker that played it."""
         if future.cancelled() or isinstance(future.exception(), CancelledError):
             raise UserError(SCHEDULER_GONE)
         return None if isinstance(future.exception(), self._killed_worker) else future.result()
 
     def check(self) -> None:
-        """With no worker, Dask would wait for ever, in silence."""
+        """Raise an error if no worker is left, because Dask itself would wait for ever."""
         if self._count_workers():
             return
         log.warning(f"The last Dask worker has gone; waiting {REJOIN} s for one")
@@ -90,7 +90,7 @@ class ClusterWorkers:
             time.sleep(0.2)
 
     def end_games(self) -> None:
-        """They are let finish."""
+        """Do nothing: on a cluster, games that have started are allowed to finish."""
 
     def close(self) -> None:
         if self._client.status == "running":
@@ -106,7 +106,7 @@ class ClusterWorkers:
 
 
 class Parcel(NamedTuple):
-    """A version with its files, which are compressed and go by their digests."""
+    """A version with its compressed files, by their digests."""
 
     batch: str
     version: Version
@@ -118,7 +118,7 @@ class Parcel(NamedTuple):
 
 
 class Opaque:
-    """Keeps Dask from searching a value for tasks of its own."""
+    """Holds a value, so that Dask does not search it for tasks of its own."""
 
     def __init__(self, value: Any) -> None:
         self.value = value
@@ -156,7 +156,7 @@ def _play(first: Parcel, own: Parcel, job: Job) -> Outcome:
 
 
 def _staged(parcel: Parcel, folder: Path, first: Stage | None) -> Stage:
-    """A solver does not get the variables that Dask has set for its worker."""
+    """Lay a version out on this worker. The solver does not get Dask's own variables."""
     nanny = import_module("dask.config").get("distributed.nanny")
     dasks = {"PYTHONHASHSEED": NANNY_HASH_SEED, **nanny["environ"], **nanny["pre-spawn-environ"]}
     for name, value in list(os.environ.items()):

@@ -17,7 +17,7 @@ IN_PLACE = Path("/")  # the solver runs in the real project, as it will under a 
 
 
 class DebugGame:
-    """Writes `given`, `written` and `read`. The last is saved even after Ctrl-C."""
+    """One game for debugging. It saves the input, the output, and what the solver `read`."""
 
     def __init__(self, request: Request) -> None:
         if len(request.cases) != 1:

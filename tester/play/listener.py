@@ -27,10 +27,10 @@ class Round(NamedTuple):
 
 
 class Listener:
-    """This one ignores it all."""
+    """Hears about the games as they are played. This base class does nothing."""
 
     def began(self, runs: Sequence[Run], opponent: str = "") -> None:
-        """The runs that will keep the games, as they are now."""
+        """Called once, with the runs that will store the games."""
 
     def round(self, round: Round) -> None:
-        """Its games are saved."""
+        """Called after each round, when its games are saved."""

@@ -1,4 +1,4 @@
-"""A batch as a stored run: starting one, taking one up again, and playing what it lacks."""
+"""Storing a batch as a run: starting a run, resuming one, and playing its missing cases."""
 
 import subprocess
 import zlib
@@ -38,7 +38,7 @@ def start_run(
     sweep: str = "",
     time_scale: float | None = None,
 ) -> RunWriter:
-    """A run with no games yet. Its `table` and `time_scale` are the batch's, unless given."""
+    """Create a run with no games. Its `table` and `time_scale` are the batch's by default."""
     request, snapshot = batch.request, batch.versions[version].snapshot
     info = replace(
         info_of(batch, request.table if table is None else table, version),
@@ -54,7 +54,7 @@ def start_run(
 
 
 def info_of(batch: Batch, table: Table, version: int = 0) -> RunInfo:
-    """How a batch plays one of its versions."""
+    """The description of one of a batch's versions, as a run stores it."""
     solver, snapshot, _, unset, _ = batch.versions[version]
     project, (machine, jobs) = solver.project, batch.place
     return RunInfo(
@@ -93,7 +93,7 @@ def play_into(
 
 
 def check_same_request(request: Request, run: Run) -> None:
-    """The first command line may be repeated beside --resume, but not changed."""
+    """Refuse options beside --resume that differ from those the run was started with."""
     info, given = run.info, request.given
     differs = {
         "time limit": given.get("time_limit") not in (None, info.time_limit),
@@ -132,7 +132,7 @@ def _git_commit(folder: Path) -> str:
 
 
 def repair_inputs(run: Run, folder: Path | None) -> None:
-    """Store again, from the folder of inputs, those that are damaged."""
+    """Replace a run's damaged inputs by the files in the user's folder of inputs."""
     lacking = set(run.lacking)
     for index, name in enumerate(run.input_names):
         try:

@@ -57,7 +57,7 @@ class Options(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Request:
-    """`given` holds the options that were named. The properties add the settings' defaults."""
+    """What to play. `given` has the caller's options; the properties add the defaults."""
 
     settings: Settings
     problem: Problem
@@ -94,13 +94,13 @@ class Request:
 
     @property
     def usual_inputs(self) -> Path | None:
-        """The settings' folder of inputs, unless their generator has it, to add to its own."""
+        """The settings' folder of inputs. None if there is a generator, which reads it itself."""
         keys = self.settings.problem
         return None if keys and keys.generator else self.settings.inputs
 
     @cached_property
     def cases(self) -> list[Case]:
-        """Seeds go to the problem's generator if it has one, and otherwise pick input files."""
+        """The cases to play. Seeds go to the generator if there is one, or else pick files."""
         spec, folder = self.seeds, self.inputs
         if spec is None and folder is None:
             spec, folder = self.settings.seeds, self.usual_inputs
@@ -139,14 +139,14 @@ class Request:
 
     @cached_property
     def named_rules(self) -> list[Rule]:
-        """Those of `params_file`, and then `params`."""
+        """The rules that the caller gave: those of `params_file`, and then `params`."""
         path = self.given.get("params_file")
         rules = parse_table(read_text(path), str(path)) if path else []
         return [rule for rule in (*rules, rule_of(self.given.get("params", {}))) if rule.values]
 
     @cached_property
     def table(self) -> list[Rule]:
-        """The settings' [set] and `params_file`, and then the named rules."""
+        """The parameter table: the settings' rules, and then the caller's."""
         usual = self.settings.table() if self.settings.describes(self.solver.command) else []
         return self.solver.checked([*(rule for rule in usual if rule.values), *self.named_rules])
 
@@ -163,12 +163,12 @@ class Request:
         (seconds, memory), usual = given, self.settings.limits_over(usual)
         scale, *more = self.time_scales or [usual.time_scale]
         if more:
-            raise UserError("several time scales go only with a plain run; name one")
+            raise UserError("give one time scale here; only a plain run takes several")
         return Limits(seconds or usual.seconds, memory * 2**20 if memory else usual.memory, scale)
 
     @property
     def time_scales(self) -> list[float]:
-        """Those that the call names, or else the settings' one, if any."""
+        """The time scales that the caller names, or else that of the settings, if any."""
         given = self.given.get("time_scale")
         given = self.settings.keys.time_scale if given is None else given
         scales = sorted(set(np.ravel([] if given is None else given).astype(float).tolist()))
@@ -181,7 +181,7 @@ class Request:
 
     @property
     def jobs(self) -> int | None:
-        """None stands for one on each core."""
+        """How many games to play at a time. None stands for one on each core."""
         if (jobs := self.given.get("jobs")) is None:
             jobs = self.settings.keys.jobs
         if jobs is not None and not 1 <= jobs <= MAX_JOBS:
@@ -221,7 +221,7 @@ class Request:
 
 
 def rule_of(values: Mapping[str, Any]) -> Rule:
-    """Parameters from a caller, whose numbers may be numpy's."""
+    """A caller's parameters as a rule, with numpy's numbers turned into Python's."""
     plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in values.items()}
     for name, value in plain.items():
         if not isinstance(value, str | int | float):

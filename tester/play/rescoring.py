@@ -1,4 +1,4 @@
-"""A stored run under today's scorer or tester, as a new run. The old one stays as it is."""
+"""Scoring a stored run again with today's scorer or tester. The result is a new run."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ from ahc022.tester.store.writer import RunWriter
 
 
 class Rescored(NamedTuple):
-    """`name` is the run that has today's scores, and `changed` how many of them differ."""
+    """A rescored `run`. The run `name` has today's scores, of which `changed` differ."""
 
     run: str
     name: str
@@ -33,7 +33,7 @@ class Rescored(NamedTuple):
 
 
 def rescore(batch: Batch, group: ScorerGroup, run: Run, name: str | None) -> Rescored:
-    """The batch's first version is today's project. If no score changes, no run is made."""
+    """Score a run again with the batch's first version. If no score changes, no run is made."""
     store, problem, verdicts = batch.request.store, batch.problem, _scored_again(batch, run)
     stored = run.cases[["status", "score"]].tolist()
     if all(stored[row] == (now.status, now.score) for row, now in verdicts.items()):
@@ -83,7 +83,7 @@ def _scored_again(batch: Batch, run: Run) -> dict[int, Outcome]:
 
 
 def _add_verdicts(writer: RunWriter, run: Run, verdicts: dict[int, Outcome]) -> None:
-    """Time, memory and logs stay the solver's own. A game with no score is left for `--resume`."""
+    """Store the games with their new scores. One that got none is left for `--resume`."""
     loads = run.loads
     for row in _whole_rows(run):
         game, index = run.cases[row], int(run.cases["index"][row])

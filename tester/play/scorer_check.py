@@ -38,7 +38,7 @@ FEW = 3
 
 
 class ScorerGroup(NamedTuple):
-    """Both are empty for a built-in judge.
+    """The runs whose scores may be compared. Both fields are empty for a built-in judge.
 
     name: the same for all runs that score alike. tool: a digest of this tool's settings and files.
     """
@@ -48,7 +48,7 @@ class ScorerGroup(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """A job that gives a game again, and what that game was given. `run` is the one that has it."""
+    """A job that scores a stored game of `run` again, with the status and score that it had."""
 
     job: Job
     status: str
@@ -111,19 +111,19 @@ def confirm_scores(batch: Batch, run: Run) -> bool:
 
 def _say_kept_apart(problem: Problem, name: str) -> None:
     log.warning(
-        f"The {problem.judge_name} does not give the scores of run {name}, so it is kept apart "
-        f"from new runs. To score it again: ahc022 run --rescore {shlex.quote(name)}"
+        f"Today's {problem.judge_name} gives other scores than run {name} has, so that run is "
+        f"kept apart from new runs. To score it again: ahc022 run --rescore {shlex.quote(name)}"
     )
 
 
 def check_resume(batch: Batch, run: Run) -> None:
-    """A run's own copy of its tool may rest on files outside the project."""
+    """Refuse to resume a run if its scorer has changed, as through a file outside the project."""
     is_new = (tool := tool_of(batch.versions[0])) != run.info.tool
     if tool and same_scores(batch, _samples(batch, [run], is_new), is_new) is False:
         raise UserError(
             f"the {batch.problem.judge_name} no longer gives the scores of run {run.name}, and a "
-            f"run never mixes two. `ahc022 run --rescore {shlex.quote(run.name)}` makes a copy "
-            "with today's scores, which can be resumed"
+            f"run never mixes two scorers. `ahc022 run --rescore {shlex.quote(run.name)}` makes a "
+            "copy with today's scores, which can be resumed"
         )
 
 
@@ -155,7 +155,7 @@ def same_scores(batch: Batch, samples: Iterable[Sample], tool_is_new: bool) -> b
 
 
 def tool_of(version: Version) -> str:
-    """A digest of the scorer's or tester's settings and files. No score rests on it."""
+    """A digest of the scorer's or tester's settings and files. It only hints at a change."""
     problem, snapshot, home = version.problem, version.snapshot, version.solver.project.home
     common = {"kind", "features", *(field.name for field in fields(Problem))}
     settings = {key: value for key, value in record_of(problem).items() if key not in common}
@@ -172,7 +172,7 @@ def tool_of(version: Version) -> str:
 
 
 def sample_of(run: Run, row: int) -> Sample | None:
-    """None if the tool had no say in that game, or what it read was not kept whole."""
+    """A stored game as a sample. None if the scorer never saw it, or its logs were cut."""
     status, score = run.cases[["status", "score"]][row].tolist()
     if status not in ("AC", "WA") or run.output_was_cut(row):
         return None
@@ -183,12 +183,12 @@ def sample_of(run: Run, row: int) -> Sample | None:
 
 
 def may_be_of(run: Run, problem: Problem) -> bool:
-    """The name does not count, as it changes with the project's folder."""
+    """Whether a run may be of this problem. The name is ignored, as folders get renamed."""
     return (run.info.problem["kind"], run.problem.maximize) == (problem.kind, problem.maximize)
 
 
 def _same_when_played(batch: Batch, differing: Sample, run: Run) -> bool | None:
-    """The run's own solver plays a few cases. None if the run has no whole copy of it."""
+    """Whether the run's own solver repeats a few scores. None if its copy is not complete."""
     try:
         version = batch.add(stored_version(run, batch.request.settings))
     except UserError:
@@ -199,13 +199,13 @@ def _same_when_played(batch: Batch, differing: Sample, run: Run) -> bool | None:
 
 
 def _is_the_same_game(sample: Sample, replayed: Outcome) -> bool:
-    """A tester's stored output stands for the solver only if the tester echoes the solver."""
+    """Whether a tester, given a stored output in place of the solver, played the same game."""
     stored = sample.job.stored.output if sample.job.stored else b""
     return replayed.status == "AC" and bool(replayed.output) and stored.startswith(replayed.output)
 
 
 def _samples(batch: Batch, runs: Sequence[Run], many: bool, shares: int = 1) -> Iterator[Sample]:
-    """Games of each run in turn. `shares` is how many such checks share the effort."""
+    """Stored games, from each run in turn. `shares` is how many checks share the effort."""
     if not many:
         yield from islice((game for run in runs for game in _games_of(run, ["AC"])), batch.width)
         return
@@ -218,7 +218,7 @@ def _samples(batch: Batch, runs: Sequence[Run], many: bool, shares: int = 1) -> 
 
 
 def _games_of(run: Run, statuses: Sequence[str]) -> Iterator[Sample]:
-    """Each status in turn. The order is the run's own, so that several runs cover more cases."""
+    """A run's games, from each status in turn. Each run has its own order, to cover more."""
     order = np.random.default_rng(int(digest(run.info.started), 16)).permutation(len(run.cases))
     by_status = [order[run.cases["status"][order] == status].tolist() for status in statuses]
     for row in chain.from_iterable(zip_longest(*by_status)):

@@ -58,7 +58,7 @@ def meeting(cases: Sequence[Case], conditions: Sequence[str], problem: Problem) 
 def from_generator(
     generator: Generator, problem: Problem, spec: str | None, fix: Sequence[str]
 ) -> list[Case]:
-    """A seed that has an input file is not generated, unless a value is fixed."""
+    """The cases of these seeds. An existing input file is used, unless a value is fixed."""
     files = {} if fix else generator.files
     if spec is None and files:
         seeds = [Seed(seed) for seed in sorted(files)]
@@ -99,10 +99,10 @@ def from_folder(folder: Path, problem: Problem, spec: str | None = None) -> list
 
 
 def numbered_files(folder: Path, by_number: bool) -> dict[int, Path]:
-    """Input files by the last number in their names, whatever else lies there.
+    """A folder's input files, by the last number in their names.
 
-    Of files with one number, the shortest name has it: `1.txt`, and not `1 - Copy.txt`. The rest,
-    and files with no number, follow the highest. `by_number` refuses a number with no clear owner.
+    If two files have one number, the shorter name gets it: `1.txt`, and not `1 - Copy.txt`. The
+    other files get numbers after the highest. With `by_number` they get none, and a tie is refused.
     """
     with os.scandir(folder) as entries:
         names = sorted(entry.name for entry in entries if entry.is_file() and entry.name[0] != ".")
@@ -127,7 +127,7 @@ def numbered_files(folder: Path, by_number: bool) -> dict[int, Path]:
 
 
 def _told_apart(cases: Sequence[Case], problem: Problem) -> list[Case]:
-    """Inputs that differ only in where their lines end have one key, but are not one case."""
+    """Give separate keys to inputs that have the same words, but in different lines."""
     alike = defaultdict(list)
     for case in cases:
         if case.file:

@@ -41,7 +41,7 @@ class Job(NamedTuple):
 
 
 class Stage:
-    """Making one lays the version out below `root`. The solver and the scorer share that sandbox.
+    """A version that is ready to play, in a sandbox below `root` that the scorer shares.
 
     first: the stage of a batch's first version, whose scorer or tester judges the others too.
     """
@@ -71,7 +71,7 @@ class Stage:
             check_startable(self.judge, judge[0])
 
     def game(self, case: Case, limits: Limits | None = None) -> Game:
-        """A process plays one game at a time."""
+        """Set up a game on this case. A process plays only one game at a time."""
         for sandbox in {self.sandbox, self.judge_sandbox}:
             for inputs in sandbox.own:
                 path = sandbox.path(inputs) / (case.file or f"{case.seed:04}.txt")
@@ -114,7 +114,7 @@ class Stage:
 
 
 def play_lot(play: Callable[[Job], Outcome], jobs: Sequence[Job]) -> list[Outcome]:
-    """The first job, and those after it that can start soon. The others are sent again."""
+    """Play the first job, and more while little time has passed. The rest are sent again."""
     end, outcomes = time.monotonic() + LOT_SECONDS, [play(jobs[0])]
     while len(outcomes) < len(jobs) and time.monotonic() < end:
         outcomes.append(play(jobs[len(outcomes)]))

@@ -1,4 +1,4 @@
-"""Whether a solver's time follows a time scale. That of a static program, or of Go, does not."""
+"""Checking that a solver's time follows a time scale. Go and static programs ignore one."""
 
 from ahc022.solver.table import Table
 from ahc022.tester.core.case import Case
@@ -18,7 +18,7 @@ WHY_NOT = (
 def check_time_follows(
     batch: Batch, case: Case, table: Table, version: int = 0, who: str = "The solver"
 ) -> None:
-    """Say so if it does not. With the contest's usual scale, only the first run asks."""
+    """Warn if the solver ignores the time scale. For the settings' scale, it is checked once."""
     limits, request = batch.limits, batch.request
     if limits.time_scale == 1:
         return

@@ -31,7 +31,7 @@ QUIET_AND_SAFE = {"PYTHONSAFEPATH": "1", "PYTHONWARNINGS": "ignore", "OPENBLAS_N
 
 
 class LocalWorkers:
-    """They start at once, so that they load while the solver is built and copied."""
+    """Worker processes. They start at once, so that they load while the solver is built."""
 
     def __init__(self, jobs: int | None, most: int, limits: Limits, folder: Path) -> None:
         self.jobs, self.limits, self.folder = jobs or cpu_count(), limits, folder
@@ -53,11 +53,11 @@ class LocalWorkers:
             return self._pool.submit(_play, stage, jobs)
 
     def outcomes(self, future: "Future[list[Outcome]]") -> list[Outcome] | None:
-        """None if a worker died. Loky then ends the others too."""
+        """The outcomes, or None if a worker died. Loky then ends the other workers too."""
         return None if isinstance(future.exception(), BrokenExecutor) else future.result()
 
     def check(self) -> None:
-        """Loky itself notices a worker that has gone."""
+        """Do nothing: loky itself notices when a worker has died."""
 
     def end_games(self) -> None:
         for pid in self._pids():
@@ -68,12 +68,12 @@ class LocalWorkers:
         self._pool.shutdown(kill_workers=True)
 
     def _pids(self) -> set[int]:
-        """Of the workers that have played, and are still ours."""
+        """The process ids of the living workers that have played a game."""
         named = {int(path.name.removeprefix(WORKER)) for path in self.folder.glob(f"{WORKER}*")}
         return named & {child.pid for child in psutil.Process().children()}
 
     def _start(self) -> None:
-        """Signals are blocked until the workers have left our process group."""
+        """Start the pool. Signals are blocked until the workers have left our process group."""
         environment, mask = dict(os.environ), signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)
         try:
             os.environ.update(QUIET_AND_SAFE)

@@ -1,1 +1,1 @@
-"""The problems that come with the tester. Only `commands` looks one up."""
+"""The problems that come with the tester. `choice` finds the one that the settings name."""

@@ -21,7 +21,7 @@ GENERATED = ".generated"  # in the results folder: a cache of inputs, which may 
 
 
 def named_problem(settings: Settings, results: Path) -> Problem:
-    """AHC022 if the settings name none."""
+    """The problem that the settings name, or AHC022 if they name none."""
     if (keys := settings.problem) is None:
         problem: Problem = AHC022()
     elif keys.python:
@@ -44,7 +44,7 @@ def named_problem(settings: Settings, results: Path) -> Problem:
 
 
 def refuse_unnamed_contest(settings: Settings) -> None:
-    """Beside another contest's kit, nothing falls back to AHC022."""
+    """Refuse to play AHC022 by default in a folder that holds another contest's kit."""
     is_named = settings.problem or settings.names_built_in
     if not is_named and (kit := find_kit(settings.folder)) and is_of_another_contest(kit):
         fix = "add [problem] to it" if settings.path else "run `ahc022 init` first"
@@ -54,7 +54,7 @@ def refuse_unnamed_contest(settings: Settings) -> None:
 
 
 def is_of_another_contest(kit: Kit) -> bool:
-    """By its first input, or else by its source."""
+    """Whether a kit is not AHC022's, going by its first input, or else by its source."""
     if kit.inputs:
         first = min(kit.inputs.glob("*.txt"))
         try:

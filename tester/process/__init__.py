@@ -1,1 +1,1 @@
-"""Running a program that may misbehave, and leaving nothing of it behind."""
+"""Running a program that may misbehave, and ending every process that it starts."""

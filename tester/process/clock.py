@@ -17,7 +17,7 @@ OPTIONS = ("-x", "c", "-O2", "-shared", "-fPIC", "-fno-plt", "-Wl,-Bsymbolic", "
 
 @cache
 def clock_library() -> bytes:
-    """`clock.c`, built for this machine."""
+    """Build `clock.c` for this machine, and return the shared library."""
     if sys.platform != "linux":
         raise UserError("a time scale works only on Linux")
     if not (compiler := next(filter(shutil.which, ("cc", "gcc", "clang")), None)):
@@ -33,6 +33,6 @@ def clock_library() -> bytes:
 
 
 def scaling_words(library: Path, time_scale: float) -> tuple[str, ...]:
-    """They go just before the solver's own, so a tester that starts it keeps the real time."""
+    """The words that scale a solver's clock. A tester that starts it keeps the real time."""
     loaded = f"{os.environ.get('LD_PRELOAD', '')} {library}".strip()
     return "env", f"LD_PRELOAD={loaded}", f"{VARIABLE}={round(time_scale * 1e6)}"

@@ -15,7 +15,7 @@ WORK = 3**600, 2**120 + 1, 3**600 + 2
 
 
 def with_load(outcome: Outcome) -> Outcome:
-    """Call it in the worker, straight after the game. Fixed work tells how fast the core is."""
+    """The outcome with its `load`. Call it in the worker, straight after the game."""
     if outcome.status != "AC" or outcome.seconds < SHORTEST or not outcome.cpu:
         return outcome
     times = []
@@ -28,5 +28,5 @@ def with_load(outcome: Outcome) -> Outcome:
 
 
 def machine_name(cluster: str) -> str:
-    """A digest, so that a run does not give away the computer's name."""
+    """A digest that stands for this machine or cluster, and hides its real name."""
     return digest(cluster or [platform.node(), platform.machine(), os.cpu_count()])

@@ -30,14 +30,16 @@ class Dialogue(Protocol):
         """In words, what the judge expects next."""
 
     def feed(self, chunk: bytes) -> bytes:
-        """Take any piece of the output, and give what the judge says to it."""
+        """Take any piece of the solver's output, and return the judge's reply."""
 
     def close(self) -> None:
-        """The output has ended."""
+        """Tell the judge that the output has ended."""
 
 
 class Pipes:
-    """`output` and `stderr` are the first process's, and `solver_stderr` a wrapper's solver's.
+    """Our ends of a program's pipes, and what has been read from them.
+
+    `output` and `stderr` are the first process's, and `solver_stderr` is a wrapped solver's.
 
     heard: how much of the output the dialogue has had. judge_seconds: the time that it took.
     reports: those of the wrapper's solver, or else of the first process.
@@ -62,7 +64,7 @@ class Pipes:
             self._send(dialogue.opening)
 
     def serve(self, until: float) -> float:
-        """Move bytes until then, or until the game may be over. Returns the time."""
+        """Move bytes until that time, or until the game may be over. Returns the time now."""
         poll, clock, dialogue, stdout = self._poll.poll, time.monotonic, self.dialogue, self._stdout
         now = clock()
         while now < until:
@@ -129,7 +131,7 @@ class Pipes:
             del log[start:end]
 
     def _send(self, data: bytes) -> None:
-        """What a full pipe will not take is kept until it has room."""
+        """Write to the program's stdin. What a full pipe does not take is sent later."""
         if self._unsent:
             self._unsent += data
             return

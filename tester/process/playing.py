@@ -37,7 +37,7 @@ def play_dialogue(game: Game, program: Program, dialogue: Dialogue) -> Outcome:
 
 
 def unfinished(outcome: Outcome) -> Outcome:
-    """A dialogue that broke off keeps only the whole lines, as the judge answered no other."""
+    """The outcome of a dialogue that broke off. Its output is cut to the last whole line."""
     whole, end, half = outcome.output.rpartition(b"\n")
     note = ""
     if end:
@@ -53,7 +53,7 @@ def input_file(game: Game) -> Path:
 
 
 def overwrite(path: Path, content: bytes) -> None:
-    """In place: ext4 takes a file that is emptied and written again straight to the disk."""
+    """Replace a file's content without emptying it first, which is slow on ext4."""
     with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
         file.write(content)
         file.truncate()
@@ -84,7 +84,7 @@ def _wrapped(game: Game, program: Program, stdin: Dialogue | Path) -> ProcessRes
 def verdict(
     result: ProcessResult, limits: Limits, dialogue: Dialogue | None = None
 ) -> tuple[Status, str]:
-    """The first thing that went wrong. With no dialogue, the output is still to be scored."""
+    """The status and message of the first fault. With no dialogue, `AC` still needs a score."""
     if dialogue and dialogue.fault:
         return "WA", dialogue.fault
     if result.stop == "flood":
@@ -121,7 +121,7 @@ def crowded(result: ProcessResult, limits: Limits) -> bool:
 
 
 def _load(result: ProcessResult, limits: Limits) -> str:
-    note = f"; other load kept it off the CPU, of which it had only {result.cpu:.2f} s"
+    note = f"; other load kept it off the CPU, so it ran for only {result.cpu:.2f} s"
     return note if crowded(result, limits) else ""
 
 

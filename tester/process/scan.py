@@ -17,8 +17,10 @@ INTERVAL = 0.2  # listing processes reads the whole process table
 
 
 class ProcessScan:
-    """Under a wrapper, the first process and its descendants are the `tester`'s. All that has been
-    cut loose from it is the `solver`'s.
+    """A list of a game's processes, which is renewed now and then.
+
+    Under a wrapper, the first process and its descendants are the `tester`'s, and all the others
+    are the `solver`'s.
     """
 
     def __init__(self, leader: int, wrapped: bool) -> None:
@@ -48,7 +50,7 @@ class ProcessScan:
         return _cpu(self.solver)
 
     def tester_cpu(self) -> float:
-        """Since the scan began."""
+        """The CPU seconds that the tester has used since this scan began."""
         return _cpu(self.tester) - self._tester_began
 
     def queued(self, with_judge: bool) -> float:
@@ -76,7 +78,7 @@ def _cpu(processes: Sequence[psutil.Process]) -> float:
 
 
 def _queued(pid: int) -> float:
-    """Only Linux tells."""
+    """The seconds for which a process has waited for a core. Only Linux reports that."""
     try:
         return int(Path(f"/proc/{pid}/schedstat").read_bytes().split()[1]) / 1e9
     except OSError:

@@ -43,7 +43,7 @@ NO_REASON = re.compile(r"(?i:\[DATA\]|\[TRACE\])|note: ")
 
 
 class Thinned:
-    """Every `step`-th point of a stream, and the last. The step doubles as the stream grows."""
+    """A sample of a stream: every `step`-th point and the last. The step doubles as needed."""
 
     def __init__(self) -> None:
         self.count, self._step, self._kept = 0, 1, list[Point]()
@@ -62,7 +62,7 @@ class Thinned:
 
 
 class Reports:
-    """Lines with different names are thinned apart, so that a rare kind is not lost."""
+    """Collects `[DATA]` and `[TRACE]` lines. Each kind of trace line has its own sample."""
 
     def __init__(self) -> None:
         self._unended, self._points = b"", 0
@@ -82,12 +82,12 @@ class Reports:
             self._add_points(lines)
 
     def data(self) -> dict[str, float | str]:
-        """The last value of each name. Ask once stderr has ended."""
+        """The last value of each `[DATA]` name. Call it after stderr has ended."""
         self.feed(b"\n")
         return {_text(k): exact_number_or_text(_text(v).strip()) for k, v in self._data.items()}
 
     def trace(self) -> Trace:
-        """Ask once stderr has ended."""
+        """The sampled `[TRACE]` points. Call it after stderr has ended."""
         self.feed(b"\n")
         points: list[Point] = []
         for k, kind in enumerate(sorted(self._kinds.values(), key=lambda kind: kind.count)):
@@ -117,7 +117,7 @@ def _numbers(line: bytes) -> dict[str, float]:
 
 
 def crash_reason(stderr: bytes) -> str:
-    """To put after a message. Where no known runtime has spoken, it is the last line."""
+    """The reason for a crash, to add to a message. If none is known, it is the last line."""
     lines = _text(stderr[-SEARCHED_BYTES:]).splitlines()[-SEARCHED_LINES:]
     text = "\n".join(line[:1000] for line in lines)
     if frames := re.findall(PYTHON_FRAME, text[-20_000:], re.MULTILINE):
@@ -130,7 +130,7 @@ def crash_reason(stderr: bytes) -> str:
 
 
 def last_lines(log: bytes, count: int = 1) -> str:
-    """The end of a log, to put after a message."""
+    """The last lines of a log, to add to a message."""
     said = [line.strip()[:200] for line in _text(log[-4096:]).splitlines()]
     said = said[1:] if len(log) > 4096 and said[1:] else said  # the first has lost its start
     said = [line for line in said if line and not NO_REASON.match(line)]
@@ -138,5 +138,5 @@ def last_lines(log: bytes, count: int = 1) -> str:
 
 
 def _text(log: bytes) -> str:
-    """Without colours."""
+    """The bytes as text, without colour codes."""
     return re.sub(r"\x1b\[[0-9;]*m", "", log.decode(errors="replace"))

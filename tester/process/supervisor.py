@@ -30,7 +30,7 @@ Stop = Literal["", "time", "memory", "flood", "fault", "tester"]
 
 
 class Said(NamedTuple):
-    """How a contest's tester or scorer ended."""
+    """The exit code and the output of a contest's tester or scorer."""
 
     code: int
     output: bytes
@@ -38,7 +38,7 @@ class Said(NamedTuple):
 
 
 class ProcessResult(NamedTuple):
-    """`stop` is why we ended the program, if we did. "tester" is for one that took too long.
+    """How a program ended. `stop` says why we stopped it; "tester" means a tester was late.
 
     answered: a contest's `tester` accepted the game.
     heard: how much of the output a dialogue had.
@@ -101,7 +101,7 @@ def supervise(
 
 
 class Watch:
-    """Over a program that is our own child, such as a scorer. Its memory is not measured."""
+    """Watches a program that we started directly, such as a scorer, but not its memory."""
 
     def __init__(self, tree: ProcessTree, pipes: Pipes, limits: Limits) -> None:
         self.tree, self.pipes, self.limits = tree, pipes, limits
@@ -170,7 +170,7 @@ class Watch:
         return self._result(self.tree.code or 0, self.pipes.stderr, cpu, self.pipes.judge_seconds)
 
     def _result(self, code: int, stderr: bytearray, cpu: float, judged: float) -> ProcessResult:
-        """As on the judge, its time is its CPU time or its own wall time, whichever is more."""
+        """The result. As on the judge, the time is the larger of CPU time and wall time."""
         wall, pipes = self.end - self.start, self.pipes
         least = max(cpu, self.limits.seconds if self.stop == "time" else 0)
         return ProcessResult(
@@ -205,7 +205,7 @@ class Watch:
 
 
 class WrappedWatch(Watch):
-    """Over a solver that a wrapper has started."""
+    """Watches a solver that a wrapper has started."""
 
     def __init__(self, tree: ProcessTree, pipes: Pipes, limits: Limits, wrapper: Wrapper) -> None:
         super().__init__(tree, pipes, limits)
@@ -213,7 +213,7 @@ class WrappedWatch(Watch):
         self.not_the_solver = {tree.pid}
 
     def over(self) -> bool:
-        """The wrapper holds the output open until it has reported, unless it is killed."""
+        """Whether the solver has ended. If the wrapper is killed, only its closed output tells."""
         return self.wrapper.ended is not None or not self.pipes.output_open
 
     def result(self) -> ProcessResult:
@@ -229,7 +229,7 @@ class WrappedWatch(Watch):
 
 
 class HostedWatch(WrappedWatch):
-    """Over a contest's tester and its solver. The clock is the solver's, from its start to its end.
+    """Watches a contest's tester and its solver. Only the solver's time is counted.
 
     The game goes on after the tester has accepted it, as the judge's does, until the solver ends.
     """
@@ -249,7 +249,7 @@ class HostedWatch(WrappedWatch):
 
     @cached_property
     def accepted(self) -> bool:
-        """Asked once the tester has exited."""
+        """Whether the tester accepted the game. Use it only after the tester has exited."""
         self.pipes.drain(JUDGE_ALLOWANCE)
         return self._accepts(self._said())
 

@@ -1,6 +1,6 @@
 """A program and every process that it starts, and how they all end.
 
-Three things see to that. The program leads its own process group, which is killed with it. On
+Three things make sure of that. The program leads its own process group, which is killed with it. On
 Linux, whatever leaves the group is adopted by this process, and killed next. And the group holds
 one end of a pipe, set to signal it when the other end closes, as it does however we die.
 
@@ -32,7 +32,7 @@ _earlier: set[int] = set()
 
 
 class ProcessTree:
-    """`code` is the first process's, once `exited` has been true, or after `end`.
+    """A started program. `code` is its exit code, once `exited` is true or `end` was called.
 
     It reads the file `source`, or else a pipe. `stdin`, `stdout` and `stderr` are our ends of its
     pipes, or -1, and are the caller's to close.
@@ -87,7 +87,7 @@ class ProcessTree:
 
 
 def _start(program: Program, fds: list[int]) -> int:
-    """In a session of its own, with these as its stdin, stdout and stderr. -1 stands for ours."""
+    """Start it in a new session, with these as stdin, stdout and stderr. -1 stands for ours."""
     words, env = list(program.words), os.environ if program.env is None else program.env
     steps = [(os.POSIX_SPAWN_DUP2, fd, k) for k, fd in enumerate(fds) if fd >= 0]
     ignored = signal.SIGPIPE, signal.SIGXFSZ  # by Python
@@ -118,7 +118,7 @@ def close(*fds: int) -> None:
 
 
 def _pipe() -> tuple[int, int]:
-    """If our own stdin is closed, the first pipe stays open to fill its place."""
+    """A new pipe, whose ends cannot be mistaken for stdin, stdout or stderr."""
     ends = os.pipe()
     return ends if min(ends) > 2 else _pipe()
 
@@ -139,7 +139,7 @@ def _working_in(folder: str | None) -> Iterator[None]:
 
 @cache
 def _adopt_orphans(pid: int) -> None:
-    """Once for each process: a fork does not inherit it."""
+    """Become the parent of orphan processes. A fork does not inherit that, hence `pid`."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
@@ -152,7 +152,7 @@ def _signal_on_close(pipe: int, group: int) -> None:
 
 
 def _spare_children() -> None:
-    """Before a game: the children that this process has now are not the solver's."""
+    """Note the children that this process has before a game, so that they are not killed."""
     _earlier.clear()
     if _has_children():
         _earlier.update(process.pid for process in below(os.getpid()))
@@ -171,7 +171,7 @@ def below(pid: int) -> list["Process"]:
 
 
 def family(roots: Collection[int], processes: Sequence["Process"]) -> list["Process"]:
-    """Those that are roots or descend from one. Parents must come before their children."""
+    """The `roots` and their descendants. In `processes`, parents must come before children."""
     import psutil
 
     found: dict[int, Process] = {}
@@ -183,7 +183,7 @@ def family(roots: Collection[int], processes: Sequence["Process"]) -> list["Proc
 
 
 def kill(processes: Sequence["Process"]) -> list[int]:
-    """Returns those that were still alive."""
+    """Kill the processes, and return the ids of those that were still alive."""
     import psutil
 
     killed = []
@@ -197,14 +197,14 @@ def kill(processes: Sequence["Process"]) -> list[int]:
 
 
 def kill_below(pid: int) -> None:
-    """Again and again, as one may start another meanwhile."""
+    """Kill the processes `below` this one until none is left, as they may start others."""
     killed: set[int] = set()
     while new := set(kill(below(pid))) - killed:
         killed |= new
 
 
 def _end_orphans() -> dict[int, struct_rusage]:
-    """Kill and reap those below this process. Returns what each had used."""
+    """Kill and reap the processes that a game has left. Returns what each had used."""
     used: dict[int, struct_rusage] = {}
     while _has_children() and (orphans := below(os.getpid())):
         ended = set(kill(orphans))
@@ -220,7 +220,7 @@ def _end_orphans() -> dict[int, struct_rusage]:
 
 
 def _has_children() -> bool:
-    """One system call that spares most games a look at the process table."""
+    """Whether this process has any child. It is much quicker than listing the processes."""
     if sys.platform != "linux":
         return False
     try:

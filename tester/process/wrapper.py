@@ -34,7 +34,7 @@ code=$?; echo ended $code >{report}
 ALONE = SET_UP + "{{ " + PLAY + "}} &"
 # The tester's own child stands in for the solver, and ends as it did. Pipe 5 lets the solver print
 # after the tester has gone. After a crash the pipes stay open for a moment: a tester that ends in
-# that time had made up its mind from the output alone.
+# that time had decided from the output alone.
 HOSTED = (
     SET_UP
     + "command exec 5</dev/fd/1; echo started $$ >{report}\n"
@@ -45,9 +45,9 @@ HOSTED = (
 
 
 class Wrapper:
-    """`words` start the solver. Its stderr and the wrapper's reports come by two named pipes.
+    """The wrapper of one solver. Its reports and the solver's stderr come by named pipes.
 
-    hosted: a contest's tester is to be given the words.
+    words: the command that starts it. hosted: a contest's tester is to be given those words.
     started, ended: when we heard so. code: as a shell gives it, so 128 + N for signal N.
     missed: it crashed, and the tester went on waiting for it.
     stand_in: the process id of the tester's child.
@@ -96,7 +96,7 @@ class Wrapper:
 
 @cache
 def stack_size(memory: float) -> int:
-    """The limit on memory, as far as this machine allows: each thread reserves as much."""
+    """The memory limit, but at most half of the machine's memory, as each thread takes as much."""
     most = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
     _, hard = resource.getrlimit(resource.RLIMIT_STACK)
     if hard != resource.RLIM_INFINITY:
@@ -105,7 +105,7 @@ def stack_size(memory: float) -> int:
 
 
 def _open_pipe(path: str) -> int:
-    """Also for writing, so that it does not end each time the wrapper closes it."""
+    """Open a named pipe for reading and writing, so that it stays open between writers."""
     try:
         return os.open(path, os.O_RDWR)
     except FileNotFoundError:
@@ -114,7 +114,7 @@ def _open_pipe(path: str) -> int:
 
 
 def _setter(env: Mapping[str, str]) -> list[str]:
-    """Words that give a solver the parameters which a shell would lose."""
+    """An `env` command that sets those parameters which a shell would drop or change."""
     lost = [name for name in _lost_names(tuple(env)) if env[name] != os.environ.get(name)]
     return ["env", "--", *(f"{name}={env[name]}" for name in lost)] if lost else []
 

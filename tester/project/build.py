@@ -65,7 +65,7 @@ class BuildRecord(msgspec.Struct):
 
 @contextmanager
 def alone_in(folder: Path) -> Iterator[None]:
-    """Two batches with other parameters would otherwise overwrite each other's program."""
+    """Lock a folder, so that two batches do not overwrite each other's program."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         with suppress(OSError):  # some network drives have no locks
@@ -76,7 +76,7 @@ def alone_in(folder: Path) -> Iterator[None]:
 
 
 class Build:
-    """One try at building a project. `values` are the parameters that every game has."""
+    """One attempt to build a project. `values` are the parameters that every game has."""
 
     def __init__(
         self, project: Project, values: Mapping[str, str], env: Mapping[str, str], results: Path
@@ -107,7 +107,7 @@ class Build:
             self._run_command(force=not is_same, quiet=self._recipe == last.recipe and not sources)
 
     def edited(self, snapshot: Snapshot) -> set[Path]:
-        """The source files that were saved during the build. If there are none, it is recorded."""
+        """The source files that were saved during the build. If none, record the build as done."""
         home = self.project.home
         now = {absolute(home, name): file.digest for name, file in snapshot.files.items()}
         edited = {p for p, was in self._before.items() if now.get(p, was) != was or not p.exists()}
@@ -141,7 +141,7 @@ class Build:
         return self.project.home / dict(pairwise(words)).get("cd", "")
 
     def _stamps(self) -> dict[str, list[int]]:
-        """Of every file that the build may read or write. No program can set a file's ctime."""
+        """The state of each file that the build may read or write. ctime cannot be faked."""
         found = ProjectFiles(self.project, self.results)
         programs = [words[0].plain for words in simple_commands(self.command) if words]
         if all(word == "cd" or COMPILER.fullmatch(word) for word in programs):
@@ -165,7 +165,7 @@ class Build:
 
 
 def _make_new(path: Path, built: int) -> None:
-    """Give a changed file today's time, if the one that it has may be older than the program's."""
+    """Set a changed file's time to now, if Make or Cargo might think that it is old."""
     with suppress(OSError):
         status = path.stat()
         if status.st_mtime_ns < max(built, status.st_ctime_ns - MOMENT):
@@ -193,7 +193,7 @@ def _scripts(project: Project) -> list[str]:
 
 
 def used_by_build(solver: Solver, names: Collection[str]) -> list[str]:
-    """Those of these parameters that the build command, its script, Make or Rust's `env!` reads."""
+    """Which of these parameters are read by the build command, its script, Make or `env!`."""
     if not names:
         return []
     texts = [solver.project.build, *_scripts(solver.project)]

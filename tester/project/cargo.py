@@ -111,7 +111,7 @@ def _ask_cargo(
 
 
 def _build_missing(words: Sequence[str], folder: Path, env: Mapping[str, str]) -> None:
-    """A program in a package's `target/release` that is not there yet is built."""
+    """Build each program in a `target/release` folder that the words name, if it is missing."""
     for found in filter(None, map(RELEASED.fullmatch, words)):
         package = absolute(folder, found[1])
         build = ["cargo", "build", *IN_OWN_TARGET, "--bin", found[2]]

@@ -40,7 +40,7 @@ _alone = threading.Lock()  # the dashboard asks from several threads
 
 
 class FeatureProgram(FeatureSource):
-    """It runs in private copies of the project, `jobs` at a time or else one on each core."""
+    """A feature's command. It runs in private copies of the project, `jobs` at a time."""
 
     def __init__(
         self, name: str, command: Sequence[str], project: Project, results: Path, jobs: int | None
@@ -94,7 +94,7 @@ class FeatureProgram(FeatureSource):
     def _compute(
         self, missing: dict[int, int], case: Callable[[int], Case], text: Callable[[Case], bytes]
     ) -> None:
-        """What is found is kept even after an error, or Ctrl-C."""
+        """Compute the missing values. Those that are found are kept after an error or Ctrl-C."""
         from joblib import cpu_count  # it is slow to load
 
         if len(missing) > MANY:

@@ -42,7 +42,7 @@ BESIDE_CASES = re.compile(r"(?i)seeds?\.txt|readme.*")
 
 
 class ProjectFiles:
-    """Absolute paths. `too_large` is the part of `in_place` that is there for its size."""
+    """A project's files, by absolute path. `too_large` is the part of `in_place` that is big."""
 
     def __init__(self, project: Project, results: Path) -> None:
         self.files: dict[Path, None] = {}
@@ -60,7 +60,7 @@ class ProjectFiles:
             self._visit(self._waiting.popleft())
 
     def add(self, paths: Iterable[Path]) -> None:
-        """Files that are copied whatever the rules say."""
+        """Add files that must be copied, whatever the rules say."""
         for path in paths:
             for link in filter(Path.is_symlink, [path, *path.parents]):
                 self.links[link.parent.resolve() / link.name] = link.resolve()
@@ -180,7 +180,7 @@ def is_source(path: Path) -> bool:
 
 
 def is_code(path: Path) -> bool:
-    """By its suffix or its first bytes, since on a Windows drive every file is executable."""
+    """Whether a file is source or a program. Its mode cannot tell, on a Windows drive."""
     if is_source(path) or path.suffix in COMPILED_SUFFIXES:
         return True
     try:
@@ -202,7 +202,7 @@ def is_cargo_target(folder: Path) -> bool:
 
 
 def absolute(folder: Path, name: str) -> Path:
-    """Without following links, so that a file keeps the place where it was named."""
+    """The absolute path. Links are not followed, so a file stays where it was named."""
     return Path(os.path.normpath(folder.absolute() / name))
 
 
@@ -211,7 +211,7 @@ def _is_bulk(path: Path, size: int) -> bool:
 
 
 def _programs(target: Path) -> list[Path]:
-    """Those of each profile, for this machine or for a named one."""
+    """The programs in Cargo's `target` folder, of every profile and platform."""
     folders = [*target.glob("*/"), *target.glob("*/release/"), *target.glob("*/examples/")]
     named = [path for folder in folders for path in folder.iterdir() if path.suffix in ("", ".so")]
     return [path for path in named if os.access(path, os.X_OK) and path.is_file()]

@@ -1,4 +1,4 @@
-"""`source --restore`: a folder in which `ahc022 run` plays a stored run's solver and values."""
+"""`source --restore`: writing a folder in which `ahc022 run` plays a stored run again."""
 
 import glob
 import math
@@ -38,7 +38,7 @@ TomlTable = MutableMapping[str, Any]
 
 
 class Restored(NamedTuple):
-    """`command` plays it, from the folder. `replaced` are the files that held something else.
+    """What was restored. `command` plays it. `replaced` are the files that had other content.
 
     copies: the folder that has those of them which no run holds, if there are any.
     """
@@ -50,7 +50,7 @@ class Restored(NamedTuple):
 
 
 def restore(run: Run, settings: Settings, folder: Path, force: bool) -> Restored:
-    """Into its own project go only the source and the values, and the settings file stays."""
+    """Write a run's files into a folder. Its own project gets only the source and the values."""
     files, snapshot, project = run.source(), None, project_of(run, settings)
     with suppress(UserError):
         snapshot = run.snapshot()
@@ -150,7 +150,7 @@ def _settings(
 
 
 def _other_files(run: Run, snapshot: Snapshot, project: Project) -> dict[str, tuple[bytes, int]]:
-    """Programs, weights and the contest's tools, with their modes."""
+    """The files that are not source, such as programs and weights, with their modes."""
     store, found = FileStore(run.path.parent), {}
     paths = {absolute(project.home, name): file for name, file in snapshot.files.items()}
     named = {absolute(project.folder, word) for word in run.info.command}
@@ -168,7 +168,7 @@ def _other_files(run: Run, snapshot: Snapshot, project: Project) -> dict[str, tu
 
 
 def _link(snapshot: Snapshot, project: Project, folder: Path) -> None:
-    """Symbolic links lead to the restored files."""
+    """Make the snapshot's symbolic links, so that they lead to the restored files."""
     for names in snapshot.links.items():
         link, target = (folder / label(absolute(project.home, n), project.folder) for n in names)
         if target.exists() and link.parent.is_dir():
@@ -179,7 +179,10 @@ def _link(snapshot: Snapshot, project: Project, folder: Path) -> None:
 def _relocated(
     words: str | list[str], origin: Path, restored: Collection[str], programs: Collection[Path]
 ) -> str | list[str]:
-    """A path leads to the restored file, or else to the original, though never to `programs`."""
+    """The words with each path leading to the restored file, or else to the original.
+
+    The originals of `programs` are never used.
+    """
 
     def new_path(found: re.Match[str]) -> str:
         word, path = found[0], absolute(origin, found[0])

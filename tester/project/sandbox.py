@@ -52,9 +52,9 @@ Read = Callable[[str], bytes]
 
 
 class Sandbox:
-    """Making one writes the files below `root`, each with its whole path.
+    """A copy of a project. Creating one writes each file below `root`, with its whole path.
 
-    own: folders that start empty, as our side fills them.
+    own: folders that start empty, because the tester fills them.
     """
 
     def __init__(
@@ -136,7 +136,7 @@ class WorkerView:
         self._linked: set[str] = set()
 
     def refresh(self) -> None:
-        """Link each new entry. A small file is a copy instead, until the solver writes to it."""
+        """Link each new file of the sandbox. A small one is copied, until the solver changes it."""
         for name in set(os.listdir(self._home)) - self._linked:  # noqa: PTH208
             shared, own = self._home / name, self.folder / name
             file = self._sandbox.files.get(self._sandbox.project.home / name)
@@ -189,7 +189,7 @@ def run_tool(
 
 
 def program_in(root: Path, words: Sequence[str], project: Project, folder: Path) -> Program:
-    """A command that runs in `folder`, with every path into the project led into its copy."""
+    """A command that runs in `folder`, with every path into the project changed to its copy."""
     paths = {project.home, project.folder, *named_code(words, project.folder)} - {Path("/")}
     either = "|".join(re.escape(str(path)) for path in paths) or "(?!)"
     before_path = re.compile(rf"(?<![\w./-])(?=(?:{either})(?![\w.-]))")
@@ -205,7 +205,7 @@ def program_in(root: Path, words: Sequence[str], project: Project, folder: Path)
 
 
 def _for_python(home: Path) -> dict[str, str]:
-    """Variables that leave a Python environment as it is, and lead its imports into the copy.
+    """Variables that make Python import from the copy, and leave its environment unchanged.
 
     `uv run` would otherwise install the copy into it, and `pip install -e` name the real source.
     """
@@ -235,7 +235,7 @@ def check_startable(program: Program, typed: str) -> None:
     elif (folder / word).is_file():
         reason = "it is not executable; build it, or put its interpreter first"
     elif " " in typed:
-        reason += "; leave out the quotes round the command"
+        reason += "; leave out the quotes around the command"
     raise UserError(f"cannot run {typed}: {reason}")
 
 
@@ -261,7 +261,9 @@ def _sweep() -> None:
 
 
 def write_back(sandbox: Sandbox, aside: Path) -> None:
-    """Lines that were added to the end of a file are added to the real one.
+    """Give the user the files that a solver wrote in its sandbox. None is left half written.
+
+    Lines that were added to the end of a file are added to the real one.
 
     Any other file that the user has changed meanwhile stays theirs, and the solver's goes `aside`.
     """
@@ -274,11 +276,11 @@ def write_back(sandbox: Sandbox, aside: Path) -> None:
         try:
             if not _delivered(copy, real, old, home) and BYTE_CODE not in real.parts:
                 _copy_whole(copy, place := aside / label(real, home))
-                log.warning(f"Your {real.name} has changed, so the solver's is in {place}")
+                log.warning(f"{real.name} changed meanwhile, so the solver's copy is in {place}")
         except OSError as error:
             place = Path(tempfile.mkdtemp(), real.name)
             copy.rename(place)
-            log.warning(f"Cannot write {real} ({error.strerror}), so the solver's is in {place}")
+            log.warning(f"Cannot write {real} ({error.strerror}), so it is saved as {place}")
 
 
 def _delivered(copy: Path, real: Path, old: File | None, home: Path) -> bool:
@@ -295,7 +297,7 @@ def _delivered(copy: Path, real: Path, old: File | None, home: Path) -> bool:
 
 
 def _appended(copy: Path, real: Path, old: File) -> bool:
-    """Whether the solver only added lines. If the disk fills, the real file gets none of them."""
+    """If the solver only added lines, add them to the real file (all or none), and say so."""
     with copy.open("rb") as written:
         start = written.read(old.size)
         if not (start.endswith(b"\n") and digest_of(start) == old.digest):
@@ -317,7 +319,7 @@ def _copy_whole(source: Path, destination: Path) -> None:
 
 
 def _regular_files(folder: Path, skipped: Collection[Path]) -> Iterator[Path]:
-    """Without Cargo's cache, a Python environment, or what a scorer wrote."""
+    """The files below a folder, except Cargo's cache, environments and a scorer's files."""
     with os.scandir(folder) as listing:
         entries = list(listing)
     for entry in entries:

@@ -118,14 +118,14 @@ def _stored(
 
 
 def _source_beside(program: Path, found: ProjectFiles) -> list[Path]:
-    """For a program outside the project: its modules, or what it was built from."""
+    """The source files next to a program that lies outside the project."""
     if program.parent in found.folders:
         return []
     return [path for path in program.parent.glob("[!.]*") if is_source(path) and path.is_file()]
 
 
 def mentioned(command: Sequence[str], files: Collection[Path]) -> set[Path]:
-    """Those of `files` whose names are in the command, or in a script that is found in this way.
+    """The files that the command names, and those that these files name in turn.
 
     This is a guess at what a tool, such as the scorer, is made of.
     """

@@ -66,7 +66,7 @@ class CommandSolver(Solver):
 
 
 class Version(NamedTuple):
-    """`problem` has the scorer or tester as this version's files can start it.
+    """A solver with fixed files. `problem` has the command that starts its copy of the scorer.
 
     unset: parameters that a game has only if its job gives them. They are taken out of the
         environment, and their `{NAME}` drops out of the command.
@@ -141,7 +141,7 @@ def stored_version(
     files: FileStore | None = None,
     whole: bool = True,
 ) -> Version:
-    """The very version that played a run. Unless it `writes_back`, what it writes is dropped.
+    """The exact version that played a run. What it writes is dropped, unless `writes_back`.
 
     files: where its files are, if not beside the run. whole: see `repaired`.
     """
@@ -207,7 +207,7 @@ def repaired(
         elif not whole or BYTE_CODE in name or (name.endswith(NOTES) and name not in shown):
             del files[name]
         else:
-            advice = f". It held {name}, which has changed since; put that back, or start anew"
+            advice = f". It held an older {name}; put that file back, or start a new run"
             raise DamagedError(store.folder / file.digest, advice)
     return replace(snapshot, files=files)
 

@@ -18,7 +18,9 @@ from ahc022.tester.stats.measures import best_scores
 
 
 class Evaluator:
-    """A relative score divides by a score that never moves, so that all calls are comparable.
+    """A function from parameters to their mean value on the cases.
+
+    A relative score divides by a score that never moves, so that all calls are comparable.
 
     That is the best stored one, or else the first legal one that a call gets on the case.
     """

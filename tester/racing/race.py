@@ -41,7 +41,7 @@ PROOF = 5
 
 
 class Race:
-    """`writer` keeps the current solver's games, and the batch's first version is that solver.
+    """One race. The batch's first version is the current solver, and `writer` stores its games.
 
     turns_because: why both sides play, or "" while the opponent's scores are the stored ones.
     first_verdict: the standing at which the current solver first was clearly better.
@@ -66,7 +66,7 @@ class Race:
 
     @property
     def verdict(self) -> str:
-        """About the current solver: "better", "worse" or "no clear difference"."""
+        """The verdict on the current solver: "better", "worse" or "no clear difference"."""
         return self.decision.verdict
 
     @property
@@ -79,7 +79,7 @@ class Race:
         return int(np.isnan(self.tally.scores[THEIRS, : self.tally.rounds]).sum())
 
     def summary(self) -> dict[str, Any]:
-        """As `race` in `run --json`."""
+        """The result, as `race` in `run --json` has it."""
         rounds = self.turns.outcomes[: self.tally.rounds]
         return {
             "verdict": self.verdict,
@@ -94,7 +94,7 @@ class Race:
         }
 
     def play(self, listener: Listener) -> None:
-        """After it, `decision` is the last word."""
+        """Play the race. Afterwards, `decision` holds the result."""
         self._start()
         while difference := self._play_rounds(listener):
             self._watches_load = False
@@ -105,7 +105,7 @@ class Race:
         self._check_opponent()
 
     def _start(self) -> None:
-        """From the first case. A game that is played again takes the place of the stored one."""
+        """Start from the first case. A game that is played again replaces the stored one."""
         ours, theirs = self.writer.run.info, self._run.info
         players = [Player(OURS, ours.params, self.writer), Player(THEIRS, theirs.params)]
         self.turns = Turns(self.batch, players, self.plan)
@@ -117,7 +117,7 @@ class Race:
             log.warning(f"Both solvers play, in turns, because {self.turns_because}.")
 
     def _play_rounds(self, listener: Listener) -> str:
-        """Until the race is over, or until the load differs from the stored run's: it says how."""
+        """Play until the race is over. Stop early if the load has changed, and return how."""
         turns = self.turns
         rounds = turns.rounds(lambda round, player: player == OURS or round not in self._reused)
         rounds = islice(rounds, self.tally.rounds, None)
@@ -141,7 +141,10 @@ class Race:
         return ""
 
     def _standing(self) -> Decision:
-        """A winner plays on. So does a loser that the opponent's stored failures could yet save."""
+        """The decision so far.
+
+        A winner plays on. So does a loser that could still win where the opponent failed.
+        """
         (ours, theirs), played, planned = self.tally.values(), self.tally.rounds, self.test.planned
         standing = self.test.course(ours - theirs).after(played)
         to_come = sum(old.status != "AC" for k, old in self._stored.items() if k >= played)
@@ -161,7 +164,7 @@ class Race:
         return load_difference(*np.array(loads).swapaxes(0, 1)) if loads else ""
 
     def _repeats_itself(self) -> bool:
-        """If load has made a difference, that shows where the stored scores are furthest off."""
+        """Whether the opponent repeats its stored scores on the cases that differ most."""
         gaps = np.abs(np.subtract(*self.tally.values()))
         rounds = [k for k in np.argsort(-gaps).tolist() if k in self._reused][:PROOF]
         jobs = (Job(self.turns.cases[k], self._run.info.params, THEIRS) for k in rounds)
@@ -169,7 +172,7 @@ class Race:
         return all(self._reused[k][:2] == new[:2] for k, new in again)  # the status and the score
 
     def _check_opponent(self) -> None:
-        """Notice an opponent that has played today's code, through a file that no run holds."""
+        """Warn if the opponent seems to have played today's code, from outside the project."""
         changed = any(
             THEIRS in games and k in self._stored and games[THEIRS].score != self._stored[k].score
             for k, games in enumerate(self.turns.outcomes)
@@ -209,7 +212,7 @@ def renew_verdict(run: Run, index: RunIndex) -> None:
 
 
 def why_take_turns(batch: Batch, opponent: Run, same_scores: bool) -> str:
-    """What is known, before the first game, to make its stored scores unfair; or ""."""
+    """A reason, known before the first game, why the stored scores are unfair; or ""."""
     info, name, (machine, jobs) = opponent.info, opponent.name, batch.place
     reasons = {
         f"the {batch.problem.judge_name} no longer gives the scores of {name}": not same_scores,
@@ -225,7 +228,7 @@ def why_take_turns(batch: Batch, opponent: Run, same_scores: bool) -> str:
 
 
 def race_cases(request: Request, opponent: Run) -> list[Case]:
-    """Those that the request names, or else those that the opponent's run planned."""
+    """The cases that the request names, or else those that the opponent's run planned."""
     problem, theirs, name = request.problem, opponent.problem, opponent.name
     if theirs.identity != problem.identity:
         message = f"run {name} is of another problem, so it cannot race here"

@@ -24,7 +24,7 @@ Combination = Mapping[str, Value]
 
 
 class Standing(NamedTuple):
-    """One player. `mean` is over its own cases, and `gap` is from the winner on those."""
+    """One player's result. `mean` is over its own cases, and `gap` is from the winner on those."""
 
     player: int
     cases: int
@@ -36,7 +36,7 @@ class Standing(NamedTuple):
 
 
 class Sweep:
-    """Any player may come to lead, so the test allows for every pair of them."""
+    """One sweep. Any player may take the lead, so its test allows for every pair of them."""
 
     def __init__(self, turns: Turns, scale: Scale, combinations: Sequence[Combination]) -> None:
         self.turns, self.combinations, players = turns, combinations, len(turns.players)
@@ -52,7 +52,7 @@ class Sweep:
         return self.names[self.leader]
 
     def play(self, listener: Listener) -> None:
-        """The rounds start again for players that are brought back."""
+        """Play the sweep. A player that was dropped unfairly plays its missing rounds last."""
         cases = self.turns.cases
         for round in self.turns.rounds(lambda _, player: player in self.playing):
             self.tally.add(round, games := self.turns.outcomes[round])
@@ -83,7 +83,7 @@ class Sweep:
         ]
 
     def results(self) -> list[Standing]:
-        """The winner first, and those that were dropped last."""
+        """Each player's result: the winner first, and those that were dropped last."""
         values = self.tally.values()
         results = []
         for player, played in enumerate(self.tally.played):
@@ -121,7 +121,7 @@ class Sweep:
         return self.test.course(shared).after(len(shared))
 
     def _wronged(self) -> set[int]:
-        """Those that were dropped before the winner failed, if that undoes half of its lead."""
+        """The dropped players to bring back, as later failures undo half of the winner's lead."""
         values, failure_cost = self.tally.values(), self.tally.failure_cost()
         failed = np.isnan(self.tally.scores[self.leader])
         return {

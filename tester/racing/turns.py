@@ -30,7 +30,7 @@ class Player(NamedTuple):
 
 
 class Turns:
-    """A round is one case, played by each player. Rounds and players are numbered from 0.
+    """Plays rounds. In a round each player plays one case. Both are numbered from 0.
 
     The cases are shuffled, since a list may be sorted by difficulty. Unless it is given, the
     `order` follows from who plays: asking again gives no second chance, and each new version
@@ -92,7 +92,7 @@ class Turns:
             yield from finished()
 
     def _sequence(self, round: int) -> list[int]:
-        """Every second round is the one before it backwards, which cancels a steady drift."""
+        """The order of the players. Every second round is reversed, to cancel a steady drift."""
         players = list(range(len(self.players)))
         first = round // 2 % len(players) if len(players) > 2 else 0
         return (players[first:] + players[:first])[:: -1 if round % 2 else 1]
@@ -115,7 +115,7 @@ class Tally:
         self.rounds = 0
 
     def add(self, round: int, outcomes: Mapping[int, Outcome]) -> None:
-        """The next round, or more of an earlier one."""
+        """Add the next round, or more games of an earlier one."""
         for player, outcome in outcomes.items():
             self.scores[player, round], self.played[player, round] = outcome.legal_score, True
         self.rounds = max(self.rounds, round + 1)

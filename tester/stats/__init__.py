@@ -1,4 +1,4 @@
-"""Statistics on plain arrays. Nothing here knows of runs, files or the problem."""
+"""Statistics on plain arrays. Nothing here reads a run or a file."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -36,7 +36,7 @@ MANY_RUNS = 100
 
 
 class Ratings(NamedTuple):
-    """One entry for each run. A run that shares no case has NaN for its rating and interval."""
+    """The ratings, with an entry for each run. One that shares no case has NaN."""
 
     rating: Floats
     low: Floats
@@ -135,7 +135,7 @@ def _refitted(games: _Games, theta: Floats, draws: _Draws) -> Floats:
 
 
 def _first_steps(games: _Games, met: Floats, theta: Floats, draws: _Draws) -> Floats:
-    """The same by one step of Newton's method, with one Hessian for all the resamples."""
+    """As `_refitted`, but by one step of Newton's method, with one Hessian for all resamples."""
     p = expit(np.subtract.outer(theta, theta))
     expected = games.casts * (p @ games.casts - 1 / 2)  # Nobody plays against itself.
     by_cast = np.array([np.bincount(games.cast, weight) for weight in draws.weight])
@@ -170,7 +170,7 @@ def _wins(case: Ints, value: Floats) -> Floats:
 
 
 def _fit(wins: Floats, games: Floats, theta: Floats, tolerance: float) -> Floats:
-    """Newton's method. A step of d in log-odds is cut to ln(1 + d), so that it always gains."""
+    """Fit θ by Newton's method. A step of d is cut to ln(1 + d), so that it always gains."""
     p, hessian = np.empty_like(games), np.empty_like(games)
     while True:
         odds = np.exp(theta)
@@ -188,7 +188,7 @@ def _fit(wins: Floats, games: Floats, theta: Floats, tolerance: float) -> Floats
 
 
 def _solve(hessian: Floats, gradient: Floats) -> Floats:
-    """With many runs, a few conjugate-gradient steps cost far less than elimination."""
+    """Solve for Newton's step. With many runs, conjugate gradients are much quicker."""
     if len(gradient) > MANY_RUNS:
         scale = diags(1 / hessian.diagonal())
         step, unfinished = cg(hessian, gradient, atol=0, maxiter=50, M=scale)

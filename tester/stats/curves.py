@@ -51,7 +51,7 @@ class Quality(IntEnum):
 
 
 class Curves(NamedTuple):
-    """One entry for each curve; NaN where there is no estimate."""
+    """The fitted curves, with an entry for each. It is NaN where there is no estimate."""
 
     a: Floats
     b: Floats
@@ -102,7 +102,7 @@ def fit_curves(
 
 
 def _fit_rows(x: Floats, y: Floats, n: Floats, must_rise: bool) -> tuple[Floats, Ints]:
-    """Each row has y successes in n trials at x, and some of both outcomes."""
+    """Fit a curve to each row: y successes in n trials at x, with some of both outcomes."""
     trials, successes = n.sum(axis=1), y.sum(axis=1)
     failures = trials - successes
     mean = np.average(x, axis=1, weights=n)

@@ -78,7 +78,7 @@ def best_scores(score: Floats, case: Ints, maximize: bool) -> Floats:
 
 
 def _failed_total(legal: Floats, maximize: bool) -> float:
-    """0, as in the contests. Where that would be a good score, twice the worst legal one."""
+    """A failure's value in a total: 0, or twice the worst legal score if 0 would be good."""
     worst = float(legal.min(initial=np.inf))
     if worst < 0:
         return 2 * worst
@@ -86,7 +86,7 @@ def _failed_total(legal: Floats, maximize: bool) -> float:
 
 
 def _logarithms(score: Floats) -> Floats:
-    """If any score has no logarithm, all get ±log10(1 + |score|), which keeps their order."""
+    """log10 of each score. If any is 0 or less, all get ±log10(1 + |score|) instead."""
     if np.any(score <= 0):
         return np.sign(score) * np.log10(1 + np.abs(score))
     return np.log10(score)

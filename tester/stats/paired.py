@@ -35,7 +35,7 @@ class Interval(NamedTuple):
         return {"difference": self.mean, "low": self.low, "high": self.high}
 
     def signed(self, sign: int) -> "Interval":
-        """Of the values times `sign`, which is 1 or -1."""
+        """The interval of the values times `sign`, which is 1 or -1."""
         if sign > 0:
             return self
         return self._replace(mean=0 - self.mean, low=0 - self.high, high=0 - self.low)
@@ -79,7 +79,7 @@ def more_cases_needed(difference: Interval) -> int | None:
 
 
 def load_difference(before: Floats, after: Floats) -> str:
-    """In words, how the later games' share of a core, times its speed, clearly differs; or "".
+    """How the CPU of the later games clearly differed, in words; or "" if it did not.
 
     Each has a row of `Outcome.load` for each case, which is NaN where it is not known.
     """

@@ -43,7 +43,7 @@ GRID, STEPS = 101, 3
 
 
 class Decision(NamedTuple):
-    """`difference.cases` is where the test stopped, which may be before the last case given."""
+    """The state of a test. `difference.cases` is the number of cases at which it was taken."""
 
     sign: int
     """1 if B is better, -1 if it is worse, and 0 with no verdict."""
@@ -66,15 +66,15 @@ class Course(NamedTuple):
     over: Bools
 
     def after(self, cases: int) -> Decision:
-        """Of one race, whether or not it could have stopped before."""
+        """The decision of one race after so many cases, even if it could have stopped before."""
         mean, deviation, low, high, sign, over = (column[cases - 1].item() for column in self)
         return Decision(sign, Interval(mean, low, high, cases, deviation), over)
 
 
 class SequentialTest:
-    """With `tests` > 1, that many such tests give a false verdict 5% of the time all together.
+    """The test. The chance of a false verdict is 5% for `tests` such tests together.
 
-    for_proof: B is of no use unless it is proven better, so the hope is for that, not for a lead.
+    for_proof: give up when B has little chance of being proven better, not just of ending ahead.
     """
 
     def __init__(self, planned: int, tests: int = 1, for_proof: bool = False) -> None:
@@ -88,11 +88,11 @@ class SequentialTest:
         )
 
     def looks_at(self, cases: int) -> bool:
-        """Whether the standing is worth taking after so many: at a look, or before the first."""
+        """Whether to take the standing after so many cases: at a look, or before the first."""
         return cases < FIRST_LOOK or cases in self.looks
 
     def decide(self, differences: ArrayLike, least_for_better: int = 0) -> Decision:
-        """At its first stop. `differences` are B − A on the first cases, where more is better.
+        """The decision at the first stop. `differences` are B − A, where more is better.
 
         least_for_better: a B that is better plays on to so many cases, if that many are planned.
         """
@@ -106,7 +106,7 @@ class SequentialTest:
         return course._replace(over=over).after(stop)
 
     def course(self, differences: Floats) -> Course:
-        """As `decide`, after every case and for any number of races at once."""
+        """The state of the test after every case, for any number of races at once."""
         n = np.arange(1, differences.shape[-1] + 1)
         look, share = np.searchsorted(self.looks, n), n / self.planned
         looking = self.looks[look] == n
@@ -153,7 +153,7 @@ def _deviation(values: Floats) -> Floats:
 
 
 def _effective_size(values: Floats) -> Floats:
-    """About how many of the cases so far carry the spread."""
+    """The effective sample size: about how many of the cases so far make up the spread."""
     squares = values**2
     with np.errstate(divide="ignore", invalid="ignore"):
         return squares.cumsum(-1) ** 2 / (squares**2).cumsum(-1)
@@ -176,7 +176,7 @@ def _bounds(looks: Ints, error: float) -> Floats:
 
 
 def _chance_to_pass(looks: Ints, bounds: Floats) -> float:
-    """The walks that are still inside are followed from look to look, as weights on a grid."""
+    """The chance that a random walk ever passes a bound. It is followed on a grid."""
     at, weight, passed = np.zeros(1), np.ones(1), 0.0
     for edge, step in zip(bounds * np.sqrt(looks), np.sqrt(np.diff(looks, prepend=0)), strict=True):
         passed += 2 * scipy.special.ndtr((at - edge) / step) @ weight

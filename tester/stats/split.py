@@ -42,7 +42,7 @@ def _explained(values: Floats, band: Ints) -> tuple[float, int]:
 
 
 class Threshold(NamedTuple):
-    """feature: its row in x. b_below: B plays the cases up to `value`, and A the others."""
+    """A switch by the `feature`-th row of x. With `b_below`, B plays the cases up to `value`."""
 
     feature: int
     value: float
@@ -67,7 +67,7 @@ def best_threshold(x: Floats, d: Floats) -> Threshold | None:
         return None
 
     def fitted(used: Floats) -> tuple[int, int, bool]:
-        """B below gains S over A alone, and B above gains Σd − S, where S is the sum below."""
+        """The best rule for these cases. With S the sum below, B gains S below and Σd − S above."""
         lead = np.cumsum(used[order], axis=1)[features, ends] - used.sum() / 2
         best = np.argmax(np.abs(lead))
         return int(features[best]), int(ends[best]), bool(lead[best] > 0)

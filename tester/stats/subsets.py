@@ -30,7 +30,7 @@ class Tryout(NamedTuple):
 
 
 def even_list(order: Ints, size: int, rng: np.random.Generator, draws: int = 1) -> Ints:
-    """`draws` lists, one to a row, each with a case at random from every slice."""
+    """Draw lists, one to a row. Each takes a random case from every slice."""
     edges = _edges(order, size)
     return order[rng.integers(edges[:-1], edges[1:], (draws, size))]
 
@@ -38,7 +38,7 @@ def even_list(order: Ints, size: int, rng: np.random.Generator, draws: int = 1) 
 def fitted_list(table: Floats, order: Ints, size: int) -> Ints:
     """The list that follows the runs' full means most closely.
 
-    A case's error is how far it strays, run by run, from the mean of its slice. Errors that cancel
+    A case's error is how far it lies, run by run, from the mean of its slice. Errors that cancel
     between cases do so partly by luck, so each case's own error counts as well as their sum.
     """
     centred = table - table.mean(axis=0)

@@ -1,4 +1,4 @@
-"""Files that are cut off, overwritten or gone: naming them, and a run's spare copies."""
+"""Reporting stored files that are damaged or missing, and using a run's spare copies."""
 
 import zlib
 from collections.abc import Callable, Mapping
@@ -31,7 +31,7 @@ class DamagedError(UserError):
 
 
 def warn(path: Path, advice: str = "") -> None:
-    """Name a file that a command does without. Each state of it is named once."""
+    """Say that a file is damaged or missing. It is said once, until the file changes."""
     changed = path.stat().st_mtime_ns if path.exists() else 0
     _say_once(str(DamagedError(path, advice)), path.absolute(), changed)
 
@@ -49,7 +49,7 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
 
 
 def unzipped(path: Path) -> dict[str, bytes] | None:
-    """None if it is damaged."""
+    """The files in a zip archive, or None if it is damaged."""
     with suppress(*UNREADABLE), ZipFile(path) as archive:
         if archive.namelist() or path.stat().st_size == EMPTY_ZIP_BYTES:
             return {name: archive.read(name) for name in archive.namelist()}
@@ -57,7 +57,7 @@ def unzipped(path: Path) -> dict[str, bytes] | None:
 
 
 def read_whole(path: Path, parse: Callable[[bytes], T], repair: bool = False) -> T:
-    """A file, or else its spare copy. `repair` then puts the copy in its place."""
+    """Parse a file, or its spare copy if it is damaged. `repair` also restores the file."""
     with suppress(*UNREADABLE):
         return parse(path.read_bytes())
     try:

@@ -24,7 +24,7 @@ from ahc022.tester.store.snapshot import SNAPSHOT, FileStore, Snapshot, load_sna
 from ahc022.tester.store.writer import RunWriter
 
 RESERVED = ("latest", "best", "pinned", layout.DEBUG, layout.STUDIES, "reference")
-STUDY_LOCK = "lock"  # held by everyone who is at work on a study
+STUDY_LOCK = "lock"  # held by every process that works on a study
 
 
 def check_name(name: str) -> str:
@@ -41,13 +41,13 @@ def check_name(name: str) -> str:
 
 
 class Store:
-    """`today` is the problem of the settings file, as `Run` takes it."""
+    """A results folder. `today` is the problem of the settings file; see `Run`."""
 
     def __init__(self, root: Path, today: Problem | None = None) -> None:
         self.root, self.today = root, today
 
     def names(self) -> list[str]:
-        """Of the runs, also of those that have lost a file."""
+        """The names of the runs, including those that have lost a file."""
         patterns = (f"[!.]*/{name}" for name in (layout.INFO, layout.RECORDS))
         return sorted({path.parent.name for each in patterns for path in self.root.glob(each)})
 
@@ -68,13 +68,13 @@ class Store:
         return open_run(self._path(name), self.today)
 
     def repair(self, name: str) -> None:
-        """If it is a run's name, replace a damaged `run.json` by its spare copy."""
+        """If a run has this name and its `run.json` is damaged, restore that from its copy."""
         if name in self.names() and (self.root / name / SPARE).exists():
             with suppress(layout.LaterFormatError):
                 read_whole(self.root / name / layout.INFO, RunInfo.parse, repair=True)
 
     def pin(self, run: Run, pinned: bool = True) -> None:
-        """A problem has at most one pinned run."""
+        """Pin or unpin a run. A problem has at most one pinned run."""
         same = [each for each in self.runs() if each.problem.identity == run.problem.identity]
         for other in same if pinned else [run]:
             (other.path / layout.PIN).unlink(missing_ok=True)
@@ -82,12 +82,12 @@ class Store:
             (run.path / layout.PIN).touch()
 
     def aside(self) -> Path:
-        """A new place for files that would otherwise be lost. It is not made yet."""
+        """The path of a new folder for files that would be lost. The folder is not created."""
         folders = (self.root / layout.WRITTEN / name for name in dated_names())
         return next(folder for folder in folders if not folder.exists())
 
     def numbered_names(self, name: str | None, ends: Sequence[object]) -> list[str]:
-        """NAME-END for each of these ends. With no name, they are named by the time."""
+        """A free name NAME-END for each of these ends. With no name, NAME is the date and time."""
         each = ([f"{stem}-{end}" for end in ends] for stem in ([name] if name else dated_names()))
         names = next(names for names in each if name or set(self.names()).isdisjoint(names))
         for numbered in names:
@@ -168,7 +168,7 @@ class Store:
 
     @contextmanager
     def _locked(self) -> Iterator[Path]:
-        """Exclude other creators and removers, and lend an empty scratch folder."""
+        """Lock out others who create or remove runs, and give an empty scratch folder."""
         make_ignored(self.root)
         scratch = self.root / ".scratch"
         with (self.root / ".lock").open("a") as lock:

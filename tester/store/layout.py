@@ -1,4 +1,4 @@
-"""The files of a run, shared by their reader and their writer."""
+"""The names and contents of a run's files, which their reader and their writer share."""
 
 import json
 import math
@@ -59,14 +59,14 @@ def record_of(problem: Problem) -> ProblemRecord:
 
 
 def problem_from(record: ProblemRecord) -> Problem:
-    """A problem written in Python becomes a plain one, since a run never names code to load."""
+    """The stored problem. One written in Python becomes a plain `Problem`: no code is loaded."""
     kind, entries = _class_of(record["kind"]), {**record, "input_features": record["features"]}
     return kind(**{f.name: entries[f.name] for f in fields(kind) if f.name in entries})
 
 
 @cache
 def _class_of(kind: str) -> type[Problem]:
-    """Each package under `problems` is a plug-in, whose `problem` module names its `CLASS`."""
+    """The class of a kind of problem: the `CLASS` of the module `problems.KIND.problem`."""
     package = f"ahc022.tester.problems.{kind}"
     is_ours = kind.isidentifier() and find_spec(package)
     return import_module(f"{package}.problem").CLASS if is_ours else Problem
@@ -74,7 +74,7 @@ def _class_of(kind: str) -> type[Problem]:
 
 @dataclass(frozen=True)
 class RunInfo:
-    """What was run. An empty `command` is the built-in solver.
+    """What was run, as `run.json` has it. An empty `command` stands for the built-in solver.
 
     started: ISO 8601, in UTC. planned: how many cases the run has when it is complete.
     version: see `Snapshot`. unset: parameters that a case has only if `params` gives them.
@@ -111,7 +111,7 @@ class RunInfo:
 
     @property
     def stored_features(self) -> tuple[str, ...]:
-        """Those that a record has."""
+        """The features that each record holds."""
         return (*self.problem["features"], *self.problem.get("command_features", ()))
 
     @property

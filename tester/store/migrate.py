@@ -78,7 +78,7 @@ def covered_trials(verdict: Mapping[str, Any], path: Path, ends: Sequence[dateti
 
 
 class Format1Run(Run):
-    """Its records have no memory and no checks, and its keys took no notice of spacing."""
+    """A run of 0.1.0. Its records have no memory and no checks, and its keys ignore spacing."""
 
     def __init__(self, path: Path, info: RunInfo, today: Problem | None) -> None:
         super().__init__(path, info, today)
@@ -86,7 +86,7 @@ class Format1Run(Run):
 
     @cached_property
     def cases(self) -> Records:
-        """If spacing matters to any input, that shows in the first ones."""
+        """The cases with today's keys. The first few show whether any key has to change."""
         cases, inputs = super().cases, self.path.parent.absolute() / layout.INPUTS
         keys = cases["key"].tolist() if self.info.problem["kind"] == "external" else []
         if any(_key_of_today(inputs, key) != key for key in keys[:KEYS_TRIED]):
@@ -108,7 +108,7 @@ class Format1Run(Run):
         return ""
 
     def _are_whole(self, records: Records) -> NDArray[np.bool_]:
-        """With no check to go by, damage may reach unseen into the records on either side."""
+        """Which records look whole. There is no check, so a damaged one's neighbours go too."""
         plausible = np.isin(records["status"], get_args(Status)) & records["log_sizes"].all(axis=1)
         padded = np.concatenate([[True], plausible, [True]])
         whole = padded[:-2] & plausible & padded[2:]

@@ -58,13 +58,13 @@ def _powers(count: int) -> NDArray[np.uint64]:
 
 
 def last_of_each(records: Records) -> Records:
-    """In the planned order. A case that was played again has its later record."""
+    """The latest record of each case, in the planned order."""
     backwards = records[::-1]
     return backwards.take(np.unique(backwards["index"], return_index=True)[1])
 
 
 def packed_trace(trace: Trace) -> str:
-    """As one short text, it costs next to nothing to those who read the rest of the notes."""
+    """The trace as one short text, so that the rest of a game's notes is quick to read."""
     return base64.b64encode(zlib.compress(msgspec.json.encode(trace))).decode()
 
 

@@ -65,7 +65,7 @@ class Run:
 
     @cached_property
     def records(self) -> Records:
-        """The whole ones as they are stored, in the planned order."""
+        """The undamaged records as they are stored, in the planned order."""
         path, data = self.path / layout.RECORDS, None
         with suppress(OSError):
             data = path.read_bytes()
@@ -89,7 +89,7 @@ class Run:
 
     @property
     def scorer_group(self) -> str:
-        """Equal for runs of a problem whose scores may be compared."""
+        """A name that is the same for all runs of a problem whose scores may be compared."""
         alike = [name for name, same in self.agreed.items() if same]
         return alike[-1] if alike else self.info.judging
 
@@ -177,7 +177,7 @@ class Run:
         return (self.path / layout.PIN).exists()
 
     def set_comment(self, comment: str) -> None:
-        """The rest of the file stays as it is, in the format that it has."""
+        """Change the comment. The rest of `run.json` stays as it is, in its own format."""
         path = self.path / layout.INFO
         write_whole(path, json.dumps(read_json(path) | {"comment": comment}, indent=1) + "\n")
         self.info = replace(self.info, comment=comment)
@@ -192,7 +192,7 @@ class Run:
         return seeds.index(seed)
 
     def planned(self, index: int) -> Case:
-        """An entry of the plan, ready to be played."""
+        """A case of the plan with the text of its input, ready to be played."""
         case, name = self.plan[index], self.input_names[index]
         if not name:
             return case
@@ -201,7 +201,7 @@ class Run:
             case = case._replace(packed=path.read_bytes())
             case.unpacked()
         except UNREADABLE:
-            raise DamagedError(path, f", and held the input {case.file}") from None
+            raise DamagedError(path, f". It held the input {case.file}") from None
         return case
 
     def case(self, row: int) -> Case:
@@ -226,7 +226,7 @@ class Run:
         return self.cases["status"][row] != "AC" and self.messages[row].endswith(CUT_NOTE)
 
     def snapshot(self, repair: bool = False) -> Snapshot | None:
-        """Its copy of the project. None if it kept no programs."""
+        """The run's copy of the project, or None if it kept no programs."""
         return load_snapshot(self.path, repair)
 
     def source(self) -> dict[str, bytes]:
@@ -259,7 +259,7 @@ class Run:
         return {}
 
     def _input_features(self) -> dict[str, Any]:
-        """Those that were not stored under today's names are read from the inputs."""
+        """The features in the inputs. They are read again if their names have changed."""
         names = self.problem.input_features
         if names == self.info.problem["features"][: len(names)]:
             return {name: self.records[name] for name in names}
@@ -274,7 +274,7 @@ class Run:
         return dict(zip(names, rows.T, strict=True))
 
     def _command_features(self) -> dict[str, Any]:
-        """By today's commands. Without the settings, they are as they were when the run began."""
+        """The features that today's commands print, or the stored ones if there are no settings."""
         problem, records = self.problem, self.records
         stored = {*self.info.stored_features} & {*problem.command_features}
         return {name: records[name] for name in stored} | {
@@ -292,7 +292,7 @@ class Run:
 
     @cached_property
     def _notes(self) -> list[dict[str, Any]]:
-        """Without the traces, which are large."""
+        """The notes of every game, without the traces, which are large."""
         return [notes | {"trace": None} for notes in self._read_notes(range(len(self.records)))]
 
     def _read_notes(self, rows: Sequence[int]) -> Iterator[dict[str, Any]]:
@@ -308,7 +308,7 @@ class Run:
         return bz2.decompress(piece)
 
     def _pieces(self, rows: Sequence[int], part: int) -> Iterator[bytes | None]:
-        """None stands for a piece that is damaged."""
+        """One part of each row's logs, or None where it is damaged."""
         found = pieces(self.path / layout.LOGS, self.records, rows, part)
         for row, piece in zip(rows, found, strict=True):
             yield piece if piece is not None and self._is_whole(piece, row, part) else None
@@ -322,5 +322,5 @@ class Run:
 
 @cache
 def _features_by_key(results: Path, problem: object, names: object) -> dict[int, list[float]]:
-    """Shared by the runs of a problem, so that each input is read once."""
+    """A cache that the runs of a problem share, so that each input is read only once."""
     return {}

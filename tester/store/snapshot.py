@@ -33,7 +33,7 @@ class File(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Paths are relative to the project's home, and may lead out of it.
+    """The files of one version. Paths start at the project's home, and may lead out of it.
 
     version: a digest of the solver's command, code and `data`, without the contest's tools.
     folders: those that were copied. links: the symbolic links in them, and where they lead.
@@ -53,7 +53,7 @@ class Snapshot:
     private: Sequence[str] = ()
 
     def differences(self, other: "Snapshot") -> list[str]:
-        """The files that only one has, or that hold something else."""
+        """The names of the files that differ between the two, or that only one has."""
         ours, theirs = (
             {name: file.digest for name, file in each.files.items()} | dict(each.links)
             for each in (self, other)
@@ -75,7 +75,7 @@ class Snapshot:
 
 
 def load_snapshot(folder: Path, repair: bool = False) -> Snapshot | None:
-    """A run's or a study's, or None if it kept none."""
+    """The snapshot in a run's or a study's folder, or None if it has none."""
     path = folder / SNAPSHOT
     if not (path.exists() or SNAPSHOT in (unzipped(folder / SPARE) or {})):
         return None
@@ -93,13 +93,13 @@ def _parse(data: bytes) -> Snapshot:
 
 
 class FileStore:
-    """After an `add`, no file is dropped from it until this object is released or is gone."""
+    """File contents by digest. After an `add`, nothing is deleted until `release` or exit."""
 
     def __init__(self, results: Path) -> None:
         self.folder = results.absolute() / FILES
 
     def add(self, content: bytes, mode: int = 0o644) -> str:
-        """Gives the digest. A damaged copy is replaced. A private file's copy is private."""
+        """Store the content, and return its digest. The copy of a private file is private too."""
         fcntl.flock(self._lock, fcntl.LOCK_SH)
         digest = digest_of(content)
         if not self.has(digest):

@@ -20,7 +20,7 @@ from ahc022.tester.store.records import CHECK, checks_of, packed_trace
 
 
 class RunWriter:
-    """The only writer of a run, for as long as it is open."""
+    """Adds games to a run. While it is open, no other process can write to that run."""
 
     def __init__(self, path: Path, today: Problem | None = None) -> None:
         self._records = (path / layout.RECORDS).open("ab")
@@ -70,7 +70,7 @@ class RunWriter:
         self._records.flush()
 
     def _drop_damage(self) -> None:
-        """Leave only whole records, and no room for new logs where a record expects its own."""
+        """Remove damaged records, and make sure that new logs do not overlap any record's own."""
         records, path = self.run.records, self.run.path
         if records.nbytes != (path / layout.RECORDS).stat().st_size:
             with (path / layout.RECORDS).open("r+b") as file:  # in place, as it bears the lock

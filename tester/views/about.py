@@ -63,7 +63,7 @@ def command_text(run: Run) -> str:
 
 
 def params_text(params: Table) -> str:
-    """Without the values that the next rule overrides."""
+    """The parameters in words, without the values that a later rule overrides."""
     texts = []
     for ranges, rules in groupby(params, lambda rule: rule.ranges):
         values = {name: value for rule in rules for name, value in rule.values.items()}

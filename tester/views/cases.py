@@ -64,7 +64,7 @@ def label(games: CaseTable, row: int) -> dict[str, Any]:
 
 
 def one_case(games: CaseTable) -> list[list[Line]]:
-    """Blocks about the only case in `games`."""
+    """The row, the output and the stderr of the only case in `games`."""
     run, row = games.run, int(games.rows[0])
     return [
         case_table(games, list(games.data_names)),
@@ -132,7 +132,7 @@ def write_csv(games: CaseTable, file: TextIO) -> None:
 
 
 def write_files(games: CaseTable, folder: Path, force: bool = False) -> None:
-    """`in/0000.txt`, `out/0000.txt` and `err/0000.txt`, as the official tools name them."""
+    """Write `in/0000.txt`, `out/0000.txt` and `err/0000.txt`, and so on for each case."""
     folders = [folder / name for name in ("in", "out", "err")]
     used = [path for path in folders if path.exists() and any(path.iterdir())]
     if used and not force:
@@ -149,7 +149,7 @@ def write_files(games: CaseTable, folder: Path, force: bool = False) -> None:
 
 
 def _inert(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
+    """A value for CSV. Text gets a leading quote if a spreadsheet would run it as a formula."""
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
     return json_number(value)

@@ -23,7 +23,7 @@ def data_table(games: CaseTable) -> list[Line]:
 
 
 def data_changes(comparison: Comparison) -> dict[str, dict[str, Any]]:
-    """The means on the cases where both runs gave a number. Across zero there is no ratio."""
+    """Each value's means in both runs, on the cases where both gave one, and their ratio."""
     changes = {}
     for name, (before, after) in _numbers(comparison.a, comparison.b).items():
         a, b = mean(before), mean(after)
@@ -44,7 +44,7 @@ def change_lines(comparison: Comparison) -> list[Line]:
 
 
 def _numbers(*tables: CaseTable) -> dict[str, list[Sequence[float]]]:
-    """By name, each table's values at the rows where all have a number. Integers stay exact."""
+    """Each table's `[DATA]` values by name, at the rows where every table has a number."""
     found = {}
     for name in tables[-1].run.data:
         if all(name in games.run.data for games in tables):

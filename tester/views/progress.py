@@ -26,7 +26,7 @@ Show = Callable[[str, str], None]  # takes a case's text and its style
 
 
 class RowFormat:
-    """As many columns as fit, of fixed width. `best` is the best stored score by content key.
+    """Formats a game as a row, in as many columns as fit. `best` is the best score by key.
 
     As in the summary, a game's own score counts towards the best on its case.
     """
@@ -63,13 +63,13 @@ class RowFormat:
         self.ratio_count, self.ratio_sum = len(relative), float(relative.sum())
 
     def beats_best(self, outcome: Outcome) -> bool:
-        """Ask before `row`, which takes the score in."""
+        """Whether a score beats the best on its case. Call it before `row`, which updates that."""
         best = self.best.get(outcome.key, math.nan)
         better = outcome.score > best if self.problem.maximize else outcome.score < best
         return outcome.status == "AC" and better
 
     def row(self, number: int, case: Case, outcome: Outcome) -> str:
-        """`mean` is the running mean of `contest` where there is one, and else of `relative`."""
+        """A game's row. `mean` is the running mean of `contest`, or else of `relative`."""
         problem, score = self.problem, outcome.legal_score
         better = np.fmax if problem.maximize else np.fmin
         best = self.best[outcome.key] = float(better(score, self.best.get(outcome.key, math.nan)))
@@ -154,7 +154,7 @@ def note(outcome: Outcome, who: str = "") -> str:
 
 @contextmanager
 def _terminal(out: TextIO, done: int, total: int) -> Iterator[Show]:
-    """Drawing costs more than a fast case, so a thread draws what has gathered now and then."""
+    """Show rows above a progress bar. A thread draws them in groups, as drawing is slow."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
     from rich.text import Text

@@ -6,7 +6,7 @@ import numpy as np
 
 from ahc022.solver.table import Rule
 from ahc022.tester.analysis.case_table import CaseTable, mean
-from ahc022.tester.analysis.comparison import what_would_settle
+from ahc022.tester.analysis.comparison import more_cases_sentence
 from ahc022.tester.analysis.time_gain import TimeGain
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.play.listener import Round
@@ -73,7 +73,7 @@ class SweepRows(LiveRows):
 
 
 def race_verdict(race: Race) -> list[Line]:
-    """The last line is the final word."""
+    """The result of a race in words. The last line is the verdict."""
     gap, name, opponent, planned = race.difference, race.name, race.opponent, race.test.planned
     (mean, ends), words = figures(gap), WORDS[race.tally.scale.measure]
     told = [f"The mean {words} differs by {mean}" + (f" (95% interval {ends})." if ends else ".")]
@@ -84,7 +84,7 @@ def race_verdict(race: Race) -> list[Line]:
     elif gap.low == gap.high == 0:
         told = ["They scored the same on every case."]
     else:
-        told.append(what_would_settle(gap))
+        told.append(more_cases_sentence(gap))
         verdict += f" {name} has little chance of ending ahead." * (gap.cases < planned)
     if failed := race.opponent_failures:
         told.append(f"{opponent} failed {counted(failed, 'case')}.")

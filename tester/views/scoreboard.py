@@ -92,7 +92,7 @@ class Scoreboard:
         return prose(f"Problem {self.problem_runs.title}") + lines + prose(legend, "dim")
 
     def means(self, games: CaseTable) -> dict[str, float]:
-        """As `totals` names them. A run with no case of the leader's has only its own raw ones."""
+        """A run's means, named as in `totals`, and corrected for cases that it has not played."""
 
         def shown(measure: Measure, against: Against = games.against) -> float:
             return float(self.standings.means(replace(games, measure=measure, against=against))[0])
@@ -106,7 +106,7 @@ class Scoreboard:
         return found | {"relative": found[games.against]}
 
     def by_band(self, games: CaseTable) -> dict[str, float]:
-        """Where there are several ways, a label starts with its column's name."""
+        """A run's mean in each band. With several `ways`, a label starts with its column's name."""
         leader, means = self.problem_runs.span(self.standings.leader), dict[str, float]()
         for name, found in self.ways.items():
             labels = [f"{name} {label}" if len(self.ways) > 1 else label for label in found.labels]
@@ -133,7 +133,7 @@ class Scoreboard:
         leader = self.standings.leader.name
         words = f"Vs best is the difference from {leader}, on the cases that both played."
         partial = any("partial" in self.standings.marks(games.run) for games in shown)
-        return words + " A partial run's means are that run's, plus their difference." * partial
+        return words + f" A partial run's mean is that of {leader}, plus the difference." * partial
 
     def legend(self, shown: Sequence[CaseTable]) -> str:
         problem = self.problem_runs.problem
@@ -145,7 +145,7 @@ class Scoreboard:
                 else:
                     parts.append(f"{column}: relative to {against_words(problem, column)}.")
         parts.append(self.difference_legend(shown))
-        parts.append("bests: cases on which no run is better. only: on which no run is as good.")
+        parts.append("bests: cases where no run is better. only: cases where it alone is best.")
         if self.ways:
             parts.append(f"The last columns give the measure by {' and by '.join(self.ways)}.")
         return " ".join(filter(None, parts))
@@ -155,7 +155,7 @@ class Scoreboard:
         return [int(counts[position]) for counts in self.problem_runs.best_counts]
 
     def decimals(self, shown: Sequence[CaseTable]) -> int:
-        """Enough to tell the leader from the nearest run."""
+        """How many decimals it takes to tell the leader from the nearest run."""
         gaps = [abs(self.standings.difference(games.run).mean) for games in shown]
         nearest = min((gap for gap in gaps if gap > 0), default=1)
         return int(np.clip(np.ceil(-np.log10(nearest)), DECIMALS, MOST_DECIMALS))

@@ -23,7 +23,7 @@ CELL_WIDTH = 40
 
 
 class Row(NamedTuple):
-    """`note` follows the cells, or goes on the next lines if there is no room for it."""
+    """A row of a table. `note` follows the cells, on the next lines if it does not fit."""
 
     cells: Sequence[Cell]
     note: str = ""

@@ -60,7 +60,7 @@ def amount(value: float) -> Figure:
 
 
 def fixed(value: float, decimals: int = 3, sign: str = "") -> str:
-    """`sign` is "+" to mark positive numbers."""
+    """A number with so many decimals. `sign` is "+" to mark positive numbers."""
     if not math.isfinite(value):
         return MISSING
     return f"{value:{sign}.{decimals}f}" if abs(value) < 1e6 else f"{value:{sign}.2e}"
@@ -75,7 +75,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """One line, with control characters spelled out so that they cannot drive the terminal."""
+    """The text on one line, with control characters escaped so that a terminal ignores them."""
     return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -97,5 +97,5 @@ def show(*blocks: Iterable[Line]) -> None:
 
 
 def show_json(document: Mapping[str, Any]) -> None:
-    """Strict JSON: a figure that is missing or unbounded is null."""
+    """Print strict JSON: a figure that is missing or infinite is null."""
     print(json.dumps(plain_tree(document), allow_nan=False))

@@ -81,7 +81,7 @@ def failure_legend(games: CaseTable) -> str:
 
 
 def decimals_for(difference: Interval) -> int:
-    """Four; more where runs differ only in later digits, and fewer for large raw scores."""
+    """The decimals to show: four, or more for a tiny difference, or fewer for a large one."""
     size = max((abs(x) for x in difference[:3] if 0 < abs(x) < np.inf), default=0.1)
     power = math.floor(math.log10(size))
     return max(0, 3 - power) if power >= 0 else min(max(4, 1 - power), 12)

@@ -15,7 +15,7 @@ CLOSE, CLOSE_ON_A_CASE = 0.03, 0.06
 
 
 class Difference(NamedTuple):
-    """Each figure is a share of the score.
+    """How two programs' scores differ. Each figure is a share of the score.
 
     mean, margin: how much more the second program scores, and half its 95% interval.
     largest: the difference on the case where it is largest.
@@ -35,12 +35,12 @@ class Difference(NamedTuple):
 
 
 def rounds_for(cases: int) -> int:
-    """Games for each program on each case: enough for a steady difference to be clear."""
+    """How many games each program plays on each case, so that a steady difference is clear."""
     return min(max(math.ceil(PAIRS / cases), FEWEST_ROUNDS), MOST_ROUNDS)
 
 
 def difference(first: Floats, second: Floats) -> Difference:
-    """Each has a row of scores for each case.
+    """Compare two programs. Each array has a row of scores for each case.
 
     The test shuffles each case's games between the two programs, so it holds for any
     distribution, such as that of a solver which lands on one of a few scores.

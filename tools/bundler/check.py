@@ -38,7 +38,7 @@ LISTED_FAILURES = 50
 
 
 class FileGame(NamedTuple):
-    """A game of the file. `expected` is NaN where the subject failed, or has not played."""
+    """A game of the bundled file. `expected` is NaN if the original failed or did not play."""
 
     case: Case
     expected: float
@@ -46,12 +46,12 @@ class FileGame(NamedTuple):
 
     @property
     def gap(self) -> float:
-        """From the expected score, as a share of that."""
+        """The distance from the expected score, as a share of that score."""
         return abs(self.outcome.score - self.expected) / max(abs(self.expected), 1e-300)
 
 
 class Check(NamedTuple):
-    """`difference` is from playing `replayed` cases again, as their scores were not as expected."""
+    """A check's games. `difference` comes from `replayed` cases whose scores were unexpected."""
 
     games: list[FileGame]
     replays: list[FileGame]
@@ -72,7 +72,7 @@ class Check(NamedTuple):
 
 
 def check(subject: Subject, room: Room, variants: Sequence[Variant], size: int | None) -> Check:
-    """Play `size` cases, or a few. With other values, the subject plays to show what to expect."""
+    """Play the file on `size` cases, or a few, and compare its scores with the original's."""
     request, run = subject.request, subject.run
     known, fresh = _cases(subject, variants, size)
     with Batch(request, len(known) + len(fresh), subject.limits) as batch:
@@ -120,7 +120,7 @@ def check(subject: Subject, room: Room, variants: Sequence[Variant], size: int |
 
 
 def _version_of(room: Room, subject: Subject) -> Version:
-    """It plays in the room itself, where its compile step may have left files."""
+    """The file as a version. It plays in the room, where its compile step may leave files."""
     problem, own = subject.version.problem, subject.version.solver.project
     script, inputs = THROUGH_A_PIPE, None
     if problem.reads_solver_files:  # the solver's command had sent its output there
@@ -190,7 +190,7 @@ def has_passed(result: Check) -> bool:
 
 
 def report(result: Check, subject: Subject, room: Room) -> list[list[Line]]:
-    """Blocks of text. The verdict comes last."""
+    """What a check found, as blocks of text. The verdict comes last."""
     failures, run = result.failures, subject.run
     shown = failures[:LISTED_FAILURES] or result.games[:MOST_CASES]
     notes = [_usage(result, subject)]

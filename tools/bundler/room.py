@@ -25,7 +25,7 @@ ERROR_LINES = 30
 
 
 class Room:
-    """Making one writes the file. After `build`, `command` plays it in `folder` with `env`.
+    """A clean folder that holds the file. After `build`, `command` plays it with `env`.
 
     own_folders: places on this machine. Where the text names one, the room's copy finds nothing.
     gaps: sentences on what could not be checked. hints: on why the file may fail or differ.
@@ -43,7 +43,7 @@ class Room:
         self.env = {name: os.environ[name] for name in TO_RUN if name in os.environ}
         self.env["HOME"] = str(folder)
         self.command = local.line(language.run, language.file)
-        unchecked = " ".join([*local.gaps, "What depends on that could not be checked."])
+        unchecked = " ".join([*local.gaps, "The check cannot find faults that this causes."])
         self.gaps, self.hints = [unchecked] if local.gaps else [], list[str]()
 
     def build(self) -> None:

@@ -37,7 +37,7 @@ class Subject:
 
     @property
     def is_as_played(self) -> bool:
-        """Whether it is to get the scores of its run."""
+        """Whether it has its run's values and time scale, and so should get the same scores."""
         info = self.run and self.run.info
         wanted = tuple(self.table), self.limits.time_scale
         return bool(info and (info.params, info.time_scale) == wanted)
@@ -110,7 +110,7 @@ def of_built_in(bench: Workbench, options: Options) -> Subject:
 
 
 def _stored(name: str, bench: Workbench, run: Run, table: Table, options: Options) -> Subject:
-    """The limits are the contest's, and not those of an experiment with `--time-limit`."""
+    """A stored solver as a subject. It gets the contest's limits, not those of an experiment."""
     problem, damage = run.problem, None
     check_same_meaning(name, table, run.info.features, problem.features)
     request = Request(bench.settings, problem, bench.store, options)

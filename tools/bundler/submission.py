@@ -39,7 +39,7 @@ class Submission:
 
     @property
     def name(self) -> str:
-        """The file to write by default. With a source's suffix, Go or .NET would build it too."""
+        """The default name to write. It is .txt, as Go or .NET would build a source file too."""
         return "submission.txt"
 
     @cached_property
@@ -72,8 +72,8 @@ class Submission:
         return local._replace(gaps=[gap])
 
     def build(self, room: Room) -> set[str] | None:
-        """Gives the names by which the built file can ask for a variable, if they are known."""
-        room.hints.append("The file has only its own text: is the solver made of several files?")
+        """Build the file. Returns the names of the variables that it may read, if known."""
+        room.hints.append("The judge gets only this file. Is the solver made of several files?")
         room.build()
         return None
 
@@ -113,7 +113,7 @@ class Submission:
         return is_module or path in self.project.kept or self._is_lost(word)
 
     def _is_lost(self, word: str) -> bool:
-        """In a clone, the program itself may be gone."""
+        """Whether the word is the solver's program, which a git clone of the results lacks."""
         return bool(self.subject.damage) and word == self.project.command[0] and "/" in word
 
 
@@ -124,7 +124,7 @@ def names_in_strings(code: str) -> set[str]:
 
 
 def as_it_was_played(project: StoredProject, source: Path) -> Language:
-    """For a language that the judge's table lacks: the solver's own commands."""
+    """A language that the judge's table lacks, described by the solver's own commands."""
     solver = project.subject.version.solver
     if not source.is_relative_to(project.home) or project.start != project.home:
         raise UserError(

@@ -43,7 +43,7 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
-    """Without `argv`, it takes the process's arguments, and the process is its own to end."""
+    """Run a command. With no `argv`, it uses the process's arguments and handles Ctrl-C."""
     if sys.platform == "win32":
         print(NEEDS_WSL, file=sys.stderr)
         return 2

@@ -42,9 +42,9 @@ STDOUT = (Path("-"), Path("/dev/stdout"))
 def configure(parser: argparse.ArgumentParser) -> None:
     add, either = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     either("--run", metavar="RUN", help="a run's name, `best` or `latest`")
-    either("--study", metavar="NAME", help="a study: its own version, with its result")
+    either("--study", metavar="NAME", help="a study's solver, with its tuned values")
     add("-o", "--output", type=Path, metavar="FILE", help="- for stdout (default: submission.*)")
-    add("--main", dest="source", type=Path, metavar="FILE", help="the solver's source, if unclear")
+    add("--main", dest="source", type=Path, metavar="FILE", help="the solver's main source file")
     either = parser.add_mutually_exclusive_group().add_argument
     either("--check", type=positive_integer, metavar="N", help="play N cases, half of them fresh")
     either("--no-check", action="store_true", help="do not build or play the file")
@@ -69,7 +69,7 @@ def main(args: argparse.Namespace) -> int:
         if size > limit:
             raise UserError(f"the submission takes {size:,} KiB; the judge allows {limit:,g}")
         if names := ", ".join(dict.fromkeys(map(str, project.from_outside))):
-            show(prose(f"From outside the project, and so as they are now: {names}"))
+            show(prose(f"These files are outside the project, so today's text is used: {names}"))
 
         def write() -> None:
             if not is_printed:
@@ -96,7 +96,7 @@ def _subject(bench: Workbench, args: argparse.Namespace, scratch: Path) -> Subje
 def _passes(
     submission: Submission, folder: Path, size: int | None, write: Callable[[], None]
 ) -> bool:
-    """A file that fails is written too, for repair by hand, unless it ignores its new values."""
+    """Check the file, and write it even if it fails, unless it ignores its new values."""
     print("Building the file alone, as the judge does...", flush=True)
     subject, room = submission.subject, submission.room(folder)
     try:

@@ -36,7 +36,7 @@ def table_from(args: argparse.Namespace) -> list[Rule]:
 
 @contextmanager
 def only_for_ahc022(command: str) -> Iterator[None]:
-    """In another contest, say so, and not what is wrong with the input as one of AHC022."""
+    """In another contest, replace an error by one that says the command is for AHC022."""
     try:
         yield
     except UserError:

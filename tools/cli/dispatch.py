@@ -15,7 +15,7 @@ CommandTable = Mapping[str, Mapping[str, tuple[str, str]]]
 
 
 class ShowVersion(argparse.Action):
-    """argparse's own action would look the version up at every start."""
+    """`--version`. argparse's own action would look the version up at every start."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
         print("ahc022", import_module("importlib.metadata").version("ahc022"))
@@ -47,7 +47,7 @@ def dispatch(commands: CommandTable, words: Sequence[str]) -> int:
 
 
 def build_parser(commands: CommandTable, chosen: str) -> argparse.ArgumentParser:
-    """Only the `chosen` command is imported, and gets its options."""
+    """The parser of the command line. Only the `chosen` command is imported."""
     lines = ["Test, tune and visualize a solver for any heuristic contest."]
     for heading, group in commands.items():
         lines += ["", f"{heading}:", *(f"  {name:11}{text}" for name, (_, text) in group.items())]

@@ -50,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--measure", type=one_of(MEASURES), metavar="|".join(MEASURES), help="how cases add up")
     add("--time-limit", type=positive_number, metavar="SECONDS", help="for each case (default: 2)")
     add("--name", help="its name (default: the folder's)")
-    group = parser.add_argument_group("where they are not found")
+    group = parser.add_argument_group("if init does not find them")
     add = group.add_argument
     add("--kit", type=Path, metavar="DIR", help="the contest's tools")
     add("--in", dest="inputs", type=Path, metavar="DIR", help="its input files")
@@ -168,7 +168,7 @@ def _lay_over(draft: Draft, given: dict[str, object]) -> None:
 
 
 def _ask_the_rest(draft: Draft, args: argparse.Namespace) -> None:
-    """These have defaults, so nothing stops without them."""
+    """Ask for the time limit and the measure. Without a terminal, they get their defaults."""
     usual, seconds = f"{Problem.limits.seconds:g}", args.time_limit
     if not seconds and on_terminal():
         seconds = ask("The time limit, in seconds?", "--time-limit", positive_number, usual)
@@ -186,7 +186,7 @@ def _ask_the_rest(draft: Draft, args: argparse.Namespace) -> None:
 
 
 def _choose_solver(draft: Draft, args: argparse.Namespace) -> bool:
-    """Whether there is one to play."""
+    """Set the draft's build and command. Returns whether there is a solver to play."""
     typed, solver = shlex.join(args.command), args.solver and solvers.named(args.solver)
     if not solver and "command" not in draft.keys and not (typed and args.build):
         found = solvers.candidates()
@@ -234,7 +234,7 @@ def on_terminal() -> bool:
 
 
 def ask(question: str, option: str, parse: Callable[[str], T], default: str = "") -> T:
-    """`parse` refuses an answer as an option's type does. An empty answer takes the default."""
+    """Ask until `parse` accepts the answer. With no terminal, the error names the `option`."""
     while on_terminal():
         try:
             answer = input(f"{question}{f' [{default}]' if default else ''} ").strip()
@@ -249,7 +249,7 @@ def ask(question: str, option: str, parse: Callable[[str], T], default: str = ""
 
 
 def one_of(choices: Sequence[str]) -> Callable[[str], str]:
-    """A choice may be typed in any case, and cut short."""
+    """A parser for one of the choices, which may be typed in any case, or cut short."""
 
     def parse(text: str) -> str:
         text = text.strip().lower()
@@ -263,7 +263,7 @@ def one_of(choices: Sequence[str]) -> Callable[[str], str]:
 
 
 def _first_seed(bench: Workbench) -> str | None:
-    """So that a slow generator makes one case, and not all that `run` would play."""
+    """The one seed to try, so that a slow generator does not make all the cases."""
     if not (bench.settings.problem and (generator := bench.problem.generator)):
         return None
     return re.split("[-,]", bench.settings.seeds or str(min(generator.files, default=0)))[0]

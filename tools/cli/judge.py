@@ -58,7 +58,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _allow_stack() -> None:
-    """The solver inherits it."""
+    """Raise our limit on the stack, which the solver inherits."""
     soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
     if 0 <= soft < stack_size(MEMORY_LIMIT):
         with suppress(ValueError):  # macOS may refuse

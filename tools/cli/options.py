@@ -90,7 +90,7 @@ def add_threshold_option(parser: argparse.ArgumentParser, default: str) -> None:
 
 
 def add_output_option(parser: argparse.ArgumentParser, default: str, *suffixes: str) -> None:
-    """Other suffixes are refused, so that a slip cannot overwrite an input or a solver's output."""
+    """Add -o. Other suffixes are refused, so that a typing slip cannot overwrite an input."""
     wanted = " or ".join(suffixes)
 
     def path(text: str) -> Path:
@@ -117,7 +117,7 @@ def checked_output(command: str, args: argparse.Namespace) -> Output:
 
 def add_results_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--results", type=Path, metavar="DIR", help="the folder of stored runs (default: results)"
+        "--results", type=Path, metavar="DIR", help="the folder of stored runs (usually results)"
     )
     add_config_option(parser)
 
@@ -132,14 +132,14 @@ def add_config_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_force_option(parser: argparse.ArgumentParser) -> None:
-    """For every command that writes a file; see `core.output`."""
+    """Add --force, which every command that writes a file has; see `core.output`."""
     parser.add_argument(
         "--force", action="store_true", help="also replace a file that this command did not write"
     )
 
 
 def results_words(args: argparse.Namespace) -> list[str]:
-    """What a suggested command needs in order to find the same runs."""
+    """The options that a suggested command needs in order to find the same runs."""
     given = {"--results": args.results, "--config": args.config}
     return [word for option, path in given.items() if path for word in (option, str(path))]
 
@@ -151,20 +151,22 @@ def resume_command(name: str, args: argparse.Namespace) -> str:
 def add_batch_options(parser: argparse.ArgumentParser) -> None:
     cases = parser.add_argument_group("cases").add_argument
     cases("--seeds", metavar="SPEC", help="a range such as 0-99, a list such as 1,5,8, or a file")
-    cases("--in", dest="inputs", type=Path, metavar="DIR", help="input files; --seeds picks some")
+    cases(
+        "--in", dest="inputs", type=Path, metavar="DIR", help="play the input files in this folder"
+    )
     many: dict[str, Any] = {"action": "append", "default": []}
     cases("--only", "--where", **many, metavar="CONDITION", help="keep only some, as in N=1-9")
     cases("--fix", **many, metavar="NAME=25", help="generate them with this value of a feature")
     how = parser.add_argument_group("playing").add_argument
     how("-j", "--jobs", type=int, metavar="N", help="cases at a time (default: one for each core)")
-    how("--time-limit", type=float, metavar="SECONDS", help="for each case (default: time_limit)")
+    how("--time-limit", type=float, metavar="SECONDS", help="the limit for each case")
     how(
         "--time-scale",
         type=_numbers,
         metavar="X",
         help="give an unchanged solver X times the time; `run` takes several, as in 0.25,1,4",
     )
-    how("--memory-limit", type=float, metavar="MIB", help="for each case (default: 1024)")
+    how("--memory-limit", type=float, metavar="MIB", help="the limit for each case")
     how("--cluster", default="", metavar="ADDRESS", help="play on this Dask scheduler's workers")
     how("--no-build", dest="build", action="store_false", help="do not run the build command")
     ours = ahc022_group(parser)
@@ -187,7 +189,7 @@ def _numbers(text: str) -> list[float]:
 
 
 class PrintNotice(logging.Handler):
-    """It looks stderr up each time, as a progress bar puts its own in place."""
+    """Prints a notice on the current stderr, which a progress bar may have replaced."""
 
     def emit(self, record: logging.LogRecord) -> None:
         start = "ahc022: " if record.levelno >= logging.ERROR else ""
@@ -207,7 +209,7 @@ def index_from(args: argparse.Namespace) -> RunIndex:
 
 
 def options_from(args: argparse.Namespace) -> Options:
-    """For a command that plays. From now on, SIGTERM and SIGHUP let its batch tidy up."""
+    """The library's options. It also makes SIGTERM and SIGHUP let a batch clean up."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(128 + number))

@@ -1,8 +1,8 @@
 """Pick the cases worth studying for a run, and a short list of seeds worth running.
 
-The cases to study are those that a run of its rating solves about half the time. The short list
-should rank runs as all of the run's cases do. It is fitted to the stored runs if that beats an
-even draw over the main feature on runs that are held out, and is the even draw if not.
+The cases to study are those that a run of this strength solves about half the time.
+The short list should put runs in the same order as all the cases do. It is either fitted to the
+stored runs, or spread evenly over the main feature: whichever does better in a test.
 
   ahc022 recommend -o short.txt
   ahc022 run --seeds short.txt

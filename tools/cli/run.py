@@ -2,13 +2,13 @@
 
     ahc022 run                                   the solver that ahc022.toml names
     ahc022 run --seeds 0-99 --name v2 -- ./a.out any solver
-    ahc022 run --seeds 0-999 --only M=1-9        those with these values of a feature
+    ahc022 run --seeds 0-999 --only M=1-9        only the cases with these values of a feature
     ahc022 run --seeds 7 --debug -- ./a.out      one case, ready for a debugger
     ahc022 run --vs best                         race a stored run, until it is clear who wins
     ahc022 run --sweep T=1,2,4 K=3,5             each combination, dropping the clear losers
     ahc022 run --time-scale 0.25,1,4             what more time, or more speed, would gain
-    ahc022 run --resume v2                       the cases that a stopped run lacks
-    ahc022 run --rescore v1 v2                   stored outputs, under today's scorer
+    ahc022 run --resume v2                       play the rest of a stopped run
+    ahc022 run --rescore v1 v2                   score stored outputs again, with today's scorer
 
 A command gets each parameter as an environment variable, and in place of {NAME} in its arguments.
 The exit code is 1 if any case failed.
@@ -66,7 +66,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode.add_argument(
         "--vs",
         metavar="RUN",
-        help="play that run's cases against its scores, and stop once this solver has lost",
+        help="play that run's cases, and stop early if your solver is clearly worse",
     )
     parser.add_argument(
         "--both", action="store_true", help="with --vs: that run's solver plays too"
@@ -195,7 +195,7 @@ def _show_run(games: CaseTable, race: Race | None, args: argparse.Namespace) -> 
         case = shlex.join([run.name, "--seed", seed, *results_words(args)])
         advice.append(f"To read a failed case's output and stderr: ahc022 show {case}")
         if run.problem.has_pictures:
-            advice.append(f"To draw it up to the fault: ahc022 vis --run {case}")
+            advice.append(f"To draw the game until it failed: ahc022 vis --run {case}")
     if len(games) < run.info.planned:
         advice.append(f"To play the rest: {resume_command(run.name, args)}")
     print()
@@ -228,9 +228,9 @@ def _show_rescored(results: Sequence[Rescored], args: argparse.Namespace) -> int
         show_json({"rescored": [each._asdict() for each in results]})
     for run, name, changed in () if args.json else results:
         if name == run:
-            print(f"Run {run} gets the same scores today, and compares with new runs.")
+            print(f"Run {run} gets the same scores today, so it can be compared with new runs.")
         else:
-            print(f"Stored {name}, where {counted(changed, 'case')} of {run} changed.")
+            print(f"Stored {name}: the scores of {run} changed on {counted(changed, 'case')}.")
     return 0
 
 

@@ -4,8 +4,8 @@
     ahc022 source best --restore old    a folder in which `ahc022 run` plays it, with its values
     ahc022 source v1 v2                 a unified diff, which `patch -p1` takes
 
-Restoring replaces no file that holds something else, unless forced. It then keeps a copy of each
-that no run holds.
+Restoring does not replace a file that has other content, unless you add --force. Even then, it
+keeps a copy of each replaced file that is not stored in any run.
 """
 
 import argparse
@@ -47,10 +47,10 @@ def main(args: argparse.Namespace) -> int:
         for path in replaced:
             print(f"Replaced {printable(str(path))}")
         if copies:
-            print(f"No run holds what some of those had, so copies are in {copies}")
+            print(f"Some of those files were not stored in any run, so copies are in {copies}")
         print(f"To play it with its values: cd {shlex.quote(str(args.restore))} && {command}")
     elif not files:
-        raise UserError(f"run {run.name} found no source to keep; name it under `sources`")
+        raise UserError(f"run {run.name} has no source files; list yours under `sources`")
     else:
         for name in sorted(files):
             print(f"{len(files[name]):>9,}  {decode(os.fsencode(name))}")

@@ -31,7 +31,7 @@ def _model() -> NDArray[np.float64]:
 
 
 def contest_best(L: ArrayLike, N: ArrayLike, S: ArrayLike) -> NDArray[np.float64]:
-    """An estimate of the best score that any entrant got. Takes numbers or arrays."""
+    """An estimate of the best score that any contestant got. Takes numbers or arrays."""
     squares, base, *slopes = _model()
     log_base, l1, l2, n1 = (
         np.interp(np.asarray(S, dtype=float), squares, column) for column in (np.log(base), *slopes)

@@ -75,7 +75,7 @@ class Stream:
         return items
 
     def normals(self, count: int) -> NDArray[np.float64]:
-        """99% of draws fall inside their layer and are taken in bulk; the rest are walked."""
+        """Normal random numbers. The 99% that fall inside their layer are taken all at once."""
         edges = _layer_edges()
         bits = np.frombuffer(self.peek(8 * (count + count // 8 + 64)), "<u8")
         layer = (bits & np.uint64(255)).astype(np.intp)
@@ -164,7 +164,7 @@ class Official(Generator):
         return list(map(self._case, seeds))
 
     def spread(self, ranges: Ranges, first_seed: int) -> Iterator[Case]:
-        """In rounds that each hold every S of the range once."""
+        """An endless series of cases, in rounds that each hold every S of the range once."""
         allowed = {}
         for name, (low, high) in LIMITS.items():
             allowed[name] = [v for v in range(low, high + 1) if inside({name: v}, ranges)]
@@ -179,7 +179,7 @@ class Official(Generator):
                 misses = 0
                 yield case
             elif (misses := misses + 1) >= MOST_MISSES:
-                raise NoSuchCase(f"none of {misses:,} cases has {' and '.join(ranges)} in range")
+                raise NoSuchCase(ranges)
 
     def _case(self, seed: Seed) -> Case:
         fixed = tuple(int(seed.fixed.get(name, 0)) for name in LIMITS)

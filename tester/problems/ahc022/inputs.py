@@ -12,7 +12,7 @@ INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
 
 
 class Input(NamedTuple):
-    """Wormhole i leads to exit `truth[i]`. The k-th reading has `noise[k]` added to it."""
+    """A case. Wormhole i leads to exit `truth[i]`, and `noise[k]` is added to reading k."""
 
     layout: Layout
     truth: Sequence[int]

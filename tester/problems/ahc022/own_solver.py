@@ -59,7 +59,7 @@ class OwnSolver(Solver):
         return space.space(specs, start, cases)
 
     def checked(self, table: Table) -> list[Rule]:
-        """The user's own files that it names become part of the project."""
+        """The checked table. The user's own files that it names become part of the project."""
         from ahc022.solver.settings import checked  # our solver is slow to import
 
         rules = checked(table)
@@ -68,7 +68,7 @@ class OwnSolver(Solver):
         return rules
 
     def prepare(self, problem: Problem, root: Path) -> None:
-        """Byte code and machine code are made here, so that no game is charged for them."""
+        """Compile the byte code and the machine code now, so that no game spends time on it."""
         words, _, env = self._python(root, PREPARE, PYTHONDONTWRITEBYTECODE="")
         with compile_notice():
             done = subprocess.run(words, env=env, capture_output=True, text=True)
@@ -124,7 +124,7 @@ def with_files_renamed(table: Table, rename: Callable[[str], object]) -> list[Ru
 
 @contextmanager
 def compile_notice() -> Iterator[None]:
-    """To go round whatever loads the solver's kernels. Nothing is said if that is quick."""
+    """Tell the user why they are waiting, if loading the solver in this block is slow."""
     timer = threading.Timer(PATIENCE, log.info, [NOTE])
     if sys.stderr.isatty():
         timer.start()

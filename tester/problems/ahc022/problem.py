@@ -76,10 +76,7 @@ class AHC022(Problem):
         return OwnSolver(warm)
 
     def prepare(self, program: Program) -> None:
-        """`ahc022 solve`, given as a command, compiles in its first game: play a spare one.
-
-        So does our bundle, on a machine that its own machine code does not suit.
-        """
+        """Let `ahc022 solve` or our bundle compile now, so that its first game is not late."""
         for end, word in enumerate(program.words, 1):
             if _is_our_bundle(Path(program.cwd or "", word)):
                 words = [*program.words[:end], "ONLINE_JUDGE"]
@@ -94,7 +91,7 @@ class AHC022(Problem):
 
     @property
     def has_pictures(self) -> bool:
-        """The visualizer knows its inputs, and has a page for them."""
+        """True, because the visualizer has its own page for AHC022's games."""
         return True
 
 

@@ -62,7 +62,7 @@ class LineJudge:
         return replies
 
     def close(self) -> None:
-        """The output has ended, perhaps without its last newline.
+        """Judge the end of the output, which may lack its last newline.
 
         Half a measurement is no reading: the solver could not have had its reply.
         """

@@ -47,7 +47,7 @@ class Stopwatch(Clock):
 
 
 def play_warm(package: Path, case: Input, table: Table, limit: float) -> Outcome:
-    """`package` is the folder that holds the copy of `solver/` to play."""
+    """Play one game in this process, with the copy of `solver/` in the folder `package`."""
     game = _game_module(package)
     referee, stopwatch = Referee(case), Stopwatch(limit)
     printed = io.StringIO()

@@ -1,4 +1,4 @@
-"""Pictures by a contest's own tool, which writes a file such as vis.html where it runs."""
+"""Drawing games with a contest's own tool, which writes a file such as vis.html."""
 
 import base64
 import os
@@ -21,7 +21,7 @@ TESTER = re.compile(r"(?<![\w.-])tester(?![\w/-])")
 
 
 def vis_beside(tester: Sequence[str]) -> tuple[str, ...]:
-    """An interactive kit's `vis`, which is built and started as its `tester` is."""
+    """The command of an interactive kit's `vis`, guessed from the command of its `tester`."""
     if not any(map(TESTER.search, tester)):
         return ()
     words = [TESTER.sub("vis", word).replace(" {in}", "") for word in tester if word != "{in}"]
@@ -59,7 +59,7 @@ class ToolPainter(Painter):
 
 
 def _run(command: Sequence[str], scene: Scene, output: bytes) -> tuple[int, bytes, str]:
-    """The exit code, what it printed, and the picture that it wrote."""
+    """Run the tool on a game. Returns its exit code, what it printed, and its picture."""
     project, command = Project(scene.home, scene.home), without_cargo(command, scene.home)
     with scratch_folder() as scratch:
         root, given, written = scratch / "copy", scratch / "in.txt", scratch / "out.txt"
@@ -79,7 +79,7 @@ def _run(command: Sequence[str], scene: Scene, output: bytes) -> tuple[int, byte
 
 
 def _pictures(folder: Path) -> set[tuple[Path, int]]:
-    """With the time of each, and without following links out of the copy."""
+    """The picture files below a folder, each with its time. Links are not followed."""
     paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
     return {(path, path.lstat().st_mtime_ns) for path in paths if path.suffix in PICTURES}
 

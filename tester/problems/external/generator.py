@@ -41,7 +41,7 @@ NOT_FEATURES = {"dir", "d", "verbose", "v", "version", "V"}
 
 
 class ReadyGenerator(NamedTuple):
-    """outputs: the folders that it may write to. version: "" if it cannot be told for sure."""
+    """A generator in its copy. It may write to `outputs`. `version` is "" if unknown."""
 
     program: Program
     seed_list: Path
@@ -50,7 +50,7 @@ class ReadyGenerator(NamedTuple):
 
 
 class GeneratorProgram:
-    """It is copied when first used, so later edits do not reach it.
+    """A contest's generator. It is copied when first used, so later edits do not affect it.
 
     cache: a folder that keeps what a compiled generator has made.
     """
@@ -102,7 +102,7 @@ class GeneratorProgram:
 
     @cached_property
     def files(self) -> Mapping[int, Path]:
-        """The input files by seed. They do not stand for a generator that is given options."""
+        """The input files by seed. There are none if the generator's command has options."""
         folder = self.inputs
         if folder is None or self.has_options or not any(folder.glob("[!.]*")):
             return {}
@@ -141,7 +141,7 @@ class GeneratorProgram:
         )
 
     def _run_on_list(self, seeds: Sequence[int], options: Sequence[str]) -> bytes:
-        """What it prints. Earlier files are cleared away."""
+        """Delete the earlier files, run it on these seeds, and return what it prints."""
         for path in [path for folder in self._copy.outputs for path in folder.glob("*.txt")]:
             path.unlink(missing_ok=True)
         self._copy.seed_list.write_bytes(listed := b"".join(b"%d\n" % seed for seed in seeds))
@@ -175,7 +175,7 @@ class GeneratorProgram:
         return ReadyGenerator(program, scratch / "seeds.txt", outputs, self._version(words, root))
 
     def _version(self, command: Sequence[str], root: Path) -> str:
-        """A script may import anything, so only a compiled program that names no file has one."""
+        """A digest of a compiled generator. A script gets "", as it may import anything."""
         words, code = plain_words(command), named_code(command, self._folder)
         named = [word for word in words if os.path.isfile(self._folder / word)]
         content = in_copy(root, code[0]).read_bytes() if len(code) == len(named) == 1 else b""
@@ -207,7 +207,7 @@ class KitGenerator(Generator):
             if self._option(name) is None:
                 has = f" (it has {', '.join(self.options)})" if self.options else ""
                 raise UserError(
-                    f"{where}: the generator has no option for {name}{has}; --only picks by it"
+                    f"{where}: the generator has no option for {name}{has}; use --only instead"
                 )
 
     @property

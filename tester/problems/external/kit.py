@@ -25,7 +25,7 @@ class Kit(NamedTuple):
         return path if path.is_file() else None
 
     def ready(self, name: str) -> Path | None:
-        """A program that needs no build. In the official kits for Windows, they lie at the top."""
+        """The built program or the script of that name. A kit for Windows has them at its top."""
         paths = [self.folder / "target" / "release" / name, self.folder / name]
         found = [path for path in paths if path.is_file() and os.access(path, os.X_OK)]
         script = self.folder / f"{name}.py"
@@ -39,7 +39,7 @@ class Kit(NamedTuple):
         return "\n".join(map(read_text, sorted(self.folder.glob("src/*.rs"))))
 
     def is_kit(self) -> bool:
-        """A solver's own project may have one program of these names, but then no seed list."""
+        """Whether the folder is a kit. It takes two signs, as a solver's project may show one."""
         count = sum(map(self.has, PROGRAMS))
         cases = bool(self.inputs) or (self.folder / "seeds.txt").is_file()
         named = self.folder.resolve().name.lower().startswith("tools")

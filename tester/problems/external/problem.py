@@ -27,7 +27,7 @@ from ahc022.tester.process.wrapper import Wrapper
 
 @dataclass(frozen=True)
 class External(Problem):
-    """The fields are the keys of [problem].
+    """The contest of a settings file. The fields are the keys of [problem].
 
     tester: the words before the solver's command, for an interactive contest.
     scorer: the command that scores the files `{in}` and `{out}`, for any other.
@@ -65,7 +65,7 @@ class External(Problem):
 
     @property
     def reads_solver_files(self) -> bool:
-        """As a scorer does that is given `out/{SEED04}.txt` in place of `{out}`."""
+        """Whether the scorer is given a file such as `out/{SEED04}.txt` in place of `{out}`."""
         return "{SEED" in "".join(self.scorer) and "{out}" not in "".join(self.scorer)
 
     @property
@@ -74,7 +74,7 @@ class External(Problem):
 
     @property
     def painter(self) -> Painter | None:
-        """An official scorer draws as it scores, and an official tester has a `vis` beside it."""
+        """Draws with `vis`, or else with the scorer, or else with the `vis` beside the tester."""
         from ahc022.tester.problems.external.drawing import ToolPainter, vis_beside
 
         command = self.vis or self.scorer or vis_beside(self.tester)
@@ -106,7 +106,7 @@ def play_scored(game: Game, program: Program, text: bytes, scoring: Scoring) -> 
 
 
 def play_self_scored(game: Game, program: Program, text: bytes, scoring: Scoring) -> Outcome:
-    """The score is the solver's own word: on stderr, or else on stdout, or else in its trace."""
+    """Play a solver that prints its own score: on stderr, on stdout, or in its trace."""
     outcome = play_input(game, program, text)
     if outcome.status != "AC":
         return outcome
@@ -128,7 +128,7 @@ def run_scorer(game: Game, outcome: Outcome, scoring: Scoring) -> Outcome:
 
 
 def play_hosted(game: Game, program: Program, text: bytes, scoring: Scoring) -> Outcome:
-    """The solver's stderr is kept apart, so that its own `Score =` is never believed."""
+    """Play under the contest's tester. A `Score =` that the solver prints is never believed."""
 
     def scored(outcome: Outcome, said: Said) -> Outcome:
         words = said.stderr if said.stderr.strip() else outcome.output

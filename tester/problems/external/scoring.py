@@ -22,7 +22,7 @@ CARGO = re.compile(r"\s+(Blocking|Compiling|Finished|Running) ")
 
 
 class Scoring(NamedTuple):
-    """`tool` is "tester", "scorer" or "solver". The rest are the settings of the same names."""
+    """How a score is read. `tool` is "tester", "scorer" or "solver"; the rest are settings."""
 
     tool: str
     score_pattern: str
@@ -31,9 +31,7 @@ class Scoring(NamedTuple):
 
 
 class ToolLine(NamedTuple):
-    """A line that the tool printed. `match` is the last score in it, if any, with what is `before`
-    and `after` that.
-    """
+    """A line that the tool printed, with its last score (`match`) and the text around that."""
 
     text: str
     match: re.Match[str] | None = None
@@ -46,14 +44,14 @@ class ToolLine(NamedTuple):
 
     @property
     def names_fault(self) -> bool:
-        """`Total error = 5` does not, and `Invalid move x = 5` does."""
+        """Whether it reports a fault: `Invalid move x = 5` does, and `Total error = 5` does not."""
         text = f"{self.before} {self.after}" if self.match else self.text
         found = {word[0].lower() for word in FAULT_WORDS.finditer(text)}
         return bool(found - COUNTED_FAULTS if self.is_figure else found)
 
     @property
     def complains(self) -> bool:
-        """Whether it makes a score of 0 illegal: any words do, but for figures and labels."""
+        """Whether it makes a score of 0 illegal. Any words do, except figures and labels."""
         if self.match:
             quotes = bool(self.before) and _value(self) != 0
             return self.names_fault or quotes or len(re.findall(r"[^\W\d]{2,}", self.after)) > 2
@@ -97,7 +95,7 @@ def _is_legal(score: float, scoring: Scoring) -> bool:
 
 
 def _lines(said: bytes, pattern: str) -> list[ToolLine]:
-    """A match of several lines is one `ToolLine`."""
+    """Split what the tool printed into lines. A match of several lines counts as one."""
     if len(said) > 2 * SEARCHED:
         said = said[:SEARCHED] + b"\n" + said[-SEARCHED:]
     text, done = said.decode(errors="replace").replace("\r\n", "\n") + "\n", 0
@@ -119,7 +117,7 @@ def _lines(said: bytes, pattern: str) -> list[ToolLine]:
 
 
 def _after_the_copy(lines: list[ToolLine]) -> list[ToolLine]:
-    """Only its last lines are surely the tester's: a score, and then at most figures."""
+    """The tester's own last lines, after its copy of the output: a score, and any figures."""
     for position in reversed(range(len(lines))):
         if lines[position].match:
             complaint = [line for line in lines[:position][-1:] if line.names_fault]
@@ -131,7 +129,7 @@ def _after_the_copy(lines: list[ToolLine]) -> list[ToolLine]:
 
 
 def _score(lines: list[ToolLine], output: bytes, tool: str) -> float | None:
-    """The last that is the tool's own. A 0 beside a complaint stands, whatever follows it."""
+    """The last score that is the tool's own. A 0 beside a complaint overrides later scores."""
     scores = [line for line in lines if line.match]
     if tool != "solver" and (len(lines) > 1 or any(line.before for line in scores)):
         complains = any(line.names_fault for line in lines if not line.match)
@@ -145,7 +143,7 @@ def _score(lines: list[ToolLine], output: bytes, tool: str) -> float | None:
 
 
 def _is_quoted(line: ToolLine, output: bytes) -> bool:
-    """As in `Parse error: Score = 999`, though not `Error: too long. Score = 0`."""
+    """Whether the score is quoted from the solver, as in `Parse error: Score = 999`."""
     if not (line.match and line.before) or _value(line) == 0:
         return False
     words = line.match[0].strip()
@@ -157,14 +155,14 @@ def _is_copied(line: ToolLine, output: bytes) -> bool:
 
 
 def _has_words(output: bytes, words: str) -> bool:
-    """Outside its comments. A bare number may be in any output."""
+    """Whether the output has these words outside its comments. A bare number never counts."""
     if not any(map(str.isalpha, words)) or words.encode() not in output:
         return False
     return any(words.encode() in row and not row.startswith(b"#") for row in output.splitlines())
 
 
 def _value(line: ToolLine) -> float | None:
-    """That of the group named `score`, or else of the first that matched."""
+    """The number in the group named `score`, or else in the first group that matched."""
     groups = [line.match.groupdict().get("score"), *line.match.groups()] if line.match else []
     value = number_or_text(next(filter(None, groups), "").replace(",", ""))
     return None if isinstance(value, str) else value

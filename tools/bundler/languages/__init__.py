@@ -27,7 +27,7 @@ MAIN = re.compile(r"\b[Mm]ain\s*\([^;{}]*\)[^;{}]*\{")
 
 
 def submission_of(project: StoredProject, main: Path | None = None) -> Submission:
-    """`main` is the file in which the solver starts, where its commands do not say."""
+    """The submission for a project. `main` names its main file, if its commands do not."""
     name = project.subject.name
     if not project.command:
         return OwnSubmission(project, project.judge.languages["python"], [])

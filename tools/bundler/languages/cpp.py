@@ -100,9 +100,9 @@ LINE_MARK = re.compile(r'(?m)^# \d+ "(.*)".*\n')
 
 
 class Inliner:
-    """A header that is read only once is left out wherever an earlier copy is sure to be compiled.
+    """Joins headers into one text. A guarded one is left out if an earlier copy is compiled.
 
-    A *branch* is the nest of `#if` blocks round a line, each by its number.
+    A *branch* is the nest of `#if` blocks around a line, each by its number.
     """
 
     def __init__(self, project: StoredProject, language: Language) -> None:
@@ -175,7 +175,7 @@ def options(project: StoredProject, flag: str) -> Iterator[str]:
 
 
 def include_folders(project: StoredProject) -> list[Path]:
-    """In the compiler's order. A script's are not known, so the usual ones stand in for them."""
+    """The folders of headers, in the compiler's order. For a script, we guess the usual ones."""
     names = [name for flag in ("-iquote", "-I", "-isystem") for name in options(project, flag)]
     variables = {**os.environ, **dict(word.partition("=")[::2] for word in project.build)}
     names += [name for key in SEARCH_PATHS for name in variables.get(key, "").split(":") if name]
@@ -206,14 +206,14 @@ class CppSubmission(Submission):
         return self.heading("//") + start + text
 
     def build(self, room: Room) -> set[str]:
-        """The judge's libraries are taken from wherever the solver's own build found them."""
+        """Build the file. The judge's libraries come from where the solver's build found them."""
         language, libraries = self.language, self.language.libraries.split()
         (shared := room.folder.with_name("libraries")).mkdir()
         for folder, name in product(include_folders(self.project), libraries):
             if (folder / name).exists() and not (shared / name).exists():
                 (shared / name).symlink_to(folder / name)
         local = room.local._replace(options=[*room.local.options, "-isystem", str(shared)])
-        room.hints.append("The file has only its own text, and the judge defines ONLINE_JUDGE.")
+        room.hints.append("The judge gets only this file, and it defines ONLINE_JUDGE.")
 
         parts = LINE_MARK.split(
             room.ask([local.program, *local.options, "-E", "-dI", language.file])
@@ -241,7 +241,7 @@ class CppSubmission(Submission):
 
 
 def _parameters(variants: Sequence[Variant], problem: Problem) -> str:
-    """A function that runs before the solver's own global variables are made."""
+    """Code that sets the parameters before the solver's own global variables are made."""
     has_arguments, count = any(v.arguments for v in variants), max(1, len(problem.input_features))
     has_formula = any(variant.has_formula for variant in variants)
     peeks = has_formula or len(variants) > 1

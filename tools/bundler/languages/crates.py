@@ -11,7 +11,7 @@ from ahc022.tester.project.cargo import metadata
 
 
 class Crate(NamedTuple):
-    """`source` is where it starts. `uses` holds ids, by the names that its code has for them."""
+    """A crate that starts at `source`. `uses` has its dependencies' ids, by their names."""
 
     package: str
     version: str
@@ -43,7 +43,7 @@ def cargo_source(project: StoredProject) -> list[Path]:
 
 
 def crates_of(project: StoredProject, main: Path) -> dict[str, Crate]:
-    """Every library by its id, and the program itself as `SOLVER`. Empty if Cargo has no part."""
+    """Every library by its id, and the program as `SOLVER`. Empty if Cargo is not used."""
     manifests = _manifests(project, main)
     if not manifests or "rustc" in project.build[:1]:
         return {}
@@ -72,6 +72,6 @@ def crates_of(project: StoredProject, main: Path) -> dict[str, Crate]:
 
 
 def _manifests(project: StoredProject, *places: Path) -> list[Path]:
-    """The stored ones at or above each place in turn, the nearest first."""
+    """The stored Cargo.toml files at or above each place in turn, the nearest first."""
     found = (folder / "Cargo.toml" for place in places for folder in (place, *place.parents))
     return [path for path in dict.fromkeys(found) if path in project.kept]

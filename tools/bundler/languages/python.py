@@ -115,7 +115,7 @@ sys.stdout.buffer.write(bundle(table, sys.argv[3:]).encode())
 
 
 class Interpreter(NamedTuple):
-    """`folders` are those on its search path that are neither its own nor installed packages."""
+    """A solver's Python. `folders` are the user's own folders on its search path."""
 
     program: str
     kind: str
@@ -128,7 +128,7 @@ class Module(NamedTuple):
 
 
 def ask_interpreter(project: StoredProject, main: Path, values: Mapping[str, Value]) -> Interpreter:
-    """Start the stored solver with no input. It stops when it reads, which is after its imports."""
+    """Start the stored solver with no input, to learn its interpreter and its search path."""
     version, content = project.subject.version, main.read_bytes()
     report, text = project.root.with_name("search-path"), project.read(main)
     report.touch()
@@ -144,7 +144,7 @@ def ask_interpreter(project: StoredProject, main: Path, values: Mapping[str, Val
 
 
 def with_start(text: str, path: Path, start: str) -> str:
-    """With more code at the start. Only a docstring may come before `from __future__`."""
+    """The source with `start` put at its top, after any `from __future__` imports."""
     futures = [n for n in parse(text, path).body if getattr(n, "module", "") == "__future__"]
     lines, first = text.split("\n"), (futures[-1].end_lineno or 0) if futures else 0
     whole = "\n".join([*lines[:first], start, *lines[first:]])
@@ -154,7 +154,7 @@ def with_start(text: str, path: Path, start: str) -> str:
 def local_modules(
     project: StoredProject, main: Path, package: str, folders: Sequence[Path], theirs: Sequence[str]
 ) -> dict[str, Module]:
-    """Those that `main` imports, by name. One of `theirs` counts only if the project has it."""
+    """The user's modules that `main` imports. `theirs` are the judge's packages."""
     modules: dict[str, Module] = {}
     waiting = list(imported(parse(project.read(main), main), package))
     while waiting:
@@ -264,13 +264,13 @@ class PythonSubmission(Submission):
         return names_in_strings(code) if re.search("environ|getenv", code) else set()
 
     def _build_guarded(self, room: Room) -> list[str]:
-        """Gives the names of the judge's packages."""
+        """Build with only the judge's packages visible, and return their names."""
         theirs = room.local.language.libraries.split()
         (guard := room.folder.with_name("guard")).mkdir()
         ending = f"ROOM = {str(room.folder.resolve())!r}\nhide({theirs!r})\n"
         (guard / "sitecustomize.py").write_text(GUARD + ending, "utf-8")
         room.env["PYTHONPATH"] = str(guard)
-        room.hints.append("The file has only its own text. Does the solver read another file?")
+        room.hints.append("The judge gets only this file. Does the solver read another file?")
         room.build()
         return theirs
 
@@ -282,7 +282,7 @@ class PythonSubmission(Submission):
 
     @cached_property
     def _package(self) -> str:
-        """The one that holds the main module, under `python -m`."""
+        """The package that holds the main module, under `python -m`."""
         folder, project = self.sources[0].parent, self.project
         is_inside = "-m" in project.command and folder.is_relative_to(project.folder)
         return ".".join(folder.relative_to(project.folder).parts) if is_inside else ""

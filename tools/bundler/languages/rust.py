@@ -67,7 +67,7 @@ def in_code(pattern: str, replace: Callable[[re.Match[str]], str], text: str) ->
 
 
 def inlined(project: StoredProject, path: Path, folder: Path) -> str:
-    """`folder` holds the files of this one's modules."""
+    """A file's text with its modules, which lie in `folder`, and its included files in place."""
     blocks: list[str] = []  # for each open brace, its module's name if it has one
 
     def replace(found: re.Match[str]) -> str:
@@ -103,13 +103,13 @@ def literal(text: str) -> str:
 
 
 def with_features(text: str, features: Collection[str]) -> str:
-    """Inside the one file, a library has no features of its own, so each is decided now."""
+    """A library's text with each `feature = "x"` decided, as a module has no features."""
     pattern = r'(?<=[(,])\s*feature\s*=\s*"(?P<name>[^"]+)"'
     return in_code(pattern, lambda found: "all()" if found["name"] in features else "any()", text)
 
 
 def as_module(name: str, text: str, crates: Sequence[str]) -> str:
-    """An exported macro would land in the root, so it is exported from the module by name."""
+    """A library as a module. Its exported macros are exported from that module instead."""
     exported = r"#\[macro_export[^\]]*\]\s*(?:#\[[^\]]*\]\s*|//.*\s*)*macro_rules!\s*(?P<name>\w+)"
     macros: list[str] = []
 
@@ -163,7 +163,7 @@ class RustSubmission(Submission):
         return self.heading("//") + text
 
     def toolchain(self) -> Toolchain:
-        """The judge's very version, if rustup has it."""
+        """The toolchain, with the judge's exact version if rustup has it."""
         program = ""
         with suppress(OSError, subprocess.CalledProcessError):
             listed = subprocess.check_output(["rustup", "toolchain", "list"], text=True)
@@ -173,7 +173,7 @@ class RustSubmission(Submission):
         return self.project.judge.toolchain(self.language, program)
 
     def build(self, room: Room) -> set[str]:
-        """With those of the judge's crates that the file names. What they build is kept."""
+        """Build with those of the judge's crates that the file names. Their builds are cached."""
         options, edition = room.local.options, room.local.edition or "2021"
         manifest = {
             "package": {"name": "main", "version": "0.0.0", "edition": edition},
@@ -235,7 +235,7 @@ class RustSubmission(Submission):
         return found
 
     def _dependencies(self, room: Room) -> dict[str, Any]:
-        """The hints say where they differ from those that the solver was built with."""
+        """The judge's crates that the file names. Hints say where they differ from the user's."""
         users = [crate for crate in self._crates.values() if crate.origin in ("path", "git")]
         used = {name: self._crates[key] for user in users for name, key in user.uses.items()}
         for name, crate in used.items():
@@ -267,7 +267,7 @@ def _series(version: str) -> str:
 
 
 def _built_in(found: re.Match[str], values: Mapping[str, str]) -> str:
-    """`env!` reads the build's environment, which has no formula's result."""
+    """The value for an `env!`. It reads the build's environment, which has no formula's result."""
     if FORMULA in values.get(found["name"], FORMULA):
         return found[0]
     text = literal(values[found["name"]])

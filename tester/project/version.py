@@ -207,7 +207,7 @@ def repaired(
         elif not whole or BYTE_CODE in name or (name.endswith(NOTES) and name not in shown):
             del files[name]
         else:
-            advice = f". It held an older {name}; put that file back, or start a new run"
+            advice = f". It held {name}, which has changed; undo that change, or start a new run"
             raise DamagedError(store.folder / file.digest, advice)
     return replace(snapshot, files=files)
 

@@ -229,11 +229,11 @@ def why_take_turns(batch: Batch, opponent: Run, same_scores: bool) -> str:
 
 def race_cases(request: Request, opponent: Run) -> list[Case]:
     """The cases that the request names, or else those that the opponent's run planned."""
-    problem, theirs, name = request.problem, opponent.problem, opponent.name
-    if theirs.identity != problem.identity:
+    problem, other, name = request.problem, opponent.problem, opponent.name
+    if other.identity != problem.identity:
         message = f"run {name} is of another problem, so it cannot race here"
-        if opponent.info.problem["kind"] == problem.kind and theirs.name != problem.name:
-            message += f'. If you renamed the folder, set name = "{theirs.name}" in [problem]'
+        if opponent.info.problem["kind"] == problem.kind and other.name != problem.name:
+            message += f'. If you renamed the folder, set name = "{other.name}" in [problem]'
         raise UserError(message)
     if request.names_cases:
         cases = request.cases

@@ -8,8 +8,9 @@ import numpy as np
 
 from ahc022.tester.analysis.advice import Shortlist, WorthStudying
 from ahc022.tester.analysis.ladder import Breaking, Ladder
+from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.stats import Ints
-from ahc022.tester.stats.curves import Curves, Quality
+from ahc022.tester.stats.curves import FEWEST_TRIALS, Curves, Quality
 from ahc022.tester.stats.subsets import FEWEST_RUNS
 from ahc022.tester.views.cases import label, label_table
 from ahc022.tester.views.table import Cell, Row, table
@@ -17,6 +18,29 @@ from ahc022.tester.views.text import Line, amount, counted, fixed, percent, pros
 
 EXTREMES = 5
 ALONE = "shares no case with another run"
+
+
+def too_few_runs(runs: ProblemRuns) -> str:
+    """One line that asks for more runs, or "" if there are enough for ratings to mean something."""
+    players = np.zeros(len(runs.keys), int)
+    for run in runs.runs:
+        players[runs.cases_of(run)] += 1
+    if (most := players.max(initial=0)) >= FEWEST_TRIALS:
+        return ""
+    return f"Ratings need more runs: at least {FEWEST_TRIALS} on the same cases. You have {most}."
+
+
+def breaking_lines(runs: ProblemRuns, breaking: Breaking) -> list[Line]:
+    """The breaking points that were found. They need only one run, unlike the ratings."""
+    found = np.flatnonzero(np.isfinite(breaking.points)).tolist()
+    rows = [Row([runs.runs[k].name, _point(breaking, k)]) for k in found]
+    return table(["run", f"breaks at {breaking.feature}"], rows, left=(0, 1)) if rows else []
+
+
+def _point(breaking: Breaking, run: int) -> str:
+    if not np.isfinite(point := breaking.points[run]):
+        return breaking.note(run)
+    return f"{'above' if breaking.curves.b[run] < 0 else 'below'} {float(f'{point:.3g}'):,g}"
 
 
 def _run_note(ladder: Ladder, run: int) -> str:
@@ -31,20 +55,18 @@ def run_table(ladder: Ladder, breaking: Breaking, order: Ints) -> list[Line]:
     breaks = bool(breaking.feature and np.any(breaking.clean < 1))
     rows = []
     for k in order:
-        point = breaking.points[k]
-        where = breaking.note(k)
-        if np.isfinite(point):
-            side = "above" if breaking.curves.b[k] < 0 else "below"
-            where = f"{side} {float(f'{point:.3g}'):,g}"
         cells: list[Cell] = [ladder.problem_runs.runs[k].name]
         cells += [fixed(column[k], 0) for column in (ratings.rating, ratings.low, ratings.high)]
         cells += [amount(ratings.shared[k]), percent(ratings.won[k])]
         cells += [str(ratings.group[k] + 1) if ratings.shared[k] else "-"] * (groups > 1)
-        rows.append(Row([*cells, where] if breaks else cells, _run_note(ladder, k)))
+        rows.append(Row([*cells, _point(breaking, k)] if breaks else cells, _run_note(ladder, k)))
     header = ["run", "rating", "low", "high", "shared", "won", *["group"] * (groups > 1)]
     last = [f"breaks at {breaking.feature}"] if breaks else []
     lines = table([*header, *last], rows, left=(0, len(header)))
-    legend = "The average run has 1500. low, high: a 95% interval. shared: cases."
+    legend = (
+        "The average run has a rating of 1500. Low and high are the ends of its 95% interval. "
+        "Shared is the number of its cases that another run has played."
+    )
     if breaks:
         legend += f" A clean game has {ladder.problem_runs.problem.clean_words}."
     lines += prose(legend, "dim")
@@ -58,20 +80,20 @@ def run_table(ladder: Ladder, breaking: Breaking, order: Ints) -> list[Line]:
 
 def case_blocks(ladder: Ladder, everything: bool) -> list[list[Line]]:
     quality = ladder.curves.quality
-    sound, rated = quality == Quality.GOOD, quality < Quality.FEW
+    reliable, rated = quality == Quality.GOOD, quality < Quality.FEW
     best = ladder.problem_runs.tables[-1].against_words
     asymmetric = np.sum(ladder.curves.c[rated] != 1)
     lines = prose(f"A run solves a case when it reaches {ladder.threshold:.4g} of {best}.")
     lines.append(Line(f"{len(quality):8,} cases"))
-    lines.append(Line(f"{sound.sum():8,} with a sound difficulty"))
+    lines.append(Line(f"{reliable.sum():8,} with a reliable difficulty"))
     lines += [Line(f"{asymmetric:8,} with an asymmetric curve")] if asymmetric else []
-    for kind, cases in (("shaky", rated & ~sound), ("no estimate", ~rated)):
+    for kind, cases in (("uncertain", rated & ~reliable), ("no estimate", ~rated)):
         reasons = Counter(map(ladder.note, np.flatnonzero(cases).tolist())).most_common()
         lines += [Line(f"{count:8,} {kind}: {reason}") for reason, count in reasons]
     order = np.argsort(-ladder.difficulty, kind="stable")
     if everything:
         return [lines, _case_table(ladder, order)]
-    order = order[sound[order] if sound.any() else rated[order]]
+    order = order[reliable[order] if reliable.any() else rated[order]]
     if len(order) > 2 * EXTREMES:
         order = np.r_[order[:EXTREMES], order[-EXTREMES:]]
     title = prose("The hardest and easiest cases (--cases lists all):")
@@ -121,6 +143,7 @@ def _curve(curves: Curves, k: int, note: str) -> dict[str, Any]:
 
 
 def requirement(short: Shortlist) -> str:
+    """What a fitted list needs, as the end of a sentence."""
     return f"it takes {FEWEST_RUNS} runs that share {2 * len(short.games):,} cases"
 
 
@@ -145,7 +168,7 @@ def study_table(ladder: Ladder, study: WorthStudying) -> list[Line]:
 
 def trial_table(short: Shortlist) -> list[Line]:
     if (trial := short.trial) is None:
-        return prose(f"The short list is an even draw. To fit one, {requirement(short)}.")
+        return prose(f"The short list is spread evenly. To fit it, {requirement(short)}.")
     figures = {"fitted": (trial.fitted, trial.fitted_error), "even": (trial.even, trial.even_error)}
     rows = [
         Row([method, percent(right, 1), fixed(error, 4)], "chosen" * (method == short.method))

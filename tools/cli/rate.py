@@ -3,7 +3,7 @@
 A run's rating is on the Elo scale: 400 points more is ten wins to one on a shared case. Runs on
 different cases are comparable as long as shared cases link them. A case's difficulty is the
 rating with a 50% chance to solve it. A run's breaking point is the value of the main feature at
-which half of its games go wrong.
+which half of its games go wrong. Ratings need 8 runs that share a case.
 """
 
 import argparse
@@ -14,7 +14,13 @@ from ahc022.cli.options import add_index_options, add_threshold_option, index_fr
 from ahc022.solver.errors import UserError
 from ahc022.tester.analysis.ladder import Ladder, breaking_points, check_size
 from ahc022.tester.analysis.run_index import ProblemRuns, RunIndex
-from ahc022.tester.views.ratings import case_blocks, ratings_json, run_table
+from ahc022.tester.views.ratings import (
+    breaking_lines,
+    case_blocks,
+    ratings_json,
+    run_table,
+    too_few_runs,
+)
 from ahc022.tester.views.text import counted, prose, show, show_json
 
 
@@ -35,6 +41,9 @@ def main(args: argparse.Namespace) -> int:
     order = np.lexsort((-ladder.ratings.rating, ladder.ratings.group))
     if args.json:
         show_json(ratings_json(ladder, breaking, order))
+        return 0
+    if reason := too_few_runs(problem_runs):
+        show(prose(reason), breaking_lines(problem_runs, breaking))
         return 0
     others = len(run_index.runs) - len(problem_runs.runs)
     aside = f"Left out: {counted(others, 'run')} of another problem or scorer." if others else ""

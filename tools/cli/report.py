@@ -20,13 +20,9 @@ from ahc022.cli.options import (
     checked_output,
     results_words,
 )
-from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.store.folder import RESERVED
-from ahc022.tester.store.run import Run
-from ahc022.tester.workbench import Workbench
-from ahc022.visualizer.case_page import case_page, drawn
-from ahc022.visualizer.report.page import CHARTED, report_page, run_sections, tables_of
-from ahc022.visualizer.scenes import stored_scene
+from ahc022.tester.views.scoreboard import Scoreboard
+from ahc022.visualizer.report.page import Kept, report_page, run_sections, tables_of, worst_pages
 
 STUDY = "study:"
 
@@ -44,7 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--games",
         type=positive_integer,
         metavar="N",
-        help="how many of each run's worst cases open with a click (default: 5; 2 for many runs)",
+        help="how many of each run's worst cases open with a click, besides the worst of each band "
+        "(default: 5, or 2 with more than three runs)",
     )
     add_measure_option(parser)
     add_against_option(parser)
@@ -66,26 +63,14 @@ def main(args: argparse.Namespace) -> int:
                 titles.append(name.removeprefix(STUDY))
                 continue
         names.append(run_index.find(name).name)
-    kept = {}
+    kept: Kept = {}
     if runs := list(dict.fromkeys(map(run_index.find, names))):
-        problem_runs = run_index.problem_runs(runs[0])
-        tables = tables_of(problem_runs, runs)
-        sections = run_sections(problem_runs, tables) + sections
-        count = args.games or (5 if len(runs) <= 3 else 2)
-        kept = _worst_pages(bench, tables[:CHARTED], count)
+        tables = tables_of(run_index.problem_runs(runs[0]), runs)
+        board = Scoreboard(tables[0].pool)
+        sections = run_sections(board, tables) + sections
+        kept = worst_pages(bench, board, tables, args.games or (5 if len(runs) <= 3 else 2))
     names = [run.name for run in runs]
     title = textwrap.shorten(", ".join(names + titles), 130, placeholder=" …")
     output.write(args.output, report_page(title, sections, kept, results_words(args)))
     print(f"Wrote {args.output}")
     return 0
-
-
-def _worst_pages(
-    bench: Workbench, tables: list[CaseTable], count: int
-) -> dict[tuple[Run, int], str]:
-    pages = {}
-    for games in tables:
-        for row in games.worst(count).rows.tolist():
-            scene = stored_scene(games.run, row)
-            pages[games.run, row] = case_page(scene, drawn(bench, games.run.problem, scene))
-    return pages

@@ -3,7 +3,8 @@
   ahc022 serve                               then open the address that it prints
   ahc022 serve --visualizer web/ahc.html     open cases in the contest's saved web visualizer
 
-It only reads the results. Stop it with Ctrl-C.
+The address holds a secret token, so other users of this machine cannot open the dashboard. The
+token stays the same, so bookmarks keep working. The server only reads. Stop it with Ctrl-C.
 """
 
 import argparse
@@ -25,7 +26,7 @@ from ahc022.solver.errors import UserError
 from ahc022.tester.views.text import printable
 from ahc022.visualizer.dashboard.app import Dashboard
 from ahc022.visualizer.dashboard.results import Results
-from ahc022.visualizer.dashboard.web_visualizer import WebVisualizer
+from ahc022.visualizer.dashboard.token import user_token
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8022
@@ -51,16 +52,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    results = Results(lambda: bench_from(args))
-    saved = args.visualizer or results.bench.settings.visualizer
-    visualizer = WebVisualizer(saved) if saved else None
-    for name in visualizer.missing if visualizer else ():
+    results = Results(lambda: bench_from(args), args.visualizer)
+    for name in results.visualizer.missing if results.visualizer else ():
         advice = "save it beside the page, if the visualizer needs it"
         print(f"ahc022: {printable(name)} will not load: {advice}", file=sys.stderr)
-    dashboard = Dashboard(results, visualizer, args.against, args.measure)
+    dashboard = Dashboard(results, user_token(), (args.measure, args.against))
     server = uvicorn.Server(uvicorn.Config(dashboard.application(), log_level="error"))
     listener = _listener(args.port)
-    address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+    address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/{dashboard.token}/"
     print(f"The dashboard is at {address} (Ctrl-C stops it)", flush=True)
     dashboard.warm_up()
     # In the main thread, uvicorn would take Ctrl-C for itself, and wait for open requests.

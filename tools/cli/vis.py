@@ -4,10 +4,11 @@
   ahc022 vis in/0000.txt old.txt new.txt    two outputs side by side
   ahc022 vis                                the worst game of the latest run
   ahc022 vis --run best --seed 7            a stored game
-  ahc022 vis --run old new --seed 7 -o game.png
+  ahc022 vis --run old new --seed 7         two stored games side by side
 
-The pictures are by the contest's own `vis`, which runs in a private copy of the project.
-AHC022 has a page of ours that replays the game, and only it has a PNG.
+The contest's own `vis` draws the pictures. It runs in a private copy of the project.
+
+Only for AHC022: the page replays the game, and `-o game.png` writes a still picture.
 """
 
 import argparse

@@ -3,24 +3,27 @@
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.core.picture import Drawing, Painter, Played, Scene
 from ahc022.tester.core.problem import Problem
-from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.workbench import Workbench
 from ahc022.visualizer.ahc022.painter import GamePainter
+from ahc022.visualizer.line_charts import trace_charts
 from ahc022.visualizer.pages import fragment, render
-from ahc022.visualizer.trace_charts import trace_charts
 
 LONGEST_LOG = 100_000
+BUILT_IN: dict[str, Painter] = {"ahc022": GamePainter()}
+"""The painters that come with the package, by the kind of problem that each draws."""
 
 
 def painter_of(bench: Workbench, problem: Problem, input: bytes) -> Painter:
-    """Ours for an input of AHC022, whatever judged it. A run never names a command to start."""
-    named, built_in = bench.named_problem, GamePainter()
+    """A built-in painter if one knows the input, or else the one that the settings give.
+
+    It never comes from a stored run, so someone else's results cannot start a program.
+    """
+    named = bench.named_problem
     own = named.painter if problem.identity == named.identity else None
-    if isinstance(problem, AHC022) or (
-        (problem.judge_command or not own) and built_in.recognises(input)
-    ):
-        return built_in
-    return own or Painter()
+    if own and not problem.judge_command:  # The user has written it in Python.
+        return own
+    knowing = (painter for painter in BUILT_IN.values() if painter.recognises(input))
+    return BUILT_IN.get(problem.kind) or next(knowing, own or Painter())
 
 
 def drawn(bench: Workbench, problem: Problem, scene: Scene) -> Drawing:

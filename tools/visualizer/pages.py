@@ -1,6 +1,7 @@
 """Self-contained HTML pages, put together from the sources in the `web/` folders."""
 
 import base64
+import html
 import json
 import posixpath
 import re
@@ -12,14 +13,17 @@ from typing import Any
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";', re.MULTILINE)
+CODE = re.compile(r"`([^`]+)`")  # how our messages quote a command
 
 SOURCES = Path(__file__).parent
 TEMPLATES = Environment(
     loader=FileSystemLoader(SOURCES), autoescape=True, undefined=StrictUndefined
 )
 TEMPLATES.filters["grouped"] = "{:,}".format
+TEMPLATES.filters["with_code"] = lambda x: Markup(CODE.sub(r"<code>\1</code>", html.escape(x)))
 
 
 def _linked(name: str, seen: set[str]) -> str:
@@ -38,14 +42,14 @@ def as_json(data: Any) -> bytes:
 
 
 def _packed(blob: bytes | np.ndarray) -> str:
-    """An array is noise between runs of zeros, which run-length coding packs best and fastest."""
+    """Compressed, as base64. Our arrays are mostly zeros, which run-length coding packs best."""
     strategy = zlib.Z_DEFAULT_STRATEGY if isinstance(blob, bytes) else zlib.Z_RLE
     packer = zlib.compressobj(4, strategy=strategy)
     return base64.b64encode(packer.compress(bytes(blob)) + packer.flush()).decode()
 
 
 def fragment(name: str, **context: Any) -> str:
-    """`name`.html alone, to put into a page from outside."""
+    """The template `name`.html alone, to put into a page that a contest made."""
     return TEMPLATES.get_template(f"{name}.html").render(context)
 
 

@@ -16,7 +16,7 @@ from ahc022.tester.store.run import Run
 
 
 def case_ids(run: Run) -> NDArray[np.object_]:
-    """What an address calls each game: its input's key, and a count if the run repeats it.
+    """Each game's name in an address: its input's key, and a count if the run repeats it.
 
     So a case has one name in every run, and keeps it while a run grows.
     """
@@ -28,13 +28,10 @@ def case_ids(run: Run) -> NDArray[np.object_]:
     return np.array(names, dtype=object)
 
 
-def row_of_case(run: Run, name: str) -> int:
-    """Another run's second game on an input stands for this run's only one."""
-    names = case_ids(run).tolist()
-    for wanted in (name, name.partition("-")[0]):
-        if wanted in names:
-            return names.index(wanted)
-    raise UserError(f"run {run.name} has not played this case")
+def row_of_case(run: Run, name: str) -> int | None:
+    """If the name is of a repeated game that this run lacks, its first game on that input."""
+    rows = {case: row for row, case in enumerate(case_ids(run))}
+    return rows.get(name, rows.get(name.partition("-")[0]))
 
 
 def failure(run: Run, row: int) -> str:
@@ -56,7 +53,7 @@ def stored_scene(run: Run, row: int, others: Sequence[Run] = ()) -> Scene:
 
 
 def file_scene(source: Path, outputs: Sequence[Path]) -> Scene:
-    """Outputs stay bytes, as the judge sees them: garbage is a fault to draw, and no error."""
+    """Outputs stay bytes, as the judge sees them, so that a garbled one can still be drawn."""
     given, *written = (as_judge_gives(read_bytes(path)) for path in (source, *outputs))
     games = [Played(str(path), output) for path, output in zip(outputs, written, strict=True)]
     return Scene(source.name, int(source.stem) if source.stem.isdecimal() else 0, given, games)

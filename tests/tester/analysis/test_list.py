@@ -74,7 +74,7 @@ def test_every_command_copes_with_next_to_nothing(results, add, scores):
         getattr(results, add)(name, scores)
         paired = ["compare"] if scores and name == "b" else []
         for command in ["list", "show", "rate", *paired, *["recommend"] * bool(scores)]:
-            assert name in results.text(command)
+            assert ("more runs" if command == "rate" else name) in results.text(command)
             assert results.json(command)
 
 

@@ -46,7 +46,18 @@ def test_runs_with_no_case_in_common_are_not_comparable(results):
     assert runs["a"]["group"] == runs["b"]["group"] != runs["c"]["group"]
     assert (runs["a"]["note"], runs["e"]["rating"]) == ("won every game", None)
     assert 1700 < runs["a"]["rating"] < 2500
+    for k in range(6):
+        results.add(f"more{k}", [0.6] * 10)
     assert "not comparable" in results.text("rate")
+
+
+def test_with_too_few_runs_one_line_asks_for_more(results):
+    results.ladder(runs=7, cases=30)
+    results.add("elsewhere", [1] * 9, cases=range(100, 109))
+    [line] = results.text("rate").splitlines()
+    assert line == "Ratings need more runs: at least 8 on the same cases. You have 7."
+    results.add("eighth", [1] * 30)
+    assert "rating" in results.text("rate").splitlines()[0].split()
 
 
 def test_another_problem_is_rated_in_its_own_direction(results):

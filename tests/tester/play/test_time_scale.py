@@ -146,8 +146,7 @@ def test_every_view_and_command_reads_runs_at_several_scales(here, toy):
         told(here, "run", "--time-scale", scales, *PLAY)
     results = Results(Workbench)
     for view in VIEWS:
-        folders = results.folders()
-        assert Views(results.store(folders), folders, {}, None, None).sections(view)
+        assert Views(results, results.folders(), {}, (None, None)).sections(view)
     for command in ("show", "report", "rate", "list --cases", "bundle --run latest"):
         assert here(*command.split())[0] == 0, command
     assert told(here, "show", "--seed", 1)["trace"] == {"t": [1], "n": [2]}

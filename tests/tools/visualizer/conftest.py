@@ -1,3 +1,4 @@
+import itertools
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ from urllib.parse import urljoin
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from ahc022.cli import main
 from ahc022.tester.core.case import Case, content_key
@@ -23,6 +24,7 @@ from ahc022.tester.store.folder import Store
 from ahc022.tester.store.layout import RunInfo, record_of
 
 PATIENCE_MS = 120_000
+expect.set_options(timeout=PATIENCE_MS)
 TOY = External("toy", ("N", "K"), maximize=False, scorer=("sh", "vis.sh", "{in}", "{out}"))
 TOY_FILES = {
     "ahc022.toml": '[problem]\nname = "toy"\nobjective = "min"\nmeasure = "total"\n'
@@ -97,6 +99,7 @@ class Toy:
 
     def __init__(self, folder):
         self.folder, self.store = folder, Store(folder / "results")
+        self.minutes = itertools.count()
         for name, text in TOY_FILES.items():
             (folder / name).write_text(text)
 
@@ -114,7 +117,7 @@ class Toy:
         return Outcome("AC", score, 0.5, **given)
 
     def start(self, name, seeds, source=None):
-        started = f"2030-01-01T00:{len(self.store.names()):02}:00+00:00"
+        started = f"2030-01-01T00:{next(self.minutes):02}:00+00:00"
         info = RunInfo(record_of(TOY), started, len(seeds), ("./a.out",), time_limit=2)
         return self.store.create(name, info, list(map(self.case, seeds)), source or {})
 

@@ -48,6 +48,8 @@ def test_every_page(engine, installed, ahc022, case, output_of, toy_in, serve, w
     ahc022("vis", "in.txt", "out.txt")
     (folder := Path("toy").absolute()).mkdir()
     toy = toy_in(folder)
+    for k in range(6):  # Ratings need eight runs.
+        toy.run(f"early-{k}", [200 + k] * 4)
     toy.run("old", [100, 101, 102, 103], {"main.cpp": b"old\n"})
     toy.run("new", [99, 99, 150, 99], {"main.cpp": b"new\n"})
     ahc022("report", "old", "new", "--config", folder / "ahc022.toml")

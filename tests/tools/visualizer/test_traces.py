@@ -3,7 +3,7 @@
 import pytest
 
 from ahc022.tester.core.picture import Played
-from ahc022.visualizer.trace_charts import trace_charts
+from ahc022.visualizer.line_charts import trace_charts
 
 HOSTILE = "<img/src>"
 

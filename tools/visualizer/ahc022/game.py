@@ -1,4 +1,4 @@
-"""One saved output, judged up to any fault and taken apart."""
+"""One saved output, replayed up to any fault, with the figures that its pictures need."""
 
 import re
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ COST_COLOURS = {"Placement": SERIES[0], "Base": SERIES[2], "Travel": SERIES[1], 
 
 @dataclass
 class ReplayedGame:
-    """failure: why a stored case failed, which its output alone may not show, as with a TLE."""
+    """A game played again from its output. `failure` is a stored fault, such as a TLE."""
 
     name: str
     case: Input
@@ -108,7 +108,7 @@ def _last_line(output: bytes) -> str:
 
 
 def replayed(scene: Scene) -> tuple[list[ReplayedGame], list[Played]]:
-    """The games taken apart, and the scene's own with the scores and faults that this found."""
+    """The replayed games, and the scene's games with the scores and faults that were found."""
     case, games, judged = parse_input(decode(scene.input), scene.title), [], []
     for played in scene.games:
         game = ReplayedGame(played.name, case, played.output, decode(played.stderr), played.failure)

@@ -7,16 +7,26 @@ from typing import Any
 import numpy as np
 
 from ahc022.visualizer.ahc022.game import COST_COLOURS, ReplayedGame
+from ahc022.visualizer.line_charts import LineChart, line_chart
 from ahc022.visualizer.pages import as_json, render
 from ahc022.visualizer.palette import HEAT, SERIES, WRONG
-from ahc022.visualizer.trace_charts import TraceChart
 
 COLOURS = {"heat": HEAT, "belief": "#ffa53d", "wrong": WRONG, "games": SERIES} | COST_COLOURS
+MOST_POINTS = 1000  # in a curve
 
 
-def game_page(title: str, games: Sequence[ReplayedGame], charts: Sequence[TraceChart] = ()) -> str:
+def game_page(title: str, games: Sequence[ReplayedGame], charts: Sequence[LineChart]) -> str:
     layout, truth = games[0].case.layout, games[0].case.truth
+    cost = max(1000, *(game.spent[-1] for game in games))
+    bits = 1.02 * max(game.history.uncertainty.max() for game in games)
+    curves = {}
+    for number, game in enumerate(games):
+        steps = np.unique(np.linspace(0, len(game.readings), MOST_POINTS, dtype=int))
+        curves[number, game.name] = game.spent[steps] / 1000, game.history.uncertainty[steps]
+    chart = line_chart(("cost, in thousands", "bits"), curves, (0, cost / 1000), (0, bits))
     scene = {
+        "mostCost": cost,
+        "mostBits": bits,
         "L": layout.L,
         "N": layout.N,
         "exits": [y * layout.L + x for y, x in layout.exits],
@@ -26,8 +36,9 @@ def game_page(title: str, games: Sequence[ReplayedGame], charts: Sequence[TraceC
         "recorded": [_for_script(game) for game in games],
     }
     beliefs = {f"beliefs-{index}": game.history.rows for index, game in enumerate(games)}
-    about = {"title": title, "layout": layout, "games": games, "colours": COLOURS}
-    return render("ahc022/web/game", {"scene": as_json(scene), **beliefs}, charts=charts, **about)
+    blobs: dict[str, Any] = {"scene": as_json(scene), **beliefs}
+    about = {"layout": layout, "games": games, "colours": COLOURS, "most_cost": cost}
+    return render("ahc022/web/game", blobs, title=title, charts=charts, uncertainty=chart, **about)
 
 
 def _for_script(game: ReplayedGame) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What `AHC022.painter` gives: the way in for `vis`, `report` and `serve`."""
+"""The painter through which `vis`, `report` and `serve` draw a game of AHC022."""
 
 from typing import BinaryIO
 
@@ -21,7 +21,7 @@ class GamePainter(Painter):
     def draw(self, scene: Scene) -> Drawing:
         from ahc022.visualizer.ahc022.game import replayed
         from ahc022.visualizer.ahc022.game_page import game_page
-        from ahc022.visualizer.trace_charts import trace_charts
+        from ahc022.visualizer.line_charts import trace_charts
 
         games, judged = replayed(scene)
         return Drawing(judged, game_page(scene.title, games, trace_charts(scene.games)))

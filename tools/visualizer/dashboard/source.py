@@ -1,54 +1,73 @@
-"""What changed between two runs: their settings, and their source files."""
+"""What changed between two runs: their settings, their source, and their other files."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from difflib import SequenceMatcher
 
+from ahc022.solver.errors import UserError
+from ahc022.solver.table import Rule
 from ahc022.tester.core.text import decode
 from ahc022.tester.store.run import Run
 from ahc022.tester.views.about import command_text, local_time, params_text
 from ahc022.visualizer.report.cards import Card, DiffLine, Entry
 
 CONTEXT = 3
-MOST_LINES = 20_000  # of a file that is compared, and of all the diffs on a page
+MOST_LINES = 20_000  # in one file, and in all the diffs of a page together
 
 
 def source_cards(old: Run, new: Run) -> list[Card]:
     before, after = old.source(), new.source()
     names = [name for name in sorted(before | after) if before.get(name) != after.get(name)]
-    cards, room = [_settings(old, new)], MOST_LINES
+    cards, room = [_settings(old, new), *_other_files(old, new)], MOST_LINES
     for name in names:
         cards.append(_file(name, before.get(name), after.get(name), room))
         room -= len(cards[-1].lines)
     if not names:
-        note = "The two runs have the same source." if after else "These runs kept no source."
+        note = "No source file differs." if after else "These runs kept no source."
         cards.append(Card("Source", note))
     return cards
 
 
 def _settings(old: Run, new: Run) -> Card:
+    """A row for each setting and each parameter. Those that differ are marked."""
     before, after = _facts(old), _facts(new)
-    rows: list[dict[str, str | Entry]] = [
-        {
-            "": name,
-            f"From {old.name}": Entry(before[name], tone="long"),
-            f"To {new.name}": Entry(after[name], tone="long"),
-        }
-        for name in after
-        if before[name] or after[name]
-    ]
+    rows: list[dict[str, str | Entry]] = []
+    for name in after | before:
+        values = before.get(name, ""), after.get(name, "")
+        changed = values[0] != values[1] and name not in ("Started", "Comment", "Commit")
+        first, second = (Entry(x or "–", tone="long main" if changed else "long") for x in values)
+        label = Entry(name, tags=["changed"] * changed)
+        if any(values):
+            rows.append({"": label, f"From {old.name}": first, f"To {new.name}": second})
     return Card("Settings", rows=rows, text=list(rows[0]), wide=True)
 
 
 def _facts(run: Run) -> dict[str, str]:
     info = run.info
-    return {
+    facts = {
         "Started": local_time(run),
         "Comment": info.comment,
-        "Parameters": params_text(info.params),
+        "Commit": info.commit,
         "Command": command_text(run),
         "Build": info.build,
-        "Commit": info.commit,
+        "Time limit": f"{info.time_limit:g} s" if info.time_limit else "",
+        "Memory limit": f"{info.memory_limit / 2**20:,.0f} MiB" if info.memory_limit else "",
+        "Cases at a time": str(info.jobs or ""),
     }
+    for name in sorted({name for rule in info.params for name in rule.values}):
+        rules = [Rule({name: r.values[name]}, r.ranges) for r in info.params if name in r.values]
+        facts[f"Parameter {name}"] = params_text(rules)
+    return facts
+
+
+def _other_files(old: Run, new: Run) -> list[Card]:
+    """Data files and built programs are only named, because some of them are private."""
+    with suppress(UserError):  # The list of a run's files may be damaged.
+        if (before := old.snapshot()) and (after := new.snapshot()):
+            source = {*before.source.values(), *after.source.values()}
+            if rows := [{"File": name} for name in before.differences(after) if name not in source]:
+                return [Card("Other files that differ", rows=rows, text=["File"], wide=True)]
+    return []
 
 
 def _file(name: str, before: bytes | None, after: bytes | None, room: int) -> Card:

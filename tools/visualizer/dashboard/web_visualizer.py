@@ -26,15 +26,15 @@ DOCTYPE = re.compile(r"(?i)\s*(<!doctype[^>]*>)?")
 
 
 class WebVisualizer:
-    """The page may lie among the user's own files, so nothing is served that it does not lead to.
+    """A saved page. It may lie among the user's own files, so only those that it names are served.
 
-    files: by their paths from the page's folder. missing: scripts that were not saved.
+    files: those files, by their paths from the page's folder. missing: scripts that were not saved.
     """
 
     def __init__(self, path: Path) -> None:
         if path.is_dir():
             if len(pages := list(path.glob("*.html"))) != 1:
-                raise UserError(f"{path} holds {len(pages)} .html files: name the visualizer's")
+                raise UserError(f"{path} holds {len(pages)} .html files: say which one")
             (path,) = pages
         self.folder = path.parent.resolve()
         self.files: dict[str, Path] = {}
@@ -52,7 +52,7 @@ class WebVisualizer:
         self.missing = [name for name in scripts if not self._file(name, self.folder)]
 
     def page(self, scene: Scene, folder: str) -> str:
-        """With the scene's first game filled in. `folder` is the address of its files."""
+        """The page with the scene's first game filled in. `folder` is the address of its files."""
         texts = {"input": scene.input, "output": scene.games[0].output}
         case = {"seed": str(scene.seed)} | {name: decode(text) for name, text in texts.items()}
         filler = fragment("web/fill", case=json.dumps(case), folder=folder)

@@ -3,7 +3,6 @@
 A link in a card changes some keys of the address: see web/address.js.
 """
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,11 +15,14 @@ from plotly.io.json import to_json_plotly
 
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.core.conditions import Column
+from ahc022.tester.core.files import digest_of
 from ahc022.tester.core.numbers import json_number
 from ahc022.tester.stats import Floats
 from ahc022.tester.store.run import Run
 from ahc022.visualizer.pages import as_json
 from ahc022.visualizer.scenes import case_ids
+
+TALLEST_BESIDE = 600  # pixels
 
 Example = tuple[CaseTable, int]
 """A game: a table, and its row there."""
@@ -30,9 +32,10 @@ DiffLine = tuple[str, int | str, int | str, str]
 
 
 class CaseColumn(NamedTuple):
-    """A missing value sorts last, and shows as a dash. A row may have a text to show `instead`.
+    """A column of a `CaseList`. A missing value sorts last, and shows as a dash.
 
     feature: the name by which a link narrows the table. tones: a CSS class for some rows.
+    instead: for some rows, a text to show in place of the value.
     beside: a click on one of its cells opens the case beside this run's game.
     """
 
@@ -51,11 +54,13 @@ class CaseColumn(NamedTuple):
 class CaseList:
     """A large table with a row for each case, which web/cases.js sorts, narrows and opens.
 
-    `games` are what a click on each row opens. `more` holds further lists for the script.
+    games: what a click on each row opens. caption: how the rows come until the user sorts them.
+    more: further lists for the script.
     """
 
     games: Sequence[Example]
     columns: list[CaseColumn]
+    caption: str
     more: dict[str, list[str]] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
@@ -70,6 +75,7 @@ class CaseList:
             "cases": [ids(run)[row] for run, row in played],
             "titles": [f"Seed {run.cases['seed'][row]}" for run, row in played],
             "columns": columns,
+            "caption": self.caption,
         }
 
 
@@ -78,7 +84,7 @@ def _plain(values: Column | Sequence[Any]) -> list[Any]:
 
 
 class Entry(NamedTuple):
-    """value: what it sorts by, if finite. tone: a CSS class. heat: from 0 to 1, how green it is."""
+    """A cell of a small table. It sorts by `value`. `tone` is a CSS class, and `heat` how green."""
 
     text: str
     value: float | None = None
@@ -123,8 +129,14 @@ class Card:
 
     @property
     def bare(self) -> bool:
-        """A card of text alone goes across the end of its section."""
+        """Whether it has only text. Such a card goes at the end of its section."""
         return not (self.figure or self.rows or self.cases or self.facts or self.wide)
+
+    @property
+    def has_own_row(self) -> bool:
+        """A tall chart needs one, or it would leave a large gap in the card beside it."""
+        height = self.figure["layout"].get("height", 0) if self.figure else 0
+        return self.wide or self.bare or height > TALLEST_BESIDE
 
     @cached_property
     def blob(self) -> bytes:
@@ -135,8 +147,8 @@ class Card:
 
     @property
     def blob_name(self) -> str:
-        """By content, so that a live page knows what to draw again."""
-        return hashlib.sha256(self.blob).hexdigest()[:16]
+        """It changes with the content, so that a live page knows what to draw again."""
+        return digest_of(self.blob)[:16]
 
 
 @dataclass
@@ -161,12 +173,12 @@ def link(**keys: str) -> str:
 
 
 def run_link(run: Run, *ranges: str) -> str:
-    """To a run's table of cases, narrowed to these ranges."""
+    """A link to a run's table of cases, narrowed to these ranges."""
     return link(view="run", run=run.name, only=",".join(filter(None, ranges)))
 
 
 def only_link(*ranges: str) -> str:
-    """Narrows the table of cases that is on show."""
+    """A link that narrows the table of cases on the page."""
     return link(only=",".join(filter(None, ranges)))
 
 

@@ -1,4 +1,4 @@
-"""Tables with a row for each case: one run's games, or the seeds by runs."""
+"""Cards that show every case: a run's table of games, the seeds by runs, and a scatter plot."""
 
 from collections.abc import Sequence
 
@@ -11,17 +11,20 @@ from ahc022.tester.core.conditions import Column, is_text
 from ahc022.tester.core.numbers import number_or_text
 from ahc022.tester.stats import Bools, Floats
 from ahc022.tester.views.cases import column_names, title
+from ahc022.tester.views.text import amount, counted
 from ahc022.tester.views.values import HEADINGS
-from ahc022.visualizer.report.cards import Card, CaseColumn, CaseList, Example
+from ahc022.visualizer.report.cards import Card, CaseColumn, CaseList, Example, case_links
+from ahc022.visualizer.report.charts import FAINT, axis, figure, series, text
 
 DECIMALS = {"relative": 3, "seconds": 2, "memory": 0}
+FAILURE_WORDS = ["", "fixed", "now fails", "both fail"]
 
 
 def case_table(games: CaseTable, beside: CaseTable | None = None) -> Card:
-    """The worst first. With `beside`, that run's score on each case is shown too."""
+    """A run's games, the worst first, with the scores of the run `beside` it."""
     games = games.worst(len(games))
     examples = [(games, row) for row in range(len(games))]
-    columns, note = label_columns(examples), "The worst come first. Click a case to open it"
+    columns, note = label_columns(examples), "Click a case to open it"
     for name in [*column_names(games), *games.data_names]:
         if name == "seed" or name in games.run.problem.features:
             continue
@@ -31,7 +34,8 @@ def case_table(games: CaseTable, beside: CaseTable | None = None) -> Card:
         if name == "score" and beside and share_cases(beside, games):
             columns += [_scores_of(beside, games), _change_column(beside, games, games["key"])]
             note += f", or its change to open it beside {beside.run.name}"
-    return Card("Cases", note + ".", cases=CaseList(examples, columns), wide=True)
+    cases = CaseList(examples, columns, "The worst cases come first.")
+    return Card("Cases", note + ".", cases=cases, wide=True)
 
 
 def label_columns(examples: Sequence[Example]) -> list[CaseColumn]:
@@ -55,13 +59,17 @@ def _changes(before: CaseTable, after: CaseTable, keys: Column) -> Floats:
 
 
 def _change_column(before: CaseTable, after: CaseTable, keys: Column) -> CaseColumn:
+    """A failure has no score to subtract, so a change that involves one is given in words."""
     gain = _changes(before, after, keys)
+    failed = np.isin(keys, before["key"][~before.ok]) + 2 * np.isin(keys, after["key"][~after.ok])
+    rows = np.flatnonzero(failed * ~np.isnan(gain)).tolist()
     return CaseColumn(
         "change",
         after.sign * gain + 0.0,
         decimals=None if after.measure == "total" else 4,
         signed=True,
         tones=_marked(gain < 0, "bad") | _marked(gain > 0, "good"),
+        instead={row: FAILURE_WORDS[failed[row]] for row in rows},
         beside=before.run.name,
     )
 
@@ -104,7 +112,7 @@ def _column(games: CaseTable, name: str) -> CaseColumn:
 
 
 def seeds_card(games: CaseTable, beside: CaseTable | None, others: Sequence[CaseTable]) -> Card:
-    """The cases that `games` has lost most on since `beside` come first."""
+    """Raw scores of seeds by runs. The cases where `games` lost most to `beside` come first."""
     tables = [games, *([beside] if beside else []), *others]
     found = seed_table(tables)
     examples = [found.example(case) for case in range(len(found.row))]
@@ -122,11 +130,47 @@ def seeds_card(games: CaseTable, beside: CaseTable | None, others: Sequence[Case
         columns.append(column._replace(tones=tones))
     columns.append(CaseColumn("best stored", found.best[order]))
 
-    name, first = games.run.name, f"The worst cases of {games.run.name} come first."
+    name = games.run.name
+    first = f"The worst cases of {name} come first."
+    note = f"Raw scores, with each seed’s best in green. Click a score to open it beside {name}."
     if beside:
-        first = (
-            f"The worst regressions come first: change is {name} minus {beside.run.name}, "
-            f"in {games.measure_words}."
-        )
-    note = f"Raw scores, with each seed’s best in green. {first} A score opens beside {name}."
-    return Card("Seeds by runs", note, cases=CaseList(examples, columns), wide=True)
+        first = "The largest losses come first."
+        note += f" Change is {name} minus {beside.run.name}, in {games.measure_words}."
+    return Card("Seeds by runs", note, cases=CaseList(examples, columns, first), wide=True)
+
+
+def plottable(games: CaseTable) -> list[str]:
+    """The columns of numbers that vary."""
+    columns = {name: _numbers(games, name) for name in [*column_names(games), *games.data_names]}
+    return [name for name, x in columns.items() if len(np.unique(x[np.isfinite(x)])) > 1]
+
+
+def scatter(tables: Sequence[CaseTable], across: str, up: str) -> Card:
+    """Any column against any other, with a dot for each case."""
+    x_title, y_title = (title(tables[0].run.problem, name) for name in (across, up))
+    traces, note = [], "Click a dot to open its case."
+    for index, games in enumerate(tables):
+        x, y, name = _numbers(games, across), _numbers(games, up), games.run.name
+        known = np.isfinite(x) & np.isfinite(y)
+        if missing := int(np.sum(~known)):
+            note += f" Not drawn, for lack of a value: {counted(missing, 'case')} of {name}."
+        games, x, y = games.take(known), x[known], y[known]
+        hover = [
+            text(f"{name}, seed {seed}", f"{x_title} {amount(a).full}, {y_title} {amount(b).full}")
+            for seed, a, b in zip(games["seed"].tolist(), x.tolist(), y.tolist(), strict=True)
+        ]
+        links = case_links(games)
+        traces.append(series(name, index, x, y, text=hover, customdata=links, marker=FAINT))
+    # The zoom is kept while results come in, but not for other columns.
+    layout = {"height": 400, "showlegend": True, "uirevision": f"{across} {up}"}
+    chart = figure(traces, axis(x_title), axis(y_title), **layout)
+    return Card(f"{y_title} against {x_title}", note, chart, wide=True)
+
+
+def _numbers(games: CaseTable, name: str) -> Column:
+    """A column as numbers. It is all NaN if the run has no such column, or if it holds text."""
+    if name in [*column_names(games), *games.data_names]:
+        column = games.score if name == "score" else games.column(name)
+        if not is_text(column):
+            return column.astype(float)
+    return np.full(len(games), np.nan)

@@ -1,6 +1,7 @@
 """Pieces of Plotly figures, as plain dicts: Plotly's own classes take long to check large ones."""
 
 import html
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.stats import Floats
-from ahc022.tester.stats.paired import Interval
 from ahc022.visualizer.palette import SERIES
 
 Spec = dict[str, Any]
@@ -69,22 +69,30 @@ def series(name: str, index: int, x: ArrayLike, y: ArrayLike, **more: Any) -> Sp
 
 
 def error_bars(mean: ArrayLike, low: ArrayLike, high: ArrayLike, tint: str) -> Spec:
-    """An infinite end gives no bar."""
+    """The bars of intervals. An interval with an infinite end gets none."""
     above, below = np.subtract(high, mean), np.subtract(mean, low)
     return {"array": above, "arrayminus": below, "color": tint, "thickness": 1.5, "width": 0}
 
 
-def estimates(
-    name: str, index: int, x: ArrayLike, found: Sequence[Interval], fade: float = 1, **more: Any
-) -> Spec:
-    """A series of means with their intervals."""
-    mean, low, high = np.array([interval[:3] for interval in found]).reshape(-1, 3).T
-    bars = error_bars(mean, low, high, colour(index, fade))
+def estimates(name: str, index: int, x: ArrayLike, found: Sequence[Any], **more: Any) -> Spec:
+    """A series of means with their intervals. Each of `found` starts with mean, low and high."""
+    mean, low, high = np.array([interval[:3] for interval in found]).T
+    bars = error_bars(mean, low, high, colour(index, 0.6))
     return series(name, index, x, mean, error_y=bars, **more)
 
 
 def figure(traces: Sequence[Spec], x: Spec, y: Spec, *levels: float | None, **layout: Any) -> Spec:
-    """`x` and `y` are the axes. A dashed line goes across at each level."""
+    """A chart with the axes `x` and `y`. A dashed line goes across at each level."""
     line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1}
     shapes = [line | {"y0": level, "y1": level} for level in levels if level is not None]
-    return {"data": list(traces), "layout": {"xaxis": x, "yaxis": y, "shapes": shapes} | layout}
+    axes = {"xaxis": _with_room(x, traces, "x"), "yaxis": _with_room(y, traces, "y")}
+    return {"data": list(traces), "layout": axes | {"shapes": shapes} | layout}
+
+
+def _with_room(along: Spec, traces: Sequence[Spec], key: str) -> Spec:
+    """A log axis gets few ticks. Plotly would label every digit, and the labels would overlap."""
+    if along.get("type") != "log":
+        return along
+    values = [value for trace in traces for value in trace[key] if value > 0] or [1]
+    decades = math.log10(max(values) / min(values))
+    return along | ({"dtick": math.ceil(decades / 5)} if decades > 2 else {"nticks": 3})

@@ -1,6 +1,6 @@
 """The report's page, and which cards it has on runs.
 
-It is one file, so it holds the pages of a few cases, and commands for all.
+A report is one file. It holds the pages of the worst cases, and a command for each other case.
 """
 
 import shlex
@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 
+import numpy as np
 from plotly.offline import get_plotlyjs
 
 from ahc022.solver.errors import UserError
@@ -16,14 +17,16 @@ from ahc022.tester.analysis.comparison import require_comparable
 from ahc022.tester.analysis.groups import main_feature
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.store.run import Run
+from ahc022.tester.views.ratings import too_few_runs
 from ahc022.tester.views.scoreboard import Scoreboard
+from ahc022.tester.workbench import Workbench
+from ahc022.visualizer.case_page import case_page, drawn
 from ahc022.visualizer.pages import render
 from ahc022.visualizer.palette import GREY
 from ahc022.visualizer.report import ratings, scores, weakness
 from ahc022.visualizer.report.cards import CaseColumn, CaseList, Section, blobs_of, cards_of
 from ahc022.visualizer.report.cases import case_table
-from ahc022.visualizer.report.traces import trace_cards
-from ahc022.visualizer.scenes import failure
+from ahc022.visualizer.scenes import failure, stored_scene
 
 CHARTED = GREY  # as many runs as have a colour of their own
 
@@ -41,17 +44,19 @@ def tables_of(problem_runs: ProblemRuns, runs: Sequence[Run]) -> list[CaseTable]
     return list(map(problem_runs.table, runs))
 
 
-def run_sections(problem_runs: ProblemRuns, tables: Sequence[CaseTable]) -> list[Section]:
-    board = Scoreboard(problem_runs)
-    overview = [scores.scoreboard(board, tables, links=len(tables) <= CHARTED)]
+def run_sections(board: Scoreboard, tables: Sequence[CaseTable]) -> list[Section]:
+    overview, charted = [scores.scoreboard(board, tables)], tables[:CHARTED]
     if len(tables) > CHARTED:
-        overview[0].note += f" The charts show the first {CHARTED} runs; all are rated."
-        tables = tables[:CHARTED]
-    if feature := main_feature(tables):
-        overview += [scores.by_feature(board, tables, feature), scores.by_band(board, tables)]
+        overview[0].note += f" The charts that compare runs show only the first {CHARTED}."
+    if feature := main_feature(charted):
+        overview += [scores.by_feature(board, charted, feature), scores.by_band(board, charted)]
+    overview += weakness.breaking(charted)
+    rated = ratings.rating_cards(board.problem_runs, tables, tables[-1])
+    if too_few_runs(board.problem_runs):  # One line is not worth a section.
+        overview, rated = overview + rated, []
     differences = [
         card
-        for index, games in enumerate(tables[1:], 1)
+        for index, games in enumerate(charted[1:], 1)
         for card in scores.difference(board, tables[0], games, index, tabs=True)
     ]
     tabs = {
@@ -61,15 +66,29 @@ def run_sections(problem_runs: ProblemRuns, tables: Sequence[CaseTable]) -> list
     sections = [
         Section("Scores", overview),
         Section("Differences", differences),
-        Section("Curves", trace_cards(tables)),
+        Section("Curves", scores.curves(charted)),
         Section("One run", tabs=tabs),
-        Section("Ratings", ratings.rating_cards(problem_runs, tables, tables[-1])),
+        Section("Ratings", rated),
     ]
     return [section for section in sections if section.cards or section.tabs]
 
 
+def worst_pages(
+    bench: Workbench, board: Scoreboard, tables: Sequence[CaseTable], count: int
+) -> Kept:
+    """The pages of each run's `count` worst games, and of its worst game in every band."""
+    pages = {}
+    for games in tables:
+        games = games.worst(len(games))
+        in_bands = np.unique(board.bands.bucket[games.entries], return_index=True)[1]
+        for row in np.union1d(games.rows[:count], games.rows[in_bands]).tolist():
+            scene = stored_scene(games.run, row)
+            pages[games.run, row] = case_page(scene, drawn(bench, games.run.problem, scene))
+    return pages
+
+
 def report_page(title: str, sections: Sequence[Section], kept: Kept, options: Sequence[str]) -> str:
-    """`options` are the words that another command needs to find the runs."""
+    """The report as HTML. `options` are the words that another command needs to find the runs."""
     names = {game: f"case{number}" for number, game in enumerate(kept)}
     for card in cards_of(sections):
         if card.cases:
@@ -80,7 +99,7 @@ def report_page(title: str, sections: Sequence[Section], kept: Kept, options: Se
 
 
 def _add_openings(cases: CaseList, names: Kept, options: Sequence[str]) -> None:
-    """What web/report.js shows when a row is clicked."""
+    """Add what web/report.js shows when a row is clicked: a page, or else a command."""
     plays = cache(lambda run: Counter(run.cases["seed"].tolist()))
     commands, failures, pages = [], [], []
     for games, row in cases.games:

@@ -1,4 +1,4 @@
-"""The ratings of every stored run of a problem, of its cases, and where runs break."""
+"""The ratings of a problem's stored runs and of its cases."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,18 +7,17 @@ import numpy as np
 
 from ahc022.tester.analysis.advice import worth_studying
 from ahc022.tester.analysis.case_table import CaseTable
-from ahc022.tester.analysis.groups import groups, main_feature
-from ahc022.tester.analysis.ladder import Ladder, breaking_points
+from ahc022.tester.analysis.ladder import Ladder
 from ahc022.tester.analysis.run_index import ProblemRuns
 from ahc022.tester.stats import Ints
 from ahc022.tester.views.cases import label
+from ahc022.tester.views.ratings import too_few_runs
 from ahc022.tester.views.text import counted, fixed, percent
 from ahc022.visualizer.palette import GREY
 from ahc022.visualizer.report.cards import Card, CaseColumn, CaseList, Entry, case_links
 from ahc022.visualizer.report.cases import label_columns
 from ahc022.visualizer.report.charts import (
     FAINT,
-    FeatureAxis,
     Spec,
     axis,
     categories,
@@ -32,23 +31,22 @@ from ahc022.visualizer.report.charts import (
 STUDIED = 10
 ROW_PIXELS = 22
 NAMED_IN_A_DOT = 8
-MOST_COUNTED_DOTS = 60
 
 
 def rating_cards(runs: ProblemRuns, tables: Sequence[CaseTable], studied: CaseTable) -> list[Card]:
-    """`tables` are the runs to show in colour. `studied` is the one that gets advice."""
-    ladder, feature = Ladder(runs), main_feature(tables)
-    cards = [run_ratings(ladder, tables), *case_ratings(ladder)]
-    return [*cards, *([breaking(tables, feature)] if feature else []), advice(ladder, studied)]
+    """`tables` are the runs on the page. `studied` is the one of them that gets advice."""
+    if reason := too_few_runs(runs):
+        return [Card("Ratings", reason)]
+    ladder = Ladder(runs)
+    cases = case_ratings(ladder, [*tables, studied])
+    return [run_ratings(ladder, tables), *cases, advice(ladder, studied)]
 
 
 def run_ratings(ladder: Ladder, tables: Sequence[CaseTable]) -> Card:
-    """A line for each run, so that every name has room."""
+    """A chart with a line for each run, so that every name has room."""
     title, runs, found = "Rating of each stored run", ladder.problem_runs.runs, ladder.ratings
     order = [k for k in np.lexsort((-found.rating, found.group)) if np.isfinite(found.rating[k])]
-    if not order:
-        return Card(title, "Ratings need two runs that share a case.")
-    shown = {games.run: index for index, games in enumerate(tables)}
+    shown = {games.run: index for index, games in enumerate(tables[:GREY])}
     rating, low, high = (values[order] for values in found[:3])
     hover = [
         text(f"{runs[k].name}: {found.rating[k]:.0f}, from {fixed(a, 0)} to {fixed(b, 0)}")
@@ -61,22 +59,22 @@ def run_ratings(ladder: Ladder, tables: Sequence[CaseTable]) -> Card:
         "opacity": 1,
     }
     trace = series("", GREY, rating, np.arange(len(order)), text=hover, error_x=bars, marker=marker)
-    margin = 50 + np.ptp(rating) / 4  # a run of a few cases has an interval far too wide to fit
+    margin = 50 + np.ptp(rating) / 4  # A run of few cases has an interval too wide to fit.
     x = {"range": [min(rating) - margin, max(rating) + margin], "side": "top", "zeroline": False}
     y = categories("", [runs[k].name for k in order]) | {"range": [len(order) - 0.5, -0.5]}
     cuts = (np.flatnonzero(np.diff(found.group[order])) + 0.5).tolist()
     height = max(320, 60 + ROW_PIXELS * len(order))
     chart = figure([trace], x, y, *cuts, height=height, margin={"t": 48, "b": 8})
-    note = "Bradley–Terry on the Elo scale, with 95% intervals. The chosen runs are in colour."
+    note = "400 points more means ten wins to one. The bars are 95% intervals."
     if cuts:
-        note += " Runs parted by a dashed line share no cases, and cannot be compared."
+        note += " Runs on different sides of a dashed line share no cases, and cannot be compared."
     if unrated := len(runs) - len(order):
         note += f" Not rated, as no other run has their cases: {counted(unrated, 'run')}."
     return Card(title, note, chart)
 
 
-def case_ratings(ladder: Ladder) -> list[Card]:
-    """A chart, and a table of its figures."""
+def case_ratings(ladder: Ladder, tables: Sequence[CaseTable]) -> list[Card]:
+    """A chart and a table. A case opens in the last of these runs that has played it."""
     title, difficulty = "Difficulty and discrimination of each case", ladder.difficulty
     notes = np.array([ladder.note(case) for case in range(len(difficulty))])
     rated = np.isfinite(difficulty)
@@ -86,9 +84,14 @@ def case_ratings(ladder: Ladder) -> list[Card]:
     )
     if not rated.any():
         return [Card(title, note)]
+    games_on = {
+        case: (games, row)
+        for games in tables
+        for row, case in enumerate(ladder.problem_runs.cases_of(games.run).tolist())
+    }
     traces = [
         _dots(name, index, ladder, np.flatnonzero(rated & kind))
-        for name, index, kind in (("shaky", GREY, notes != ""), ("sound", 0, notes == ""))
+        for name, index, kind in (("uncertain", GREY, notes != ""), ("reliable", 0, notes == ""))
     ]
     # A nearly flat curve can put its 50% point anywhere.
     low, high = np.nanmin(ladder.ratings.rating), np.nanmax(ladder.ratings.rating)
@@ -96,11 +99,11 @@ def case_ratings(ladder: Ladder) -> list[Card]:
         "title": {"text": "difficulty: the rating with a 50% chance"},
         "autorangeoptions": {"clipmin": low - (high - low) / 4, "clipmax": high + (high - low) / 4},
     }
-    note += " A number on a dot counts the cases that share it."
+    note += " A larger dot stands for several cases."
     chart = figure(traces, x, axis("discrimination", rangemode="tozero"))
 
-    order = np.argsort(-difficulty)[: rated.sum()]
-    examples = list(map(ladder.example, order))
+    order = [case for case in np.argsort(-difficulty)[: rated.sum()].tolist() if case in games_on]
+    examples = [games_on[case] for case in order]
     columns = [
         *label_columns(examples),
         CaseColumn("difficulty", difficulty[order], 0),
@@ -109,7 +112,8 @@ def case_ratings(ladder: Ladder) -> list[Card]:
         CaseColumn("runs that played it", ladder.players[order]),
         CaseColumn("note", notes[order], text=True),
     ]
-    table = Card("Rated cases", "The hardest first.", cases=CaseList(examples, columns), wide=True)
+    cases = CaseList(examples, columns, "The hardest cases come first.")
+    table = Card("Rated cases", "Only cases of the chosen runs.", cases=cases, wide=True)
     return [Card(title, note, chart), table]
 
 
@@ -124,39 +128,11 @@ def _dots(name: str, index: int, ladder: Ladder, cases: Ints) -> Spec:
         lines = [f"difficulty {x}, discrimination {y:.2f}", ladder.note(members[0])]
         lines += [_label(*ladder.example(case)) for case in members[:NAMED_IN_A_DOT]]
         if (more := len(members) - NAMED_IN_A_DOT) > 0:
-            lines.append(f"and {more:,} more, in the table below")
+            lines.append(f"and {more:,} more")
         hover.append(text(*lines))
-    counts = np.array([len(members) for members in places.values()])
-    crowded = len(places) > MOST_COUNTED_DOTS
+    sizes = [min(30, 3 + 4 * len(members) ** 0.5) for members in places.values()]
     xs, ys = np.reshape(list(places), (-1, 2)).T
-    dots = series(name, index, xs, ys, mode="markers+text", hovertext=hover, hoverinfo="text")
-    sizes = 4 + np.sqrt(counts) if crowded else np.where(counts > 1, 14 + 6 * np.log10(counts), 7)
-    dots["marker"] |= {"size": sizes, "opacity": 0.6, "line": {"width": 0}}
-    dots["text"] = [str(count) if count > 1 and not crowded else "" for count in counts]
-    return dots | {"textposition": "top center"}
-
-
-def breaking(tables: Sequence[CaseTable], feature: str) -> Card:
-    clean = tables[0].run.problem.clean_words
-    if all(games.clean.all() for games in tables):
-        return Card("Breaking point", f"There is none: every case has {clean}.")
-    found, along = breaking_points(tables), FeatureAxis(tables[0], feature)
-    traces, points = [], []
-    for index, games in enumerate(tables):
-        if feature not in games.run.problem.features:
-            continue
-        name, parts = games.run.name, groups(games, feature)
-        hover = [text(f"{name}, {feature} {part.label}: {percent(part.clean)}") for part in parts]
-        x, y = along.place([part.position for part in parts]), [part.clean for part in parts]
-        traces.append(series(name, index, x, y, text=hover, marker=FAINT))
-        values = np.linspace(games[feature].min(), games[feature].max(), 300)
-        x, curve = along.place(values), found.chance(index, values)
-        traces.append(series(name, index, x, curve, mode="lines", showlegend=False))
-        point = found.points[index]
-        crossing = f"50% at {feature} = {point:.4g}" if np.isfinite(point) else found.note(index)
-        points.append(f"{name}: {crossing}.")
-    chance = axis(f"chance of {clean}", range=[-0.04, 1.04], tickformat=".0%")
-    return Card("Breaking point", " ".join(points), figure(traces, along.layout, chance, 0.5))
+    return series(name, index, xs, ys, text=hover, marker=FAINT | {"size": sizes})
 
 
 def advice(ladder: Ladder, games: CaseTable) -> Card:
@@ -173,10 +149,8 @@ def advice(ladder: Ladder, games: CaseTable) -> Card:
         }
         for row, case in enumerate(found.case)
     ]
-    note = (
-        f"The cases where it has about an even chance to reach {ladder.threshold:.4g}, its median."
-    )
-    note += "" if rows else " The stored runs show none."
+    note = "Cases where it has about an even chance to reach its median relative score."
+    note += "" if rows else " There is no such case yet."
     return Card(f"Worth studying for {games.run.name}", note, rows=rows, text=("Case", "Note"))
 
 

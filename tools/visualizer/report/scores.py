@@ -1,4 +1,4 @@
-"""Runs beside each other: the scoreboard, their progress, their values and their differences."""
+"""Runs beside each other: the scoreboard, and charts of their values, curves and differences."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -7,9 +7,11 @@ import numpy as np
 
 from ahc022.tester.analysis.case_table import CaseTable
 from ahc022.tester.analysis.comparison import compare, share_cases
-from ahc022.tester.analysis.groups import buckets, groups
+from ahc022.tester.analysis.groups import Buckets, buckets, groups
+from ahc022.tester.analysis.traces import median_curve, mostly_end_at_zero, run_curves
 from ahc022.tester.stats import Floats, Ints
-from ahc022.tester.stats.paired import Interval, mean_interval
+from ahc022.tester.stats.paired import mean_interval
+from ahc022.tester.store.run import Run
 from ahc022.tester.views.about import command_text, local_time, params_text, verdict_text
 from ahc022.tester.views.comparison import caveats
 from ahc022.tester.views.scoreboard import Scoreboard
@@ -17,7 +19,6 @@ from ahc022.tester.views.text import counted
 from ahc022.tester.views.values import (
     decimals_for,
     difference_text,
-    failure_legend,
     margin_cell,
     measure_legend,
     signed_cell,
@@ -28,6 +29,7 @@ from ahc022.visualizer.report.cards import Card, Entry, case_links, only_link, r
 from ahc022.visualizer.report.charts import (
     FAINT,
     FeatureAxis,
+    Spec,
     axis,
     categories,
     estimates,
@@ -44,13 +46,32 @@ def band_ranges(board: Scoreboard) -> list[str]:
     return [range_of(name, values[bucket == k]) for k in range(len(board.bands.labels))]
 
 
+def played(games: CaseTable) -> str:
+    """How many cases a run has played: "100", or "30 of 100"."""
+    planned = games.run.info.planned
+    return f"{len(games):,}" + f" of {planned:,}" * (len(games) < planned)
+
+
+def outcome(run: Run) -> str:
+    """In one word, how its race or sweep ended. It is "" for any other run."""
+    words = {"": "", "best": "won", "better": "won", "worse": "lost"}
+    verdict = run.verdict.get("verdict", "")
+    return "dropped" if run.verdict.get("dropped") else words.get(verdict, "undecided")
+
+
+def failure_note(*tables: CaseTable) -> str:
+    """What a failed case counts as in a mean or a difference, if these runs have one."""
+    for games in (games for games in tables if games.failed):
+        values, _ = games.values_beside(tables[-1] if games is tables[0] else tables[0])
+        value = value_cell(games, values[~games.ok][0]).full
+        return f"A failed case counts as a {games.measure_words} of {value}."
+    return ""
+
+
 def scoreboard(
-    board: Scoreboard,
-    tables: Sequence[CaseTable],
-    playing: Collection[str] = (),
-    links: bool = True,
+    board: Scoreboard, tables: Sequence[CaseTable], playing: Collection[CaseTable] = ()
 ) -> Card:
-    """The bands are those of `list`, whichever runs are shown."""
+    """The table of runs. Its bands are those of `list`, whichever runs are shown."""
     decimals, ranges, standings = board.decimals(tables), band_ranges(board), board.standings
     bands = np.array([[*board.by_band(games).values()] for games in tables])
     heats = np.transpose([_heat(column) for column in bands.T])
@@ -58,22 +79,22 @@ def scoreboard(
     rows = []
     for k, games in enumerate(tables):
         run, info, [value] = games.run, games.run.info, standings.means(games)
-        tags = [*standings.marks(run), *(["playing"] if run.name in playing else [])]
-        unfinished = f" of {info.planned:,}" if len(games) < info.planned else ""
+        state = "playing" if any(each.run is run for each in playing) else outcome(run)
+        tags = [*standings.marks(run), *filter(None, [state])]
         slowest, (bests, _) = games["seconds"].max(initial=0), board.counts(games)
         main, gap = value_cell(games, value, decimals).full, standings.difference(run)
         difference, margin = board.difference_cells(games)
         row: dict[str, str | Entry] = {
-            "Run": Entry(run.name, link=run_link(run) if links else "", tags=tags),
+            "Run": Entry(run.name, link=run_link(run), tags=tags),
             games.measure_words.capitalize(): Entry(main, games.sign * value, tone="main"),
             "Vs best": Entry(difference.full, games.sign * gap.mean),
             "± 95%": Entry(margin.full, gap.high - gap.low),
-            "Cases": Entry(f"{len(games):,}{unfinished}", len(games)),
+            "Cases": Entry(played(games), len(games)),
             "Failed": Entry(f"{games.failed:,}", games.failed, tone="bad" if games.failed else ""),
             "Bests": Entry(f"{bests:,}", bests),
         }
         for band, value in enumerate(bands[k]):
-            to = run_link(run, ranges[band]) if links and math.isfinite(value) else ""
+            to = run_link(run, ranges[band]) if math.isfinite(value) else ""
             words, heading = value_cell(games, value).short, board.bands.labels[band]
             entry = Entry(words, games.sign * value, to, heat=heats[k, band])
             row[f"{board.bands.name} {heading}"] = entry
@@ -88,7 +109,7 @@ def scoreboard(
         rows.append(row)
     notes = [
         measure_legend(tables[0]),
-        next(filter(None, map(failure_legend, (t for t in tables if t.measure == "total"))), ""),
+        failure_note(*tables),
         board.difference_legend(tables),
         "Bests: the cases on which no run is better.",
     ]
@@ -97,7 +118,7 @@ def scoreboard(
 
 
 def progress(board: Scoreboard) -> Card:
-    """A partial run, or one with looser limits, sets no record."""
+    """Each run's mean over time. A partial run, or one with looser limits, sets no record."""
     standings = board.standings
     tables = [games for games in board.problem_runs.tables if standings.difference(games.run).cases]
     sign, words = tables[0].sign, tables[0].measure_words
@@ -109,7 +130,7 @@ def progress(board: Scoreboard) -> Card:
     hover = np.array(list(map(_about_run, tables, values)))
     links = np.array([run_link(games.run) for games in tables])
     record = np.maximum.accumulate(values[full])
-    # One broken run would flatten the rest, so what is far below the usual sits at the edge.
+    # One broken run would flatten the chart, so a run far below the others is drawn at the edge.
     low = min([np.percentile(values, 25), *record[:1]])
     floor = low - 0.3 * (values.max() - low) if values.max() > low else -np.inf
     traces = [series("best so far", 1, times[full], sign * record, mode="lines")]
@@ -142,85 +163,79 @@ def _heat(values: Floats) -> Floats:
 
 def by_feature(board: Scoreboard, tables: Sequence[CaseTable], feature: str) -> Card:
     first = _first(board, tables)
-    sign, words = first.sign, first.measure_words
     along, parts = FeatureAxis(first, feature), buckets([first], feature)
     ranges = [range_of(feature, first[feature][rows]) for rows in parts.members()]
-    traces, means = [], []
+    places, lines = along.place(parts.position), []
+    dots = _mean_dots(board, tables, parts, ranges, places)
     for index, games in enumerate(tables):
-        if not (found := _beside(board, games, first, parts.bucket)):
-            continue
-        name, x = games.run.name, along.place(parts.position[[*found]])
-        hover = [
-            text(f"{name}, {feature} {parts.labels[k]}: {_about(games, mean)}")
-            for k, mean in found.items()
-        ]
-        drawn = [_drawn(mean.signed(sign)) for mean in found.values()]
-        links = [run_link(games.run, ranges[k]) for k in found]
-        traces.append(
-            estimates(name, index, x, drawn, 0.3, text=hover, customdata=links, marker={"size": 5})
-        )
         if games.has_cases_of(first):
-            shrunk = [sign * group.shrunk for group in groups(games, feature)]
-            traces.append(series(name, index, x, shrunk, mode="lines", showlegend=False))
-        means += [interval.mean for interval in drawn]
+            shrunk = [games.sign * group.shrunk for group in groups(games, feature)]
+            lines.append(series("", index, places, shrunk, mode="lines", showlegend=False))
     # The range suits the means, and may cut off the interval of a small bucket.
+    means, words = np.concatenate([each["y"] for each in dots]), first.measure_words
     margin = 0.25 * np.ptp(means) + 0.02 * np.abs(means).max() or 1
-    level = 1 if first.measure == "relative" else None
-    y = axis(words, range=[min(means) - margin, max(means) + margin])
-    note = "Means, with 95% intervals from three cases up. Lines are James–Stein estimates."
-    return Card(
-        f"{words.capitalize()} by {feature}",
-        note + _other_cases(first, tables),
-        figure(traces, along.layout, y, level),
-    )
+    y = axis(words, range=[means.min() - margin, means.max() + margin])
+    chart = figure(dots + lines, along.layout, y, 1 if first.measure == "relative" else None)
+    note = _means_note(first, tables) + " The lines are estimates with less noise (James–Stein)."
+    return Card(f"{words.capitalize()} by {feature}", note, chart)
 
 
 def by_band(board: Scoreboard, tables: Sequence[CaseTable]) -> Card:
-    bands, ranges, first, traces = board.bands, band_ranges(board), _first(board, tables), []
-    for index, games in enumerate(tables):
-        if not (found := _beside(board, games, first, bands.bucket[first.entries])):
-            continue
-        hover = [text(f"{games.run.name}: {_about(games, mean)}") for mean in found.values()]
-        x = np.array([*found]) + 0.5 * ((index + 0.5) / len(tables) - 0.5)
-        drawn = [_drawn(mean.signed(games.sign)) for mean in found.values()]
-        links = [run_link(games.run, ranges[k]) for k in found]
-        traces.append(estimates(games.run.name, index, x, drawn, text=hover, customdata=links))
-    chart = figure(traces, categories(bands.name, bands.labels), axis(first.measure_words))
-    note = "Means with 95% intervals. Click one to see its cases." + _other_cases(first, tables)
-    return Card(f"{first.measure_words.capitalize()} by band", note, chart)
+    first, labels = _first(board, tables), board.bands.labels
+    bands = board.bands._replace(bucket=board.bands.bucket[first.entries])
+    dots = _mean_dots(board, tables, bands, band_ranges(board), np.arange(len(labels)), spread=0.5)
+    chart = figure(dots, categories(bands.name, labels), axis(first.measure_words))
+    return Card(f"{first.measure_words.capitalize()} by band", _means_note(first, tables), chart)
 
 
 def _first(board: Scoreboard, tables: Sequence[CaseTable]) -> CaseTable:
-    """The run whose cases a chart is of: the leader, unless none of its runs has any of them."""
+    """The run on whose cases a chart is based: the leader, if any of these shares one with it."""
     standings = board.standings
     if any(standings.difference(games.run).cases for games in tables):
         return board.problem_runs.table(standings.leader)
     return tables[0]
 
 
-def _beside(
-    board: Scoreboard, games: CaseTable, first: CaseTable, bucket: Ints
-) -> dict[int, Interval]:
-    """A run's means by the standings, in those buckets of `first` in which it has games."""
-    means = board.standings.means(games, bucket, bucket.max() + 1, first.run)
-    found = {}
-    for k in np.flatnonzero(~np.isnan(means)).tolist():
-        own = mean_interval(games.values[np.isin(games["key"], first["key"][bucket == k])])
-        shift = means[k] - own.mean
-        found[k] = own._replace(mean=means[k], low=own.low + shift, high=own.high + shift)
-    return found
+def _mean_dots(
+    board: Scoreboard,
+    tables: Sequence[CaseTable],
+    parts: Buckets,
+    ranges: Sequence[str],
+    places: Floats | Ints,
+    spread: float = 0,
+) -> list[Spec]:
+    """Each run's mean in each bucket of the `_first` run. `spread` sets the runs' dots apart."""
+    first, traces = _first(board, tables), []
+    for index, games in enumerate(tables):
+        means = board.standings.means(games, parts.bucket, len(places), first.run)
+        known, found, hover = np.flatnonzero(~np.isnan(means)), [], []
+        for k in known.tolist():
+            keys = first["key"][parts.bucket == k]
+            own = mean_interval(games.values[np.isin(games["key"], keys)])
+            # Two cases give an interval that would fill the chart, so only the hover has it.
+            half = (own.high - own.low) / 2 if own.cases > 2 else np.inf
+            found.append(games.sign * means[k] + np.array([0, -half, half]))
+            about = f"{value_cell(games, means[k]).full} ± {margin_cell(games, own).full}"
+            where = f"{games.run.name}, {parts.name} {parts.labels[k]}"
+            hover.append(text(where, f"{about}, {counted(own.cases, 'case')}"))
+        if found:
+            x = places[known] + spread * ((index + 0.5) / len(tables) - 0.5)
+            links = [run_link(games.run, ranges[k]) for k in known.tolist()]
+            traces.append(estimates(games.run.name, index, x, found, text=hover, customdata=links))
+    return traces
 
 
-def _other_cases(first: CaseTable, tables: Sequence[CaseTable]) -> str:
+def _means_note(first: CaseTable, tables: Sequence[CaseTable]) -> str:
+    note = "Means with 95% intervals. Click one to see its cases."
     if all(games.has_cases_of(first) for games in tables):
-        return ""
-    return f" Other runs are drawn by their difference from {first.run.name}, on shared cases."
+        return note
+    return f"{note} Other runs are drawn by their difference from {first.run.name} on shared cases."
 
 
 def difference(
     board: Scoreboard, first: CaseTable, other: CaseTable, index: int, tabs: bool = False
 ) -> list[Card]:
-    """`other`, which is series `index`, against `first`. With `tabs`, a link picks its run too."""
+    """Charts of `other` minus `first`, in colour `index`. With `tabs`, links choose the run too."""
     title = f"{other.run.name} minus {first.run.name}"
     if not share_cases(first, other):
         return [Card(title, "These runs have no case in common.")]
@@ -243,7 +258,8 @@ def difference(
     notes = [
         f"{difference_text(found[0])} on {counted(len(paired.a), 'shared case')}.",
         "Lower is better." if sign < 0 else "",
-        "The bands’ intervals hold all together 95% of the time." if feature else "",
+        penalty := failure_note(*paired.played),
+        "With 95% confidence, every band’s interval holds its true value." if feature else "",
         *(line.text for line in caveats(paired)),
     ]
     chart = figure([trace], categories(feature, [gap.label for gap in gaps]), y, 0)
@@ -258,14 +274,27 @@ def difference(
     x, links = along.place(paired.b[feature or "seed"]), case_links(paired.b, first.run)
     dots = series(title, index, x, sign * gain, text=labels, customdata=links, marker=FAINT)
     note = f"Better on {counted(int(np.sum(gain > 0)), 'case')}, and worse on {np.sum(gain < 0):,}."
-    return [summary, Card(f"{title}, case by case", note, figure([dots], along.layout, y, 0))]
+    chart = figure([dots], along.layout, y, 0)
+    return [summary, Card(f"{title}, case by case", f"{note} {penalty}", chart)]
 
 
-def _drawn(mean: Interval) -> Interval:
-    """Two cases give an interval that would fill the chart, so it is left to the hover."""
-    return mean if mean.cases > 2 else mean._replace(low=-np.inf, high=np.inf)
-
-
-def _about(games: CaseTable, mean: Interval) -> str:
-    value, margin = value_cell(games, mean.mean).full, margin_cell(games, mean).full
-    return f"{value} ± {margin}, {counted(mean.cases, 'case')}"
+def curves(tables: Sequence[CaseTable]) -> list[Card]:
+    """How the runs converge: the median curve of each name in their `[TRACE]` lines."""
+    found, cards = list(map(run_curves, tables)), []
+    for axes in dict.fromkeys(axes for each in found for axes in each):
+        drawn = {k: each[axes] for k, each in enumerate(found) if axes in each}
+        against_last = not any(map(mostly_end_at_zero, drawn.values()))
+        style: Spec = {"mode": "lines", "hoverinfo": "x+y", "showlegend": True}
+        lines = [
+            series(tables[k].run.name, k, *median_curve(each, against_last), **style)
+            for k, each in drawn.items()
+        ]
+        (x, y), counts = axes, " and ".join(dict.fromkeys(f"{len(c):,}" for c in drawn.values()))
+        note = f"The median of {counts} accepted games"
+        if against_last:
+            note += ", each divided by its last value. It does not show which run is ahead."
+            chart = figure(lines, axis(x), axis(f"{y} / last {y}"), 1)
+        else:
+            note, chart = f"{note}.", figure(lines, axis(x), axis(y))
+        cards.append(Card(f"Curve of {y} by {x}", note, chart))
+    return cards

@@ -1,12 +1,13 @@
-"""Where one run is weak: its costs, its time, and maps over two features."""
+"""Where runs are weak: their costs, time and failures, and maps over two features."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ahc022.tester.analysis.case_table import CaseTable
-from ahc022.tester.analysis.groups import buckets, by_value, main_feature
-from ahc022.tester.core.numbers import json_number
+from ahc022.tester.analysis.groups import buckets, by_value, groups, main_feature
+from ahc022.tester.analysis.ladder import breaking_points
+from ahc022.tester.views.text import percent
 from ahc022.visualizer.palette import WRONG
 from ahc022.visualizer.report.cards import Card, case_links, only_link, range_of
 from ahc022.visualizer.report.charts import (
@@ -24,17 +25,41 @@ MOST_MAPS = 4
 
 
 def maps(games: CaseTable) -> list[Card]:
-    """The main feature against each other that varies."""
+    """A map of the main feature against each other feature that varies."""
     feature, features = main_feature([games]), games.run.problem.features
     others = [name for name in features if name != feature and np.ptp(games[name]) > 0]
     return [_map(games, name, feature) for name in others[:MOST_MAPS]] if feature else []
 
 
 def spending(games: CaseTable) -> list[Card]:
-    """Its costs, if the problem has any, and its time."""
+    """A chart of the run's costs, if the problem has any, and a chart of its time."""
     costs, feature = games.run.problem.costs, main_feature([games])
     cards = [_costs(games, costs.parts, feature)] if costs and feature else []
     return [*cards, _time(games, feature or "seed")]
+
+
+def breaking(tables: Sequence[CaseTable]) -> list[Card]:
+    """The chance of a clean game along the main feature. There is no card if all are clean."""
+    if not (feature := main_feature(tables)) or all(games.clean.all() for games in tables):
+        return []
+    found, along = breaking_points(tables), FeatureAxis(tables[0], feature)
+    traces, points = [], []
+    for index, games in enumerate(tables):
+        if feature not in games.run.problem.features:
+            continue
+        name, parts = games.run.name, groups(games, feature)
+        hover = [text(f"{name}, {feature} {part.label}: {percent(part.clean)}") for part in parts]
+        x, y = along.place([part.position for part in parts]), [part.clean for part in parts]
+        traces.append(series(name, index, x, y, text=hover, marker=FAINT))
+        values = np.linspace(games[feature].min(), games[feature].max(), 300)
+        x, curve = along.place(values), found.chance(index, values)
+        traces.append(series(name, index, x, curve, mode="lines", showlegend=False))
+        point = found.points[index]
+        crossing = f"50% at {feature} = {point:.4g}" if np.isfinite(point) else found.note(index)
+        points.append(f"{name}: {crossing}.")
+    note = " ".join([f"A clean game has {tables[0].run.problem.clean_words}.", *points])
+    chance = axis("chance of a clean game", range=[-0.04, 1.04], tickformat=".0%")
+    return [Card("Breaking point", note, figure(traces, along.layout, chance, 0.5))]
 
 
 def _costs(games: CaseTable, parts: Sequence[str], feature: str) -> Card:
@@ -53,7 +78,7 @@ def _costs(games: CaseTable, parts: Sequence[str], feature: str) -> Card:
         ]
         x = along.place(found.position)
         traces.append(series(name, index, x, mean, mode="lines+markers", text=hover))
-    chart = figure(traces, along.layout, axis("mean cost", type="log", dtick="D2", tickformat="~s"))
+    chart = figure(traces, along.layout, axis("mean cost", type="log", tickformat="~s"))
     return Card(title, "Means over the accepted cases, on a log scale.", chart)
 
 
@@ -77,9 +102,9 @@ def _time(games: CaseTable, feature: str) -> Card:
 
 
 def _map(games: CaseTable, up: str, across: str) -> Card:
-    """The grid is as fine as the number of cases allows.
+    """A heat map over two features. Its grid is as fine as the number of cases allows.
 
-    A raw score says more of the case than of the run, so a map shows the relative score instead.
+    It shows relative scores, because a raw score says more about the case than about the run.
     """
     games = games if games.measure == "rank" else games.under("relative")
     cells = len(games) / CASES_IN_A_CELL
@@ -92,7 +117,7 @@ def _map(games: CaseTable, up: str, across: str) -> Card:
     mean = total / np.where(count, count, np.nan)
     hover = [
         [
-            text(f"{up} {row}, {across} {column}: {mean[y, x]:.3f} over {json_number(count[y, x])}")
+            text(f"{up} {row}, {across} {column}: {mean[y, x]:.3f}", f"cases: {count[y, x]:.0f}")
             for x, column in enumerate(columns.labels)
         ]
         for y, row in enumerate(rows.labels)
@@ -116,5 +141,5 @@ def _map(games: CaseTable, up: str, across: str) -> Card:
         "ygap": 2,
     }
     chart = figure([trace], categories(across, columns.labels), categories(up, rows.labels))
-    note = f"Mean {games.measure_words}. Dark is weak. Click a cell to see its cases."
+    note = f"Mean {games.measure_words}. Dark cells are weak. Click a cell to see its cases."
     return Card(f"Map over {up} × {across}", note, chart)

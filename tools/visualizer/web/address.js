@@ -7,6 +7,16 @@ let showAddress;
 
 export const address = () => keysOf(served ? location.search : location.hash);
 
+/** Each table has a key of its own for its order, so that sorting one leaves the others alone. */
+export function sortingOf(table, showAtOnce) {
+  const key = `sort.${table.dataset.name}`;
+  const onSort = (sort) => {
+    changeAddress({ [key]: sort }, { replace: true });
+    showAtOnce(); // The page may be waiting for the server.
+  };
+  return [address()[key], onSort];
+}
+
 /** `show` follows each change. */
 export function onAddressChange(show) {
   showAddress = show;
@@ -29,9 +39,11 @@ export async function follow(link) {
   if (change.only || (change.run && !served)) card?.scrollIntoView({ block: "nearest" });
 }
 
+// A row of a table may be a link too. Selecting some of its text is not a click on it.
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[href^='?']");
+  const link = event.target.closest("a[href^='?'], tr[data-link]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (link.dataset.link && event.detail === 1 && !getSelection().isCollapsed) return;
   event.preventDefault();
-  follow(link.getAttribute("href"));
+  follow(link.dataset.link ?? link.getAttribute("href"));
 });

@@ -1,9 +1,9 @@
-// Brings the cards that are on show to life: their tables first, as charts take longer.
+// Fills in the cards that are on show. Tables come first, because charts take longer.
 
-import { address, changeAddress } from "./address.js";
+import { sortingOf } from "./address.js";
 import { CaseList } from "./cases.js";
 import { drawCharts } from "./charts.js";
-import { sorted } from "./table.js";
+import { setRows, sorted } from "./table.js";
 import { showCase } from "./viewer.js";
 
 /** Sorts a small table that Python wrote out. A cell with no figure comes last. */
@@ -14,11 +14,14 @@ function sortRows(table) {
     if (Number.isFinite(Number(cell.dataset.value))) return Number(cell.dataset.value);
     return cell.matches(".text") ? cell.textContent || null : null;
   };
-  const rows = sorted(table, [...body.rows], value, address().sort, (sort) => {
-    changeAddress({ sort }, { replace: true });
-    sortRows(table);
-  });
-  if (rows.some((row, place) => row !== body.rows[place])) body.append(...rows);
+  const sorting = sortingOf(table, () => sortRows(table));
+  setRows(body, sorted(table, [...body.rows], value, ...sorting));
+}
+
+export function listsOnShow() {
+  const roots = [...document.querySelectorAll("[data-cases]")].filter((root) => root.offsetParent);
+  for (const root of roots) root.list ??= new CaseList(root);
+  return roots.map((root) => root.list);
 }
 
 const drawInTurn = inTurn(drawCharts);
@@ -27,12 +30,8 @@ let shows = 0;
 /** It does not wait for the charts, so that a case can open while they are drawn. */
 export async function showCards(caseContent) {
   for (const table of document.querySelectorAll("[data-sortable]")) sortRows(table);
-  const roots = [...document.querySelectorAll("[data-cases]")].filter((root) => root.offsetParent);
-  for (const root of roots) {
-    root.list ??= new CaseList(root);
-    await root.list.update();
-  }
-  const lists = roots.map((root) => root.list);
+  const lists = listsOnShow();
+  for (const list of lists) await list.update();
   await showCase(lists, caseContent);
   const turn = ++shows;
   drawInTurn().then(() => {

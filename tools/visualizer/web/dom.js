@@ -2,18 +2,11 @@
 
 const darkTheme = matchMedia("(prefers-color-scheme: dark)");
 
-function filled(node, attributes, children) {
+export function element(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children);
   return node;
-}
-
-export function element(tag, attributes = {}, ...children) {
-  return filled(document.createElement(tag), attributes, children);
-}
-
-export function shape(tag, attributes = {}, ...children) {
-  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /** The elements under `root` that have a `data-part`, by that name. */
@@ -44,3 +37,10 @@ export const compact = new Intl.NumberFormat("en", {
   notation: "compact",
   maximumSignificantDigits: 3,
 }).format;
+
+/** A chance, with more digits near 0 and 1. */
+export function percent(chance) {
+  if (chance < 0.001) return "<0.1%";
+  if (chance > 0.999) return ">99.9%";
+  return `${(100 * chance).toFixed(chance < 0.1 || chance > 0.9 ? 1 : 0)}%`;
+}

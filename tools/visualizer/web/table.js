@@ -1,6 +1,7 @@
-// What all tables share: headings that sort, and rows that can be picked.
+// What all tables share: headings that sort, and rows that the keyboard can reach.
 
 import { element } from "./dom.js";
+import { arrange, morph } from "./morph.js";
 
 const collator = new Intl.Collator("en", { numeric: true });
 
@@ -30,24 +31,41 @@ export function sorted(table, items, value, sort, onSort) {
   return order;
 }
 
-/** Gives a table its headings, and returns its empty body. The titles in `text` align left. */
-export function startTable(table, titles, text = []) {
-  const headings = titles.map((title) => {
+/** `columns` are objects with a `title`. Those with `text` are aligned left. */
+export function setHeadings(table, columns) {
+  const headings = columns.map(({ title, text }) => {
     const button = element("button", { type: "button" }, title);
-    return element("th", text.includes(title) ? { class: "text" } : {}, button);
+    return element("th", { class: text ? "text" : "", "data-key": title }, button);
   });
-  table.replaceChildren(element("thead", {}, element("tr", {}, ...headings)));
-  return table.createTBody();
+  morph(table.tHead, element("thead", {}, element("tr", {}, ...headings)));
 }
 
-/** A row that calls `pick` on a click, or on Enter. */
-export function pickableRow(cells, pick) {
-  const row = element("tr", { tabindex: 0 }, ...cells);
-  row.onclick = pick;
-  row.onkeydown = (event) => {
-    if (event.key !== "Enter" || event.target !== row) return;
-    event.preventDefault();
-    row.click();
-  };
-  return row;
+/** Tab stops at one row of a table: the one that last had the focus, or else the first. */
+export function setRows(body, rows = [...body.rows]) {
+  arrange(body, rows);
+  const stop = body.lastFocused?.isConnected ? body.lastFocused : rows[0];
+  for (const row of rows) row.tabIndex = row === stop ? 0 : -1;
 }
+
+document.addEventListener("focusin", ({ target }) => {
+  const row = target.closest("tr[tabindex]");
+  if (row) setRows(Object.assign(row.parentNode, { lastFocused: row }));
+});
+
+// Up and down move between rows, and left and right along a row's links. Enter clicks.
+document.addEventListener("keydown", (event) => {
+  const row = event.target.closest("tr[tabindex]");
+  if (!row || event.ctrlKey || event.metaKey || event.altKey) return;
+  const stops = [row, ...row.querySelectorAll("a")];
+  const at = stops.indexOf(event.target);
+  const next = {
+    ArrowUp: row.previousElementSibling,
+    ArrowDown: row.nextElementSibling,
+    ArrowLeft: stops[at - 1],
+    ArrowRight: stops[at + 1],
+  }[event.key];
+  if (next) next.focus();
+  else if (event.key === "Enter" && at === 0) row.click();
+  else return;
+  event.preventDefault();
+});

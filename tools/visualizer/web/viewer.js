@@ -7,37 +7,36 @@ const STEPS = { j: 1, ArrowRight: 1, k: -1, ArrowLeft: -1 };
 
 export const dialog = document.querySelector("dialog");
 export const parts = partsOf(dialog);
-let listsOnShow = [];
+let tables = []; // the tables of cases on show, starting with the one that the case was opened from
 let caseOnShow;
 
-/** What is shown in it may come from outside, so it gets no access to this page. */
+/** A frame may hold a contest's own scripts, so it gets no access to this page. */
 export function frame(attributes) {
   return element("iframe", { sandbox: "allow-scripts allow-downloads", ...attributes });
 }
 
-function closeCase() {
+export function closeCase() {
   if (address().case) changeAddress({ case: "", of: "", with: "" });
 }
 
-/** The table that has the open case, its rows in order, and the case's place among them. */
+/** The table that has the open case, the rows to step through, and the case's place among them. */
 function findCase() {
   const { case: open, of } = address();
-  const places = listsOnShow.map((list) => {
-    const at = list.order.findIndex((row) => list.data.cases[row] === open);
-    return { list, rows: list.order, at };
-  });
-  const found = places.filter(({ at }) => at >= 0);
-  const own = found.find(({ list, rows, at }) => list.data.runs[rows[at]] === of);
-  return own ?? found[0] ?? { rows: [], at: 0 };
+  const found = tables
+    .map((list) => ({ list, row: list.data.cases.indexOf(open) }))
+    .filter(({ row }) => row >= 0);
+  const { list, row } = found.find(({ list, row }) => list.data.runs[row] === of) ?? found[0] ?? {};
+  const rows = list?.order.includes(row) ? list.order : (list?.all ?? []);
+  return { list, rows, at: rows.indexOf(row) };
 }
 
-/** Runs that were chosen in the window stay chosen. */
+/** A pair of runs stays, and so does a run that was chosen in the window. */
 function step(by) {
   const { list, rows, at } = findCase();
   if (rows[at + by] === undefined) return;
-  const [here, next] = [at, at + by].map((index) => list.opening(rows[index]));
-  const { of } = address();
-  changeAddress({ case: next.case, of: of === here.of ? next.of : of }, { replace: true });
+  const [{ of, with: beside }, { cases, runs }] = [address(), list.data];
+  const run = beside || of !== runs[rows[at]] ? of : runs[rows[at + by]];
+  changeAddress({ case: cases[rows[at + by]], of: run }, { replace: true });
 }
 
 function press(key) {
@@ -48,7 +47,9 @@ function press(key) {
 /** `content(state, data, row)` gives the nodes to show. `data` is the case's table's, if any. */
 export async function showCase(lists, content) {
   const state = address();
-  listsOnShow = lists;
+  const isFirst = (list) =>
+    dialog.open ? list === tables[0] : list.root.contains(document.activeElement);
+  tables = [...lists].sort((a, b) => isFirst(b) - isFirst(a));
   if (!state.case) {
     caseOnShow = "";
     parts.content.replaceChildren();
@@ -59,6 +60,9 @@ export async function showCase(lists, content) {
   parts.place.textContent = list ? `${grouped(at + 1)} of ${grouped(rows.length)}` : "";
   parts.previous.disabled = at < 1;
   parts.next.disabled = at >= rows.length - 1;
+  for (const node of list?.body.rows ?? []) {
+    node.classList.toggle("chosen", node.dataset.key === state.case);
+  }
   const wanted = JSON.stringify([state.case, state.of, state.with, state.show]);
   if (wanted === caseOnShow) return;
   caseOnShow = wanted;
@@ -66,15 +70,14 @@ export async function showCase(lists, content) {
   if (!dialog.open) dialog.showModal();
   const inner = parts.content.querySelector("iframe");
   dialog.classList.toggle("large", Boolean(inner));
-  parts.close.focus(); // a frame takes no keys until it has loaded
+  parts.content.focus(); // A frame takes no keys until it has loaded.
   if (inner) inner.onload = () => inner.focus();
-  for (const [row, node] of list?.nodes ?? []) node.classList.toggle("chosen", row === rows[at]);
 }
 
 parts.close.onclick = closeCase;
 parts.previous.onclick = () => step(-1);
 parts.next.onclick = () => step(1);
-dialog.onclick = ({ target }) => target === dialog && closeCase();
+dialog.addEventListener("click", ({ target }) => target === dialog && closeCase());
 dialog.onclose = () => !dialog.open && closeCase();
 addEventListener("message", ({ data }) => press(data?.key));
 addEventListener("keydown", (event) => {

@@ -183,6 +183,24 @@ def test_space_presses_the_button_that_has_the_focus(page):
     assert (number(part(page, "position")), part(page, "play").inner_text()) == (201, "Play")
 
 
+@pytest.mark.parametrize("control", ["back", "exits"])
+def test_space_plays_after_a_click_on_a_control(page, control):
+    part(page, "slider").fill("5")
+    part(page, "speed").select_option("2")
+    part(page, control).click()
+    checked = part(page, "exits").is_checked()
+    page.keyboard.press("Space")
+    assert part(page, "play").inner_text() == "Pause"
+    assert part(page, "exits").is_checked() == checked
+
+
+def test_two_games_stay_side_by_side_in_a_small_window(ahc022, page, visit):
+    ahc022("vis", "in.txt", "out.txt", "out.txt")
+    page = visit("vis.html", viewport={"width": 680, "height": 900})
+    left, right = (each.bounding_box() for each in part(page, "marks").all())
+    assert left["y"] == right["y"] and page.evaluate("document.documentElement.scrollWidth") == 680
+
+
 @pytest.mark.parametrize(("end", "readings"), [("5 1 1\n", 2), ("5 1 1", 1), ("5 1", 1)])
 def test_a_cut_off_output_shows_only_whole_lines(ahc022, case, output_of, visit, end, readings):
     start = output_of(case, FIELD, [(7, 0, 0)]).partition("-1 -1 -1")[0]

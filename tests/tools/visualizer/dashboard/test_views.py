@@ -1,14 +1,17 @@
 """The dashboard in a browser."""
 
+import re
 from pathlib import Path
+from urllib.parse import urlencode
 
 import optuna
 import pytest
 from playwright.sync_api import expect
 
+from ahc022.visualizer.dashboard.views import VIEWS
+
 HOSTILE = "<img src=x onerror=alert(1)>&b=#"
 LOSSES = {3: 50, 20: 30, 9: 10}
-expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="module")
@@ -51,12 +54,14 @@ def test_regressions_open_and_step_and_the_address_holds_it_all(visit, address, 
     expect(picture(page)).to_have_text("13 1 / 153")
     expect(picture(page, 1)).to_have_text("13 1 / 103")
     press_in(picture(page), "j")  # The keys work from inside a picture too.
+    expect(page.locator("dialog h3")).to_have_text("Seed 20")
     expect(picture(page, 1)).to_have_text("30 0 / 120")
     page.locator("dialog [name=with]").select_option(HOSTILE)
     expect(picture(page, 1)).to_have_text("30 0 / 500")
     page.reload()
     expect(picture(page, 1)).to_have_text("30 0 / 500")
     press_in(picture(page), "ArrowLeft")
+    expect(page.locator("dialog h3")).to_have_text("Seed 3")
     expect(picture(page)).to_have_text("13 1 / 153")
     press_in(picture(page), "Escape")
     expect(page.locator("dialog")).to_be_hidden()
@@ -65,6 +70,55 @@ def test_regressions_open_and_step_and_the_address_holds_it_all(visit, address, 
     page.evaluate("history.go(-3)")
     expect(page.locator("[aria-current]")).to_have_text("Scoreboard")
     expect(page.locator("dialog")).to_be_hidden()
+
+
+@pytest.mark.parametrize(("name", "text"), [("Input", "13 1"), ("Output", "153")])
+def test_the_input_and_the_output_open(visit, address, name, text):
+    page = visit(f"{address}?view=seeds&show=picture")
+    seeds(page).first.click()
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name=name).click()
+    expect(opened.value.locator("body")).to_have_text(text)
+
+
+@pytest.mark.parametrize("size", [(720, 900), (1280, 720)])
+def test_two_pictures_are_both_in_view(visit, address, size):
+    window = dict(zip(("width", "height"), size, strict=True))
+    page = visit(f"{address}?view=seeds&show=picture", viewport=window)
+    page.get_by_role("link", name="+50").click()
+    expect(picture(page, 1)).to_have_text("13 1 / 103")
+    for frame in page.frame_locator("dialog iframe").locator("iframe").all():
+        box = frame.bounding_box()
+        assert box["x"] + box["width"] <= size[0] and box["y"] + box["height"] <= size[1]
+
+
+def test_a_failure_is_not_shown_as_a_change_of_score(visit, address):
+    page = visit(f"{address}?{urlencode({'view': 'seeds', 'run': HOSTILE, 'beside': 'old'})}")
+    assert page.locator("[data-cases] td").nth(3).inner_text() == "now fails"
+    penalty = "A failed case counts as a score of 1,000."
+    assert page.locator(".card:has([data-figure])", has_text=penalty).count() == 2
+
+
+def test_ratings_wait_for_enough_runs(visit, toy, serve):
+    for k in range(7):
+        toy.run(f"r{k}", [100 + k] * 4)
+    page = visit(serve(toy.folder))
+    tab = page.get_by_role("link", name="Ratings")
+    assert not tab.count() and page.get_by_text("Ratings need more runs").is_visible()
+    toy.run("r7", [107] * 4)
+    tab.click()
+    expect(page.locator("[data-key='Rating of each stored run'] .ytick")).to_have_count(8)
+
+
+def test_no_page_has_backticks_or_words_of_ahc022(visit, toy, serve, ahc022):
+    page = visit(address := serve(toy.folder))
+    expect(page.locator("main code")).to_have_text("ahc022 run")
+    for k in range(8):
+        toy.run(f"r{k}", [None, *range(100 + k, 120 + k)])
+    ahc022("report", "r0", "r1")
+    pages = [*(f"{address}?view={view}" for view in VIEWS), "report.html"]
+    for text in (visit(each).locator("body").inner_text() for each in pages):
+        assert not re.search(r"`|\b(L|S|AHC022|wrong answers?|contest best|cost|readings)\b", text)
 
 
 def test_a_band_or_a_cell_narrows_the_table(visit, address):
@@ -96,7 +150,9 @@ def test_a_case_opens_in_the_saved_web_visualizer(visit, address):
     expect(new.locator("#result")).to_have_text("Drawn: 13 1 / 153")
     expect(old.locator("#result")).to_have_text("Drawn: 13 1 / 103")
     assert new.locator("#seed").input_value() == "3"
-    assert new.locator("body").evaluate("() => origin") == "null"
+    assert page.locator("figcaption").all_inner_texts() == ["new", "old"]
+    origin, *known = new.locator("body").evaluate("() => [origin, document.URL, document.referrer]")
+    assert origin == "null" and not any(address.split("/")[3] in text for text in known)
     new.locator("#seed").click()  # From now on the page is the user's.
     new.locator("#seed").press("ArrowUp")
     expect(new.locator("#result")).to_contain_text("Drawn: generated")

@@ -83,7 +83,8 @@ def test_the_charts_hold_the_right_numbers(ahc022):
     inside = [i.features["S"] == 900 and i.features["L"] <= int(lowest[-2:]) for i in PLAN]
     assert charts["Map over L × S"]["data"][0]["z"][0][2] == pytest.approx(new[inside].mean())
     assert "Map over N × S" in charts
-    assert charts["Rating of each stored run"]["layout"]["yaxis"]["ticktext"] == ["new", "old"]
+    assert "Rating of each stored run" not in charts
+    assert ahc022("rate").strip() in Path("report.html").read_text("utf-8")
 
 
 def test_ratings_come_from_every_stored_run(ahc022):
@@ -190,7 +191,7 @@ def test_another_contest_and_its_study(ahc022, visit):
         read = "(n) => n._fullData.map((t) => ({x: [...t.x], y: [...t.y]}))"
         return card.locator("[data-figure]").evaluate(read)
 
-    assert data("Relative score by size")[2]["y"] == pytest.approx(
+    assert data("Relative score by size")[1]["y"] == pytest.approx(
         [(k + 1) / (k + 10) for k in range(8)]
     )
     assert page.locator("[data-key=Importance] .ytick").all_text_contents()[-1] == "X"

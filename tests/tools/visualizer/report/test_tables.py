@@ -3,14 +3,20 @@
 import json
 import re
 import shlex
-from itertools import pairwise
+from itertools import combinations, pairwise
+from pathlib import Path
 
 import numpy as np
+import pytest
+from playwright.sync_api import expect
 
 from ahc022.tester.core.case import Case
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.problems.ahc022.problem import AHC022
 from ahc022.tester.store.layout import RunInfo, record_of
+from ahc022.visualizer.report.cards import Card, Section
+from ahc022.visualizer.report.charts import axis, categories, figure, series
+from ahc022.visualizer.report.page import report_page
 
 
 def card(page, title):
@@ -25,6 +31,26 @@ def column(table, title):
 def sort(table, title, order):
     table.get_by_role("button", name=re.compile(f"^{title}")).click()
     table.locator(f"th[aria-sort={order}]", has_text=title).wait_for()
+
+
+def overlaps(labels):
+    """The pairs of these texts that are printed over each other."""
+    read = "(all) => all.map((n) => ({...n.getBoundingClientRect().toJSON(), text: n.textContent}))"
+    return [
+        (a["text"], b["text"])
+        for a, b in combinations(labels.evaluate_all(read), 2)
+        if min(a["right"], b["right"]) > max(a["left"], b["left"])
+        and min(a["bottom"], b["bottom"]) > max(a["top"], b["top"]) + 2
+    ]
+
+
+@pytest.fixture
+def rated(ahc022, toy):
+    """A report on two early runs out of twelve."""
+    rng = np.random.default_rng(0)
+    for k in range(12):
+        toy.run(f"r{k}", (200 - 3 * k + rng.integers(8, size=12)).tolist())
+    ahc022("report", "r2", "r5", "--games", 12)
 
 
 def test_values_are_shown_whole_and_sort_as_numbers(ahc022, toy, visit):
@@ -71,7 +97,7 @@ def test_bands_are_those_of_list_whatever_the_runs_sizes(ahc022, toy, visit):
 
 
 def test_each_game_of_one_seed_has_its_own_page_and_command(ahc022, toy, visit, press_in):
-    plan = [Case(7, {"L": 10, "N": 60, "S": S}, (10, 60, S)) for S in (1, 4, 9, 16)]
+    plan = [Case(7, {"L": 10, "N": N, "S": 1}, (10, N, 1)) for N in range(60, 64)]
     info = RunInfo(record_of(AHC022()), "2030-01-01T00:00:00+00:00", 4)
     with toy.store.create("a", info, plan, {}) as writer:
         for index in range(4):
@@ -87,7 +113,7 @@ def test_each_game_of_one_seed_has_its_own_page_and_command(ahc022, toy, visit, 
         assert f"game {index}" in ahc022(*command[1:])
         if index < 3:
             page.get_by_role("button", name="Next case").click()
-    assert "the next is --seed 7 --where S=4" in ahc022("vis", "--seed", 7)
+    assert "the next is --seed 7 --where N=61" in ahc022("vis", "--seed", 7)
 
     card(page, "Cases").locator("tbody tr").first.dispatch_event("click")
     press_in(page.frame_locator("iframe").locator("body[data-ready] h1"), "Escape")
@@ -111,8 +137,93 @@ def test_ratings_name_every_run_and_every_case(ahc022, toy, visit):
     shown = dict(zip(column(table, "seed"), column(table, "difficulty"), strict=True))
     assert shown == {str(seed): f"{case['difficulty']:.0f}" for seed, case in rated.items()}
     chart = card(page, "Difficulty and discrimination of each case").locator("[data-figure]")
-    counts = chart.evaluate("(n) => n.data.flatMap((trace) => trace.text)")
-    assert sum(int(count or 1) for count in counts) == 30 > len(counts)
+    assert overlaps(chart.locator("text")) == []
+    named = " ".join(chart.evaluate("(n) => n.data.flatMap((trace) => trace.text)"))
+    assert named.count("seed ") + sum(map(int, re.findall(r"and (\d+) more", named))) == 30
+    whole = card(page, "Rating of each stored run").bounding_box()
+    assert boxes[-1]["bottom"] <= whole["y"] + whole["height"]
+
+
+def test_a_rated_case_opens_in_one_of_the_reports_runs(rated, visit):
+    page = visit("report.html")
+    table = card(page, "Rated cases")
+    first, second = column(table, "seed")[:2]
+    table.locator("tbody tr").first.click()
+    expect(page.locator("dialog header code")).to_have_text(f"ahc022 vis --run r5 --seed {first}")
+    expect(page.frame_locator("iframe").locator("h2")).to_have_text("r5")
+    page.get_by_role("button", name="Next case").click()
+    expect(page.locator("dialog h3")).to_have_text(f"Seed {second}")
+
+
+def test_sorting_changes_one_table_and_its_caption(rated, visit):
+    page = visit("report.html")
+    table, before = card(page, "Rated cases"), column(card(page, "Cases"), "seed")
+    sort(table, "seed", "ascending")
+    page.reload()
+    page.wait_for_selector("body[data-ready]")
+    assert column(card(page, "Cases"), "seed") == before != column(table, "seed")
+    assert "hardest" not in table.inner_text() and "Sorted by seed" in table.inner_text()
+    assert "worst cases come first" in card(page, "Cases").inner_text()
+
+
+@pytest.mark.parametrize("count", [2, 8])
+def test_every_band_of_every_run_leads_to_its_worst_game(ahc022, toy, visit, count):
+    names = [f"r{k}" for k in range(count)]
+    for k, name in enumerate(names):
+        toy.run(name, [100 + k * seed for seed in range(15)])
+    ahc022("report", *names, "--games", 1)
+    page = visit("report.html")
+    bands = card(page, "Runs").get_by_role("row", name=name).locator("td:not(.text) a").all()
+    assert len(bands) == 5
+    for number, band in enumerate(bands):
+        band.click()
+        worst = card(page, "Cases").locator("tbody td").first
+        expect(worst).to_have_text(str(seed := 3 * number + 2))
+        worst.click()
+        shown = page.frame_locator("iframe").locator("[data-part=score]")
+        expect(shown).to_have_text(str(100 + k * seed))
+        page.get_by_role("button", name="Close").click()
+
+
+def test_a_dot_outside_the_chosen_band_opens_its_case(ahc022, toy, visit):
+    toy.run("old", [100] * 20)
+    toy.run("new", list(range(100, 120)))
+    ahc022("report", "old", "new")
+    page = visit("report.html")
+    card(page, "Runs").get_by_role("row", name="new").get_by_role("link").nth(1).click()
+    expect(card(page, "Cases").locator("[data-part=only]")).to_have_text("Only N 10 to 13")
+    dots = card(page, "new minus old, case by case").locator(".point").all()
+    dot = max(dots, key=lambda dot: dot.bounding_box()["x"])
+    dot.scroll_into_view_if_needed()
+    dot.hover(force=True)
+    page.locator(".linked").wait_for()
+    dot.click(force=True)
+    expect(page.frame_locator("iframe").locator("[data-part=score]")).to_have_text("119")
+
+
+def page_of(visit, figures, width=900):
+    cards = [Card(str(k), figure=each) for k, each in enumerate(figures)]
+    Path("page.html").write_text(report_page("", [Section("", cards)], {}, []))
+    return visit("page.html", viewport={"width": width, "height": 900})
+
+
+def test_a_tall_chart_is_shown_whole(visit):
+    dots, names = series("", 0, [0, 18], [0, 18]), [f"P{k}" for k in range(19)]
+    page = page_of(visit, [figure([dots], {}, categories("", names), height=490)])
+    box, lowest = card(page, "0").bounding_box(), page.locator(".ytick").first.bounding_box()
+    assert box["y"] + 400 < lowest["y"] < box["y"] + box["height"] - lowest["height"]
+
+
+@pytest.mark.parametrize("width", [390, 900])
+def test_labels_on_log_axes_do_not_overlap(visit, width):
+    log = axis("x", type="log", minexponent=7)
+    ranges = [[low, low * k] for low in (1.3e-4, 130) for k in (3, 12, 30, 100, 500, 5000, 1e6)]
+    lines = [series("", 0, x, x, mode="lines") for x in ranges]
+    page = page_of(visit, [figure([line], log, log) for line in lines], width)
+    axes = page.locator(".xaxislayer-above, .yaxislayer-above").all()
+    assert len(axes) == 2 * len(ranges)
+    for labels in (each.locator("text") for each in axes):
+        assert overlaps(labels) == [] and labels.count() > 1
 
 
 def test_a_swipe_over_a_chart_scrolls_the_page(ahc022, toy, visit):

@@ -1,8 +1,8 @@
 // The chosen wormhole's chance of each exit, beside the same for every wormhole.
 
-import { element, themeColour } from "../../web/dom.js";
+import { element, percent, themeColour } from "../../web/dom.js";
 import { cellUnder, explain, paintCells, surface } from "./canvas.js";
-import { N, percent, state, truth, update, wormholeOf } from "./state.js";
+import { N, state, truth, update, wormholeOf } from "./state.js";
 
 const CANDIDATES = 3;
 

@@ -59,11 +59,11 @@ export function explain(node, describe) {
   }
 }
 
-/** For a chart over the steps: dragging goes to `stepAt(x, width)`, and hovering describes it. */
+/** For a chart over the steps: dragging goes to `stepAt(share)`, and hovering describes it. */
 export function scrub(node, stepAt, describe) {
   const under = (event) => {
     const { left, width } = node.getBoundingClientRect();
-    return stepAt(event.clientX - left, width);
+    return stepAt(Math.max(0, Math.min(1, (event.clientX - left) / width)));
   };
   explain(node, (event) => [`After ${grouped(under(event))} readings`, ...describe(under(event))]);
   node.onpointerdown = node.onpointermove = (event) => {

@@ -1,19 +1,8 @@
 // The torus: a heat map, under the exits, the chosen wormhole's beliefs and the latest readings.
 
-import { compact, element, grouped } from "../../web/dom.js";
+import { compact, element, grouped, percent } from "../../web/dom.js";
 import { cellUnder, explain, paintCells, surface } from "./canvas.js";
-import {
-  colours,
-  controls,
-  exits,
-  games,
-  L,
-  percent,
-  state,
-  truth,
-  update,
-  wormholeOf,
-} from "./state.js";
+import { colours, controls, exits, games, L, state, truth, update, wormholeOf } from "./state.js";
 
 const TRAIL = 6;
 const HALO = "#10121acc";

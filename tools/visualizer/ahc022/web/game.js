@@ -3,11 +3,10 @@
 import { onThemeChange, partsOf } from "../../web/dom.js";
 import { beliefPanel } from "./beliefs.js";
 import { drawTip } from "./canvas.js";
-import { curvePanel } from "./curve.js";
 import { fieldPanel } from "./field.js";
+import { curvePanel, readingPanel, wormholePanel } from "./figures.js";
 import { games, panels, update } from "./state.js";
-import { drawIdleMarks, drawTimeline } from "./timeline.js";
-import { readingPanel, wormholePanel } from "./words.js";
+import { drawTimeline } from "./timeline.js";
 
 for (const [index, root] of document.querySelectorAll(".game").entries()) {
   const kinds = [fieldPanel, curvePanel, beliefPanel, readingPanel, wormholePanel];
@@ -15,11 +14,7 @@ for (const [index, root] of document.querySelectorAll(".game").entries()) {
 }
 panels.push(drawTimeline, drawTip);
 
-function redraw() {
-  drawIdleMarks();
-  update({});
-}
-
+const redraw = () => update({});
 for (const button of document.querySelectorAll("[data-wormhole]")) {
   button.onclick = () => update({ pinned: Number(button.dataset.wormhole) });
 }

@@ -4,9 +4,10 @@ import { blob, partsOf } from "../../web/dom.js";
 
 const CHANCE_OF_LEVEL = Array.from({ length: 256 }, (_, q) => Math.sin((q * Math.PI) / 510) ** 2);
 
-export const { L, N, exits, truth, wormholeOf, colours, recorded } = await blob("scene").json();
+const scene = await blob("scene").json();
+export const { L, N, exits, truth, wormholeOf, colours, mostCost, mostBits } = scene;
 export const controls = partsOf(document.getElementById("controls"));
-export const lastStep = Math.max(...recorded.map((game) => game.spent.length - 1));
+export const lastStep = Math.max(...scene.recorded.map((game) => game.spent.length - 1));
 export const state = {
   step: lastStep,
   playing: false,
@@ -63,7 +64,7 @@ class Replay {
 }
 
 export const games = [];
-for (const [index, game] of recorded.entries()) {
+for (const [index, game] of scene.recorded.entries()) {
   games.push(new Replay(game, new Uint8Array(await blob(`beliefs-${index}`).arrayBuffer())));
 }
 
@@ -76,11 +77,4 @@ export function countUpTo(sorted, limit) {
     else high = middle;
   }
   return low;
-}
-
-/** A chance, with no more digits than its level holds. */
-export function percent(chance) {
-  if (chance < 0.001) return "<0.1%";
-  if (chance > 0.999) return ">99.9%";
-  return `${(100 * chance).toFixed(chance < 0.1 || chance > 0.9 ? 1 : 0)}%`;
 }

@@ -1,9 +1,9 @@
 // The slider, its buttons and the keys. Under it are the chosen wormhole's readings, and the
 // chance of its true exit over time.
 
-import { grouped, themeColour } from "../../web/dom.js";
+import { grouped, percent, themeColour } from "../../web/dom.js";
 import { scrub, surface } from "./canvas.js";
-import { colours, controls, games, go, lastStep, percent, state, truth, update } from "./state.js";
+import { colours, controls, games, go, lastStep, state, truth, update } from "./state.js";
 
 const MARKS = 7; // the height of the marks for readings
 
@@ -50,12 +50,19 @@ const ACTIONS = {
   Escape: () => update({ pinned: null }),
 };
 
+// Space presses a control only if the keyboard chose it. After a click, Space plays.
+let clicked = false;
+document.onpointerdown = () => {
+  clicked = true;
+};
 document.onkeydown = (event) => {
+  if (event.key === "Tab") clicked = false;
+  const onControl = !clicked && event.target.matches("button, [type=checkbox], summary, select");
   const taken =
-    (event.key === " " && event.target.matches("button, [type=checkbox], summary, select")) ||
-    (event.key === "Escape" && state.pinned === null); // for the page that holds this one
+    (event.key === " " && onControl) || (event.key === "Escape" && state.pinned === null); // for the page that holds this one
   if (taken || event.ctrlKey || event.metaKey || event.altKey || !ACTIONS[event.key]) return;
   event.preventDefault();
+  if (event.key === " ") event.target.blur(); // Otherwise some browsers press it when the key comes up.
   ACTIONS[event.key](event.shiftKey ? 100 : 1);
 };
 for (const button of document.querySelectorAll("[data-press]")) {
@@ -65,11 +72,8 @@ controls.slider.max = lastStep;
 controls.slider.oninput = () => go(controls.slider.valueAsNumber);
 controls.skip.disabled = !idleSteps.length;
 controls.speed.value = lastStep > 3000 ? 300 : lastStep > 300 ? 60 : 10;
-scrub(
-  controls.chance,
-  (x, width) => Math.max(0, Math.min(lastStep, Math.round((lastStep * x) / width))),
-  (step) => [`True exit of wormhole ${chosen()}: ${trueChances(step)}`],
-);
+const describeStep = (step) => [`True exit of wormhole ${chosen()}: ${trueChances(step)}`];
+scrub(controls.chance, (share) => Math.round(share * lastStep), describeStep);
 
 export function drawTimeline() {
   const counts = games.map((game) => grouped(game.readAt[chosen()].length));
@@ -101,15 +105,4 @@ export function drawTimeline() {
   }
   context.fillStyle = themeColour("ink");
   context.fillRect(x(state.step) - 0.5, 0, 1, floor);
-}
-
-/** A strip under the slider for each game, with a mark at every idle reading. */
-export function drawIdleMarks() {
-  const { context, width, height } = surface(controls.strip);
-  const lane = height / games.length;
-  const slot = width / Math.max(1, lastStep);
-  context.fillStyle = themeColour("bad");
-  for (const [row, { idle }] of games.entries()) {
-    for (const step of idle) context.fillRect(step * slot - 1, row * lane, 1, lane - 1);
-  }
 }

@@ -1,8 +1,9 @@
-// The current step in words: its reading, the solver's latest comments, and the table of wormholes.
+// The figures of the current step: its reading, its uncertainty, and the table of wormholes.
 
-import { element, grouped } from "../../web/dom.js";
-import { pickableRow, sorted, startTable } from "../../web/table.js";
-import { countUpTo, games, percent, state, truth, update } from "./state.js";
+import { element, grouped, percent } from "../../web/dom.js";
+import { setHeadings, setRows, sorted } from "../../web/table.js";
+import { scrub } from "./canvas.js";
+import { countUpTo, games, mostBits, mostCost, state, truth, update } from "./state.js";
 
 const COMMENT_STEPS = 12;
 const REFRESH_MS = 200; // rewriting a hundred cells on every frame would slow scrubbing
@@ -35,8 +36,24 @@ export function readingPanel(parts, game) {
   };
 }
 
+export function curvePanel({ curve, dot, left, spent }, game) {
+  const describe = (step) => [
+    `${game.uncertainty[step].toFixed(1)} bits left`,
+    `${grouped(game.spent[step])} spent`,
+  ];
+  scrub(curve, (share) => countUpTo(game.spent, share * mostCost) - 1, describe);
+  return () => {
+    dot.setAttribute("cx", `${(100 * game.spent[game.step]) / mostCost}%`);
+    dot.setAttribute("cy", `${100 - (100 * game.uncertainty[game.step]) / mostBits}%`);
+    [left.textContent, spent.textContent] = describe(game.step);
+  };
+}
+
 export function wormholePanel({ wormholes: table }, game) {
-  const body = startTable(table, HEADINGS);
+  setHeadings(
+    table,
+    HEADINGS.map((title) => ({ title })),
+  );
   const wrongFirst = [...new Set([...games.flatMap(({ wrong }) => wrong), ...truth.keys()])];
   const figures = truth.map((exit, i) => [i, exit, game.answer[i] ?? null, ...game.totals[i]]);
   const meters = truth.map(() => element("span", { class: "meter" }));
@@ -44,7 +61,8 @@ export function wormholePanel({ wormholes: table }, game) {
     const shown = own.map((figure) => (figure === null ? "–" : grouped(figure)));
     if (game.wrong.includes(i)) shown[2] = element("span", { class: "bad" }, `✕ ${shown[2]}`);
     const cells = [...shown, meters[i]].map((content) => element("td", {}, content));
-    return pickableRow(cells, () => update({ pinned: state.pinned === i ? null : i }));
+    const onclick = () => update({ pinned: state.pinned === i ? null : i });
+    return Object.assign(element("tr", {}, ...cells), { onclick });
   });
   const chanceOf = (i) => game.chance(i, truth[i]);
   const value = (i, column) => (column < figures[i].length ? figures[i][column] : chanceOf(i));
@@ -53,7 +71,7 @@ export function wormholePanel({ wormholes: table }, game) {
   function sortBy(name) {
     sort = name;
     const order = sorted(table, wrongFirst, value, sort, sortBy).map((i) => rows[i]);
-    if (order.some((row, place) => row !== body.rows[place])) body.append(...order);
+    setRows(table.tBodies[0], order);
   }
 
   function refresh() {

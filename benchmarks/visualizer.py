@@ -121,7 +121,7 @@ def wait_for(page: Page | Frame, selector: str) -> None:
 
 
 def open_view(page: Page, view: str) -> None:
-    page.locator(f"nav a[href*='={view}&']").click()
+    page.locator(f"nav a[data-key={view}]").click()
     wait_for(page, f"body[data-ready] main[data-key={view}]")
 
 

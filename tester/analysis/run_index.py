@@ -31,7 +31,7 @@ class ProblemRuns:
         self.runs, self.problem = runs, runs[-1].problem
         self.time_scale = runs[-1].info.time_scale
         self.is_experiment = _is_experiment(runs[-1])
-        """They had another time scale than the contest's, so none of them is the best."""
+        """Whether their time scale differs from the contest's. If so, none of them is the best."""
         self.position = {run: k for k, run in enumerate(runs)}
         sizes = [len(run.cases) for run in runs]
         self.starts = np.cumsum([0, *sizes])
@@ -43,9 +43,9 @@ class ProblemRuns:
         self.sizes = np.diff(self.starts)
         self.finished: Bools = self.sizes >= [run.info.planned for run in runs]
         self.loose = _had_looser_limits(runs)
-        """For each run: it had more time or memory than the contest gives."""
+        """Which runs had more time or memory than the contest gives."""
         self.sets_best = self._first_on_its_case(~self.loose)
-        """For each game: its score counts towards the best one on its case."""
+        """Which games count towards the best score on their case."""
         counted = np.where(self.sets_best, self.score, np.nan)
         self.best_scores = best_scores(counted, self.case, self.problem.maximize)
         self.against: Against = (against or "contest") if self.problem.reference else "best"

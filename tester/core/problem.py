@@ -116,16 +116,16 @@ class Problem:
     feature_sources: Mapping[str, FeatureSource] = field(
         default_factory=dict, compare=False, kw_only=True
     )
-    """Those commands, from today's settings. No run stores one, so opening a run starts nothing."""
+    """The features' commands. They come from today's settings, and never from a stored run."""
     named_limits: Limits = field(default=Limits(), compare=False, kw_only=True)
-    """Those that today's settings name, which no run stores. Any other is as in `Limits()`."""
+    """The limits in today's settings. One that they do not name is as in `Limits()`."""
 
     kind: ClassVar[str] = "custom"
     """The package under `problems` whose class plays a stored run of it."""
     limits: ClassVar[Limits] = Limits(2, 1024 * 2**20)
     limits_are_a_guess: ClassVar[bool] = False
     titles: ClassVar[Mapping[str, str]] = {}
-    """Headings for people, where a column's name in JSON and CSV would not do."""
+    """Table headings for the columns whose names in JSON and CSV would be unclear."""
     clean_words: ClassVar[str] = "an accepted output"
     reference: ClassVar[Reference | None] = None
     bands: ClassVar[Bands | None] = None

@@ -38,9 +38,9 @@ class Batch:
         self.request, self.games, self.limits = request, games, limits or request.limits
         self.versions: list[Version] = []
         self.on_game: Callable[[Outcome], None] = lambda outcome: None
-        """It hears of each game that a solver has played."""
+        """It is called after each game that a solver has played."""
         self.started = self.replayed = 0
-        """How many games solvers have begun, and how many of those had been held up before."""
+        """How many games were started, and how many were played again because of other load."""
         self._running: dict[Future[list[Outcome]], list[tuple[int, Job]]] = {}
         self._finished: SimpleQueue[Future[list[Outcome]]] = SimpleQueue()
 

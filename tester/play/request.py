@@ -133,9 +133,8 @@ class Request:
             return CommandSolver(command, self.project)
         if solver := self.problem.own_solver(warm):
             return solver
-        raise UserError(
-            f"{self.problem.name} has no built-in solver: give a command, or set `command`"
-        )
+        advice = "leave out --ours and --warm" if ours else "give a command, or set `command`"
+        raise UserError(f"{self.problem.name} has no built-in solver: {advice}")
 
     @cached_property
     def named_rules(self) -> list[Rule]:

@@ -11,7 +11,7 @@ from ahc022.tester.core.game import Outcome
 SHORTEST = 0.025  # seconds of a game whose load can be measured
 TRIES = 3
 WORK = 3**600, 2**120 + 1, 3**600 + 2
-"""For `pow`, about 0.3 ms. A loop in Python would vary by 5% from one process to the next."""
+"""Arguments that keep `pow` busy for about 0.3 ms. A Python loop varies by 5% between processes."""
 
 
 def with_load(outcome: Outcome) -> Outcome:

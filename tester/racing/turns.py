@@ -50,7 +50,7 @@ class Turns:
             order = random.Random(digest(who)).sample(range(len(plan)), len(plan))
         self.order, self.cases = order, [plan[index] for index in order]
         self.outcomes: list[dict[int, Outcome]] = [{} for _ in plan]
-        """For each round that is over, by player. Their logs are only in the runs."""
+        """The outcomes of each finished round, by player. Their logs are only in the runs."""
 
     def rounds(self, plays: Callable[[int, int], bool]) -> Iterator[int]:
         """Play the rounds, and yield their numbers in order, each after it is saved.
@@ -110,7 +110,7 @@ class Tally:
     def __init__(self, turns: Turns, scale: Scale) -> None:
         self.scale, self._case = scale, np.array(turns.order)
         self.scores = np.full((len(turns.players), len(turns.cases)), np.nan)
-        """By player and round. NaN for a game that failed, or was not `played`."""
+        """The scores by player and round. NaN for a game that failed, or was not `played`."""
         self.played = np.zeros(self.scores.shape, dtype=bool)
         self.rounds = 0
 

@@ -28,7 +28,7 @@ from ahc022.tester.stats import Bools, Floats, Ints
 from ahc022.tester.stats.paired import FEWEST_WITHOUT_SPREAD, Interval
 
 ERROR = 0.043
-"""Under 5%, since Student's levels are exact only for normal noise."""
+"""The chance of a false verdict. It is under 5%, as Student is exact only for normal noise."""
 EXTRA, BEND = 1.1, 0.4
 FIRST_LOOK = 8
 LOOK_GROWTH = 1.02

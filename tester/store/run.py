@@ -61,7 +61,7 @@ class Run:
         identity = info.problem["kind"], name, stored.maximize
         self.problem = today if today and today.identity == identity else stored
         self.played_problem = self.problem if type(stored) is Problem else stored
-        """The problem with the scorer or tester that the run had, for playing on."""
+        """The problem with the scorer or tester that the run had, to resume the run with."""
 
     @cached_property
     def records(self) -> Records:

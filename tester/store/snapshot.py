@@ -28,7 +28,7 @@ class File(NamedTuple):
     size: int
     mode: int
     modified: int
-    """In nanoseconds. Caches such as numba's go by it."""
+    """The time of the last change, in nanoseconds. Caches such as numba's depend on it."""
 
 
 @dataclass(frozen=True)

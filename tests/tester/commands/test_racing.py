@@ -319,3 +319,9 @@ def test_run_and_show_choose_cases_by_the_same_words(toy):
         played = toy.run(option, "N<3,seed!=1")["cases"]
         shown = json.loads(toy.here("show", option, "N<3,seed!=1", "--json")[1])["cases"]
         assert [case["seed"] for case in played] == [case["seed"] for case in shown] == [0, 2]
+
+
+@pytest.mark.parametrize("option", ["--ours", "--warm"])
+def test_another_contest_is_told_to_leave_out_the_options_of_our_solver(toy, option):
+    code, _, said = toy.here("run", option)
+    assert code == 2 and "leave out --ours and --warm" in said

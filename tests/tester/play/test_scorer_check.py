@@ -142,7 +142,7 @@ def test_rescoring_keeps_the_old_run_and_all_but_the_scores(here, run):
     before = {path: path.read_bytes() for path in Path("results/a").iterdir()}
     write("tools/scale", "2")
     Path("s").unlink()
-    assert "3 cases of a changed" in here("run", "--rescore", "a")[1]
+    assert "the scores of a changed on 3 cases" in here("run", "--rescore", "a")[1]
     old, new = stored("a"), stored("a-rescored")
     assert before == {path: path.read_bytes() for path in Path("results/a").iterdir()}
     assert new.cases[["status", "score"]].tolist() == [

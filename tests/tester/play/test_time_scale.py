@@ -208,7 +208,7 @@ def test_a_solver_whose_time_does_not_follow_gains_nothing(here, toy):
         ("--time-scale 0", "from 0.01 to 100"),
         ("--time-scale nan", "from 0.01 to 100"),
         ("--time-scale 1,2,3,4,5,6,7,8,9", "up to 8"),
-        ("--time-scale 1,2 --sweep T=1,2", "only with a plain run"),
+        ("--time-scale 1,2 --sweep T=1,2", "only a plain run takes several"),
     ],
 )
 def test_bad_scales_are_refused(here, toy, words, named):

@@ -405,7 +405,7 @@ class TestPython:
             "../lib/two.py": "K = 20",
         }
         said = passed(bundle(PYTHON.replace('= "', '= "PYTHONPATH=near '), files))
-        assert "21 21" in said and "From outside the project" in said
+        assert "21 21" in said and "are outside the project" in said
 
     def test_the_compile_step_is_taken_once_and_its_files_stay(self, bundle):
         solver = """import os, sys

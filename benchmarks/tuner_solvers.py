@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-CASES = 60
+CASES, LIMIT = 60, 2.0
 Values = Mapping[str, Any]
 
 
@@ -66,6 +66,10 @@ class Solver:
     def play(self, values: Values, cases: Sequence[int]) -> np.ndarray:
         self.games += len(cases)
         return (self.quality(values or self.start) * self.ease)[list(cases)] * self.luck(cases)
+
+    def game(self, values: Values, case: int) -> tuple[float, float]:
+        """The score and the seconds. A game that took longer than LIMIT has timed out."""
+        return float(self.play(values, [case])[0]), 0.95 * LIMIT * self.rng.uniform(1, 1.01)
 
     def luck(self, cases: Sequence[int]) -> np.ndarray:
         n = len(cases)
@@ -218,6 +222,100 @@ class TimeLimit(Solver):
         score = 1 - 0.5 * width**-0.3 - 0.15 / depth
         return np.where(width * depth <= self.most_work, score, np.nan)
 
+    def game(self, values: Values, case: int) -> tuple[float, float]:
+        share = values["width"] * values["depth"] / self.most_work[case]
+        seconds = min(1, share * self.rng.lognormal(0, 0.01)) if share <= 1 else 1.01
+        return float(self.play(values, [case])[0]), LIMIT * seconds
+
+
+class Crash(TimeLimit):
+    """The same beam, but it crashes past that size, and its time gives no warning."""
+
+    game = Solver.game
+
+
+class Deadline(Solver):
+    """A beam with a start-up time, a costly choice and two free numbers. Its time varies by 2%."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed, 0.025, 2)
+        rng = self.rng
+        self.peak, self.start_up = rng.uniform(0.2, 0.8, 2), rng.uniform(0.05, 0.3, CASES)
+        self.cost = rng.uniform(0.5e-3, 2e-3) * rng.integers(20, 41, CASES) ** 2 / 900
+        self.space |= {"width": Range(10, 3000), "look": Range(0, 4), "eval": ["rough", "fine"]}
+        self.start |= {"width": 100, "look": 1, "eval": "rough"}
+        every = (
+            self.named(self.peak) | {"width": width, "look": look, "eval": kind}
+            for width in np.geomspace(10, 3000, 300).round().tolist()
+            for look in range(5)
+            for kind in self.space["eval"]
+        )
+        self.best = max(every, key=self.mean)
+
+    def seconds(self, values: Values) -> np.ndarray:
+        work = values["width"] * 1.3 ** values["look"] * (1.8 if values["eval"] == "fine" else 1)
+        return self.start_up + self.cost * work
+
+    def quality(self, values: Values) -> np.ndarray:
+        free = (self.place(values)[:2] - self.peak - self.shifts) ** 2 @ [0.2, 0.05]
+        gain = 0.02 * (values["eval"] == "fine") - 0.04 * 0.55 ** values["look"]
+        return 1 - 0.35 * values["width"] ** -0.25 + gain - free
+
+    def play(self, values: Values, cases: Sequence[int]) -> np.ndarray:
+        values = values or self.start
+        self.took = self.seconds(values)[list(cases)] * self.rng.lognormal(0, 0.02, len(cases))
+        return np.where(self.took <= LIMIT, super().play(values, cases), np.nan)
+
+    def game(self, values: Values, case: int) -> tuple[float, float]:
+        return float(self.play(values, [case])[0]), min(self.took[0], 1.01 * LIMIT)
+
+    def mean(self, values: Values) -> float:
+        room = np.log(LIMIT / self.seconds(values or self.start)) / 0.02
+        in_time = [(1 + math.erf(x / 2**0.5)) / 2 for x in room]
+        return float(self.quality(values or self.start) @ in_time) / CASES
+
+
+class Memory(Solver):
+    """Three free numbers, and a pool that crashes the solver once it outgrows an array."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed, 0.03, 3)
+        self.peak = self.rng.uniform(0.2, 0.8, 3)
+        self.room = self.rng.uniform(1500, 6000) / self.rng.choice([1, 1.5, 2, 3], CASES)
+        self.space["pool"], self.start["pool"] = Range(50, 4000), 200
+        self.best = self.named(self.peak) | {"pool": int(self.room.min())}
+
+    def quality(self, values: Values) -> np.ndarray:
+        free = (self.place(values)[:3] - self.peak - self.shifts) ** 2 @ [0.2, 0.1, 0.03]
+        score = 0.85 + 0.02 * math.log(values["pool"]) - free
+        return np.where(values["pool"] <= self.room, score, np.nan)
+
+
+class Operators(Solver):
+    """Three choices and three integers. Each kind of kick has its own best length and period."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed, 0.03, 3)
+        rng = self.rng
+        self.space = {"length": Range(1, 10), "period": Range(1, 6), "tries": Range(1, 5)}
+        self.start = {"length": 4, "period": 3, "tries": 2, "kick": "a", "start": "a", "tie": "a"}
+        gaps = {"kick": [0, 0.015, 0.03], "start": [0, 0.005, 0.02, 0.06], "tie": [0, 0.004]}
+        self.gaps = {
+            name: dict(zip("abcd", rng.permutation(each), strict=False))
+            for name, each in gaps.items()
+        }
+        self.space |= {name: list(each) for name, each in self.gaps.items()}
+        tries = rng.integers(1, 6)
+        self.peaks = {kick: np.append(rng.integers(1, [11, 7]), tries) for kick in "abc"}
+        choices = {name: min(each, key=each.__getitem__) for name, each in self.gaps.items()}
+        self.best = self.named(self.peaks[choices["kick"]]) | choices
+
+    def quality(self, values: Values) -> np.ndarray:
+        off = np.array([values[name] for name in ("length", "period", "tries")])
+        off = (off - self.peaks[values["kick"]]) / [9, 5, 4] - self.shifts
+        lost = sum(each[values[name]] for name, each in self.gaps.items())
+        return 1 - lost - (np.hypot(off, 0.3) - 0.3) @ [0.12, 0.06, 0.05]
+
 
 class Bend(Solver):
     """Five numbers and a switch. The best of one number bends with another, and a third counts only
@@ -282,7 +380,11 @@ SOLVERS: dict[str, Callable[[int], Solver]] = {
     "peaks": Peaks,
     "annealer": Annealer,
     "time-limit": TimeLimit,
-    # These two had no part in the tuner's design.
+    "crash": Crash,
+    # These had no part in the tuner's design.
+    "deadline": Deadline,
+    "memory": Memory,
+    "operators": Operators,
     "valley-15": Valley,
     "bend": Bend,
 }

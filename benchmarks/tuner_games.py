@@ -1,6 +1,6 @@
 """How many games our tuner needs, beside Optuna's TPE, ahc022 0.1's, irace and SMAC3.
 
-Each peer plays 3,000 games, and ours a quarter and a half of that. The figures are mean regrets
+Each peer plays 3,000 games, and ours a quarter of that. The figures are mean regrets
 (see tuner_solvers.py) ± their standard errors. The peers' results are kept in --cache, so the
 benchmark goes on where it was stopped. It needs g++, Rscript with irace, and git.
 
@@ -21,7 +21,7 @@ from tempfile import gettempdir
 import numpy as np
 import optuna
 from tuner_peers import distributions
-from tuner_solvers import CASES, SOLVERS
+from tuner_solvers import CASES, LIMIT, SOLVERS
 
 from ahc022.tester.stats.measures import Scale
 from ahc022.tester.tuning import Values
@@ -64,10 +64,10 @@ def peer(tuner: str, python: str | None, solver: str, repeats: int) -> np.ndarra
 def ours(name: str, games: int, seed: int) -> float:
     solver = SOLVERS[name](seed)
 
-    def play(due: Iterable[tuple[Values, int]]) -> Iterator[tuple[int, float]]:
-        return enumerate(
-            float(solver.play({**solver.start, **values}, [case])[0]) for values, case in due
-        )
+    def play(due: Iterable[tuple[Values, int]]) -> Iterator[tuple[int, float, float]]:
+        for position, (values, case) in enumerate(due):
+            score, seconds = solver.game({**solver.start, **values}, case)
+            yield position, score, seconds / LIMIT
 
     study = optuna.create_study(direction="maximize")
     space = Space(distributions(solver), solver.start)
@@ -87,7 +87,8 @@ def cell(regrets: np.ndarray) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=10)
+    parser.add_argument("--repeats", type=int, default=30)
+    parser.add_argument("--peer-repeats", type=int, default=10)
     parser.add_argument("--smac", metavar="PYTHON", help="without it, only cached results show")
     parser.add_argument("--smac-repeats", type=int, default=3, help="each takes over a minute")
     parser.add_argument("--only", nargs="+", choices=SOLVERS, default=list(SOLVERS))
@@ -95,14 +96,14 @@ def main() -> None:
     args = parser.parse_args()
     args.cache.mkdir(exist_ok=True)
     smac = args.smac and str(Path(args.smac).absolute())
-    print(f"| Solver | Ours, {GAMES // 4} | Ours, {GAMES // 2} | TPE | 0.1 | irace | SMAC3 |")
+    print(f"| Solver | Ours, {GAMES // 4} | TPE | 0.1 | irace | SMAC3 |")
     with chdir(args.cache):
         prepare()
         for name in args.only:
             seeds = range(FIRST_SEED, FIRST_SEED + args.repeats)
-            row = [np.array([ours(name, GAMES // k, seed) for seed in seeds]) for k in (4, 2)]
+            row = [np.array([ours(name, GAMES // 4, seed) for seed in seeds])]
             row += [
-                peer(each, sys.executable, name, args.repeats)
+                peer(each, sys.executable, name, args.peer_repeats)
                 for each in ("wilcoxon", "released", "irace")
             ]
             row.append(peer("smac", smac, name, args.smac_repeats))

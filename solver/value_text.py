@@ -51,7 +51,7 @@ def result_of(tree: Tree, features: Mapping[str, float]) -> int | float | None:
     return int(number) if number.is_integer() else number
 
 
-def looks_like_arithmetic(text: str, features: Collection[str] = ()) -> bool:
+def _looks_like_arithmetic(text: str, features: Collection[str]) -> bool:
     """For text that parses, but names no feature. `3-opt+swap`, `runs/2` and `-n` do not."""
     from difflib import get_close_matches
 
@@ -81,7 +81,7 @@ def _formula_in(text: str, features: tuple[str, ...]) -> Tree | None:
         return None
     if not (unknown := names.difference(features)):
         return tree if names else None
-    if unknown != names or looks_like_arithmetic(text, features):
+    if unknown != names or _looks_like_arithmetic(text, features):
         known = f"It can use {', '.join(features)}" if features else "The settings name no features"
         raise UserError(
             f"{text!r} looks like a formula, but it cannot use {min(unknown)}. {known}. {advice}"

@@ -4,13 +4,12 @@ import json
 import math
 import re
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from typing import NamedTuple
 
 from ahc022.solver.errors import UserError
-from ahc022.solver.formula import Operation, Tree, is_rounded, names_in, parse
+from ahc022.solver.formula import Operation, Tree, is_rounded
 from ahc022.solver.table import Value
-from ahc022.solver.value_text import formula_in, looks_like_arithmetic, plain
+from ahc022.solver.value_text import formula_in, plain
 from ahc022.tester.core.params_file import typed
 
 SUM, PRODUCT, CAST, SIGN, POWER, ATOM = range(6)  # how tightly code binds
@@ -38,18 +37,8 @@ class Code(NamedTuple):
         return self.text if self.level >= level else f"({self.text})"
 
 
-def code_line(
-    name: str, value: Value, language: str, features: Collection[str] | None = None
-) -> str:
-    """A line to paste, in which each feature is a variable. In Rust, names are in lower case.
-
-    Without `features`, text counts as a formula only if it is clearly arithmetic.
-    """
-    if features is None:
-        features = ()
-        with suppress(UserError):
-            if isinstance(value, str) and looks_like_arithmetic(value):
-                features = names_in(parse(value))
+def code_line(name: str, value: Value, language: str, features: Collection[str]) -> str:
+    """A line to paste, in which each feature is a variable. In Rust, names are in lower case."""
     kind, code = typed_code(value, language, features, _rust_name if language == ".rs" else str)
     if language == ".rs":
         return f"let {_rust_name(name)} = {code};"

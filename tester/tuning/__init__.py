@@ -6,11 +6,14 @@ trial with none. A *model* of all the games proposes the next trials, and names 
 
     space, cube                     what varies, as values and as arrays
     table, gaussian_process, model  from games to a belief about every point
-    proposals                       what to play next, and what to use
+    hazards                         the model's part for timeouts, crashes and outliers
+    slopes, policy                  values that follow the case, under `--depends`
+    proposals, winner               what to play next, and what to use
     search                          the Optuna study of one band, and its sampler
     budget, idle                    keeping the workers busy, and finding parameters that do nothing
     replay, verdict                 the check on fresh cases
-    plan, study, storage            a study from start to end, and its folder
+    plan, bands, case_source        what a study is to do, and on which cases
+    study, storage, resuming        a study from start to end, and its folder
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -20,6 +23,7 @@ from ahc022.solver.table import Value
 
 Values = Mapping[str, Value]
 
-Play = Callable[[Iterable[tuple[Values, Any]]], Iterator[tuple[int, float]]]
-"""A function that plays values on cases, which it draws only as workers fall free. It gives each
-game's position and score as the game ends. A failed game's score is NaN."""
+Play = Callable[[Iterable[tuple[Values, Any]]], Iterator[tuple[int, float, float]]]
+"""A function that plays values on cases, which it draws only as workers fall free. As each game
+ends, it gives its position, its score and its time. A failed game's score is NaN. The time is a
+share of the limit: above 1 for a timeout, and 0 if it tells nothing."""

@@ -94,13 +94,13 @@ class Spender:
                 for case in trial.cases:
                     running[position] = band, trial, case
                     position += 1
-                    yield trial.values, self.searches[band].cases[case]
+                    yield trial.played, self.searches[band].cases[case]
                 if more := position - min(running, default=position) > PATIENCE * self.width:
                     return
 
-        for position, score in self.play(games()):
+        for position, score, share in self.play(games()):
             band, trial, case = running.pop(position)
-            trial.scores[case] = score
+            trial.scores[case], trial.times[case] = score, share
             self._games += 1
             if len(trial.scores) == len(trial.cases):
                 self.trials += 1

@@ -23,14 +23,21 @@ class NumberRange:
         self.log, self.whole = dimension.log, isinstance(dimension.step, int)
         ends = np.array([self.low, self.high], float)
         self._first, last = np.log(ends) if self.log else ends
-        self._width = last - self._first
+        self.width = last - self._first
 
     def place(self, numbers: Floats) -> Floats:
-        return ((np.log(numbers) if self.log else numbers) - self._first) / (self._width or 1)
+        return ((np.log(numbers) if self.log else numbers) - self._first) / (self.width or 1)
+
+    def other_place(self, places: Floats) -> Floats:
+        """The places on the other scale, linear for log and log for linear; 0 if there is none."""
+        if self.log:
+            return np.expm1(places * self.width) / (np.expm1(self.width) or 1)
+        ratio = self.width / self.low if self.low > 0 else 0
+        return np.log1p(places * ratio) / (np.log1p(ratio) or 1)
 
     def number(self, places: Floats) -> Floats:
         """The nearest allowed number, with no more digits than the range needs."""
-        numbers = self._first + np.clip(places, 0, 1) * self._width
+        numbers = self._first + np.clip(places, 0, 1) * self.width
         numbers = np.exp(numbers) if self.log else numbers
         if self.step:
             numbers = self.low + self.step * np.round((numbers - self.low) / self.step)

@@ -31,6 +31,12 @@ MOST_DEVIATIONS = 4
 STEPS = 8
 WAVES = (2.0, 6.0, 14.0)
 STEEPNESS = 5.0
+WARP = 0.6
+"""A count is seen this far towards a log scale, as 1 and 2 differ more than 7 and 8 do."""
+BEYOND = 0.25
+"""Under `--depends`, a game can lie outside the range, as seen from its case's peak."""
+BOLD = 1.5
+"""Draws stray this many times too far. The most probable settings make the process too sure."""
 LOG_WEIGHT = -1.5
 """The expected log of the coarsest wave's weight, summed over the parameters."""
 LOG_FALL = 3.5
@@ -130,7 +136,7 @@ class GaussianProcess:
     def draws(self, features: Floats, count: int, rng: np.random.Generator) -> Floats:
         """Heights that may be the true ones, with a row for each draw."""
         factor = cholesky(self.covariance(features), check_finite=False)
-        return self.mean(features) + rng.standard_normal((count, len(features))) @ factor
+        return self.mean(features) + BOLD * rng.standard_normal((count, len(features))) @ factor
 
     def _trend(self, features: Floats) -> Floats:
         return (features - self._centre) @ self._dome
@@ -140,7 +146,11 @@ class GaussianProcess:
 
 
 def features(cube: Cube, points: Floats) -> Floats:
-    x = points[:, list(cube.axes)]
+    x = points[:, list(cube.axes)].clip(-BEYOND, 1 + BEYOND)
+    for k, axis in enumerate(cube.axes.values()):
+        if axis.whole and not axis.log and axis.low > 0:
+            inside = x[:, k].clip(0, 1)
+            x[:, k] += WARP * (axis.other_place(inside) - inside)
     walls = -np.exp(STEEPNESS * np.hstack([-x, x - 1]))
     angles = np.hstack([wave * (x - 0.5) for wave in WAVES])
     flags = [points[:, [c]] == np.arange(len(each)) for c, each in cube.choices.items()]

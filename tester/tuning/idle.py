@@ -37,7 +37,7 @@ def idle_parameters(
         if played + len(due) > games:
             return {}, played
         played += len(due)
-        for position, score in play((probe.values, probe.case) for _, probe in due):
+        for position, score, _ in play((probe.values, probe.case) for _, probe in due):
             if score != due[position][1].score:
                 suspects.pop(due[position][0], None)
     return {name: len(probes) for name, probes in suspects.items()}, played

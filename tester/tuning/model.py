@@ -1,94 +1,37 @@
 """A model of what every point in the space is worth, from the games so far.
 
-A point is worth its mean score, less what its failures and outliers cost. Each of the three has a
-Gaussian process. Figures are in `unit`s of the measure above `level`, so they are about 1 in size.
+A point is worth its mean score, which a Gaussian process gives, less what its bad games cost:
+timeouts, other failures and outliers. Figures are in `unit`s of the measure above `level`, so they
+are about 1 in size.
 """
 
 import math
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, logsumexp, xlogy
+from scipy.sparse import csr_array
+from scipy.special import ndtr
 
-from ahc022.tester.stats import Floats
+from ahc022.tester.stats import Floats, Ints
+from ahc022.tester.stats.measures import Scale
 from ahc022.tester.tuning.cube import Cube
-from ahc022.tester.tuning.gaussian_process import LEVEL, GaussianProcess, Prior, features, prior
-from ahc022.tester.tuning.table import BadGames, GameSummary
+from ahc022.tester.tuning.gaussian_process import GaussianProcess, features, prior
+from ahc022.tester.tuning.hazards import Design, bad_games, timeouts
+from ahc022.tester.tuning.slopes import fitted_slopes
+from ahc022.tester.tuning.table import GameSummary, GameTable
 
-NEWTON_STEPS = 5
-"""So many steps are taken between two changes of a process's settings."""
-RISK_ROUNDS = 5
-LARGEST_ODDS = 15
 FIRST_ROUNDS = 3
+LATEST_GAMES = 5000
+"""Hazards and slopes are fitted to so many games at most."""
+STAND_INS = 40
 SURE = 3.0
 """So many standard deviations also cover the luck that made a point look best."""
 ALIKE, NEAR, OTHER_CHOICE = 0.1, 0.2, 0.3
 """Distances in the cube: values that count as one, the reach of a trial, and between choices."""
 
 
-class Hazard:
-    """The chance of a bad game at each point: a process of log-odds, fitted by Laplace's method.
-
-    A game's log-odds are its point's height plus, if `by_case`, its case's risk of failure. Near a
-    time limit the same few cases fail first, and knowing them shows where the limit lies.
-
-    `cost` is that of one bad game. `odds` is None unless it explains the games better than one
-    `rate` does, so bad games that strike at random add no noise to the search.
-    """
-
-    def __init__(
-        self, prior: Prior, seen: Floats, games: BadGames, unit: float, by_case: bool
-    ) -> None:
-        """`seen` has the features of each row of the games."""
-        bad, self.cost = games.bad.astype(float), games.cost / unit
-        self.rate = rate = float(bad.mean()) if len(bad) else 0.0
-        self.odds: GaussianProcess | None = None
-        if rate in (0, 1):
-            return
-        used, rows = np.unique(games.rows, return_inverse=True)
-        self.case_risks = risks = np.zeros(games.cases.max() + 1)
-
-        def chances(heights: Floats) -> Floats:
-            return expit(np.clip(heights[rows] + risks[games.cases], -LARGEST_ODDS, LARGEST_ODDS))
-
-        def newton(heights: Floats) -> tuple[Floats, Floats]:
-            chance = chances(heights)
-            variance = 1 / np.bincount(rows, chance * (1 - chance))
-            return heights + np.bincount(rows, bad - chance) * variance, variance
-
-        def misfit(chance: Floats | float) -> float:
-            return float(-(xlogy(bad, chance) + xlogy(1 - bad, 1 - chance)).sum())
-
-        odds = GaussianProcess(prior, None, seen[used], *newton(np.zeros(len(used))))
-        for step in range(3 * NEWTON_STEPS - 2):
-            odds = odds.given(*newton(odds.fitted))
-            odds = odds.tuned() if (step + 1) % NEWTON_STEPS == 0 else odds
-        level, doubt = np.log(rate / (1 - rate)) / LEVEL, LEVEL**2 * bad.sum() * (1 - rate)
-        of_one_rate = misfit(rate) + (level**2 + np.log1p(doubt)) / 2
-        if misfit(chances(odds.fitted)) + odds.complexity > of_one_rate:
-            return
-
-        variance = 4.0
-        for step in range(RISK_ROUNDS * NEWTON_STEPS if by_case else 0):
-            chance = chances(odds.fitted)
-            precision = np.bincount(games.cases, chance * (1 - chance)) + 1 / variance
-            pull = np.bincount(games.cases, bad - chance) - risks / variance
-            risks += np.clip(pull / precision, -1, 1)
-            variance = float(np.mean(risks**2 + 1 / precision))
-            odds = odds.given(*newton(odds.fitted))
-            odds = odds.tuned() if step % NEWTON_STEPS == 2 else odds
-        # With the shift, a chance is the mean over the cases wherever it is small.
-        self.odds, self._shift = odds, logsumexp(risks) - np.log(len(risks))
-
-    def chance(self, seen: Floats) -> Floats | float:
-        return expit(self.odds.mean(seen) + self._shift) if self.odds else self.rate
-
-    def draws(self, seen: Floats, count: int, rng: np.random.Generator) -> Floats | float:
-        return expit(self.odds.draws(seen, count, rng) + self._shift) if self.odds else self.rate
-
-
 class Doubt(NamedTuple):
-    """What is unknown of one Gaussian process at some points.
+    """What is unknown of the score, or of a hazard's load, at some points.
 
     slope: how much a point's worth moves with its height. noise: the variance of a trial there.
     """
@@ -99,57 +42,167 @@ class Doubt(NamedTuple):
 
 
 class SurrogateModel:
-    """The model of a summary of games. `points` are its last rows, and one must have a mean.
+    """The model of a table of games. `points` are its last rows, and one must have a legal game.
 
-    `earlier`, a model of fewer games, lends its settings as a start.
+    z: each case's features, which have no columns unless values follow them.
+    slopes: those with which a point is played. peaks: those by which the score's peak moves.
+    They differ where a hazard, and not the score, holds a parameter back.
+    earlier: a model of fewer games, which lends its settings as a start.
     """
 
     def __init__(
-        self, cube: Cube, points: Floats, summary: GameSummary, earlier: Self | None = None
+        self,
+        cube: Cube,
+        points: Floats,
+        table: GameTable,
+        scale: Scale,
+        z: Floats,
+        earlier: Self | None = None,
     ) -> None:
-        self.cube, self.points, self.summary = cube, points, summary
-        rows, seen = slice(-len(points), None), features(cube, points)
+        self.cube, self.points, self.z = cube, points, z
+        self._first_row = table.rows.max() + 1 - len(points)
+        self._placed = table.rows >= self._first_row  # a baseline that is no point has no place
+        self.slopes = self.peaks = self._last_slopes(table.only(self._placed))
+        self._fit_score(GameSummary(table, scale, len(z)), features(cube, points), earlier)
+        for _ in range((1 if earlier else FIRST_ROUNDS) * bool(z.size and cube.axes)):
+            self._fit_peaks(table)
+            seen, moved = self._recentred(table)
+            self._fit_score(GameSummary(table, scale, len(z), moved), seen, self)
+        self._fit_hazards(table)
+        self.play_with(self.slopes, points[np.nanargmax(self.summary.overall[self._first_row :])])
+
+    def _last_slopes(self, games: GameTable) -> Floats:
+        games = games.only(slice(-max(20, len(games.rows) // 8), None))
+        apart = np.nan_to_num(games.points - self.points[games.rows - self._first_row])
+        return np.linalg.lstsq(self.z[games.cases], apart, rcond=None)[0].T
+
+    def _fit_score(self, summary: GameSummary, seen: Floats, earlier: Self | None) -> None:
+        """`seen` has the features of each row that has a point."""
+        self.summary, self._seen, rows = summary, seen, slice(self._first_row, None)
         scored = ~np.isnan(summary.means[rows])
         means, counts = summary.means[rows][scored], summary.counts[rows][scored]
         self.level = float(np.median(means))
         spread = np.quantile(means, 0.9) - np.quantile(means, 0.25)
         least = max(np.sqrt(summary.variance) / 2, np.ptp(means) / 1000)
-        self.unit = float(max(spread, least)) or summary.failures.cost or 1.0
+        self.unit = float(max(spread, least)) or summary.failure_cost or 1.0
         self.game_variance = summary.variance / self.unit**2
 
         y, noise = (means - self.level) / self.unit, self.game_variance / counts
         gaps, z = np.maximum(0, np.quantile(y, 0.9) - y), earlier.score.z if earlier else None
-        score = GaussianProcess(prior(cube, True), z, seen[scored], y, noise, gaps)
+        score = GaussianProcess(prior(self.cube, True), z, seen[scored], y, noise, gaps)
         for _ in range(1 if earlier else FIRST_ROUNDS):
             gaps = score.fitted.max() - score.fitted
             score = score.given(y, noise, gaps).tuned()
         self.score: GaussianProcess = score
-        flat, skipped = prior(cube, False), len(summary.means) - len(points)
-        self.failures = Hazard(flat, seen, summary.failures.after(skipped), self.unit, True)
-        self.outliers = Hazard(flat, seen, summary.outliers.after(skipped), self.unit, False)
+
+    def _fit_peaks(self, table: GameTable) -> None:
+        used = self._placed & ~np.isnan(table.scores) & ~self.summary.outliers
+        used &= np.cumsum(used[::-1])[::-1] <= LATEST_GAMES
+        x, z, score = table.points[used], self.z[table.cases[used]], self.score
+        known = x, z, table.cases[used], self.summary.worth[used] / self.unit
+        for _ in range(2):
+            gaps = np.maximum(0, score.fitted.max() - self.height(x - z @ self.peaks.T))
+            noise = self.game_variance + score.scatter**2 + (score.distrust * gaps) ** 2
+            self.peaks = fitted_slopes(self.height, self.peaks, [*self.cube.axes], known, 1 / noise)
+
+    def _recentred(self, table: GameTable) -> tuple[Floats, Floats]:
+        """Each row's mean features, and how much more each game is worth than its row's mean.
+
+        Seen from the peak of its own case, each game of a row was played at another point.
+        """
+        games, moved = table.only(self._placed), np.zeros(len(table.rows))
+        seen = features(self.cube, games.points - self.z[games.cases] @ self.peaks.T)
+        rows, good = games.rows - self._first_row, ~np.isnan(games.scores)
+        weights = 1e-9 + (good & ~self.summary.outliers[self._placed])
+        mean = csr_array((weights / np.bincount(rows, weights)[rows], (rows, range(len(rows)))))
+        heights = self.score.mean(seen)
+        moved[self._placed] = (heights - (mean @ heights)[rows]) * self.unit
+        return mean @ seen, moved
+
+    def _fit_hazards(self, table: GameTable) -> None:
+        """A case that always fails tells no points apart, and is left out."""
+        summary, design = self.summary, Design(self.cube, self.z)
+        self.cases: Ints = np.unique(table.cases[~np.isnan(table.scores)])
+        used = self._placed & np.isin(table.cases, self.cases)
+        used &= np.cumsum(used[::-1])[::-1] <= LATEST_GAMES
+        games, cost = table.only(used), summary.failure_cost / self.unit
+        failed = np.isnan(games.scores)
+        self.timeouts, late = timeouts(design, games.points, games.cases, games.times, cost)
+        found, self._usual_loss, self._bad_variance = [], 0.0, 0.0
+        for among, bad, each in (
+            (~late, failed, cost),
+            (~failed, summary.outliers[used], summary.outlier_cost / self.unit),
+        ):
+            x, cases = games.points[among], games.cases[among]
+            found.append(hazard := bad_games(design, x, cases, bad[among], each))
+            self._usual_loss += 0 if hazard else each * bad[among].mean()
+            self._bad_variance += each**2 * bad.var()
+        self.crashes = found[0]
+        self.hazards = [hazard for hazard in (self.timeouts, *found) if hazard]
+
+    def play_with(self, slopes: Floats, point: Floats) -> None:
+        """Use these slopes, and choose cases to stand for all: most densely the riskiest there."""
+        self.slopes, self._stand_ins = slopes, []
+        ends = np.unique(np.geomspace(1, len(self.cases), STAND_INS).round().astype(int))
+        shares = np.diff(ends, prepend=0) / len(self.cases)
+        for hazard in self.hazards:
+            order = np.argsort(-hazard.risks(self.on_cases(point, self.cases), self.cases))
+            self._stand_ins.append((hazard, self.cases[order[ends - 1]], shares))
+
+    def keep_further(self, point: Floats, spreads: float) -> None:
+        """Widen the margins by so many times the spread of the cases' loads at that point."""
+        for hazard in filter(None, (self.timeouts, self.crashes)):
+            loads, _ = hazard.load.at(self.on_cases(point, self.cases), self.cases)
+            hazard.margin += spreads * math.sqrt(loads.var() + 4 * hazard.noise)
+
+    def slowest(self, point: Floats) -> float | None:
+        """The share of the time limit that the point should take on its slowest case."""
+        if not self.timeouts:
+            return None
+        return math.exp(
+            self.timeouts.load.at(self.on_cases(point, self.cases), self.cases)[0].max()
+        )
+
+    def on_cases(self, points: Floats, cases: Ints, slopes: Floats | None = None) -> Floats:
+        """What the points play on those cases, with a new last axis but one."""
+        slopes = self.slopes if slopes is None else slopes
+        if not slopes.any():
+            return points[..., None, :]
+        moved = points[..., None, :] + self.z[cases] @ slopes.swapaxes(-1, -2)
+        numbers = list(self.cube.axes)
+        moved[..., numbers] = moved[..., numbers].clip(0, 1)
+        return moved
+
+    def height(self, points: Floats) -> Floats:
+        """The expected score, without bad games."""
+        return self.score.mean(features(self.cube, points))
 
     def worth(self, points: Floats, caution: float = 0.0) -> Floats:
         """The expected worth of each point, less `caution` standard deviations of its score."""
         seen = features(self.cube, points)
         worth = self.score.mean(seen) - (caution * self.score.deviation(seen) if caution else 0)
-        for each in (self.failures, self.outliers):
-            worth -= each.cost * each.chance(seen)
-        return worth
+        for hazard, cases, shares in self._stand_ins:
+            worth -= hazard.cost * hazard.chances(self.on_cases(points, cases), cases) @ shares
+        return worth - self._usual_loss
 
     def gain(self, point: Floats) -> float:
         """How much better than the baseline a point is, in the measure's own unit."""
         worth = self.worth(np.vstack([point, self.points[0]])) * self.unit + self.level
-        known = self.cube.space.baseline() and not np.isnan(self.summary.means[0])
-        return float(worth[0] - (worth[1] if known else self.summary.overall[0]))
+        return float(worth[0] - (worth[1] if self.knows_baseline else self.summary.overall[0]))
+
+    @property
+    def knows_baseline(self) -> bool:
+        """Otherwise the baseline is known only by its own games."""
+        return not (self._first_row or np.isnan(self.summary.means[0]) or self.slopes.any())
 
     def sure_gain(self, point: Floats) -> float:
         """A gain that the point is likely to have at least, although it was chosen as the best."""
-        if not self.cube.space.baseline():  # the baseline is known only by its own games
-            seen, own = features(self.cube, point[None]), self.summary.counts[0]
-            variance = self.score.deviation(seen)[0] ** 2 + self.game_variance / max(1, own)
-        else:
+        if self.knows_baseline:
             pair = self.score.covariance(features(self.cube, np.vstack([point, self.points[0]])))
             variance = pair.trace() - 2 * pair[0, 1]
+        else:
+            seen, own = features(self.cube, point[None]), self.summary.counts[0]
+            variance = self.score.deviation(seen)[0] ** 2 + self.game_variance / max(1, own)
         return self.gain(point) - SURE * math.sqrt(max(0, variance)) * self.unit
 
     def misses(self, line: Floats, column: int) -> Floats:
@@ -160,6 +213,7 @@ class SurrogateModel:
         """
         rows = slice(-len(self.points), None)
         errors = (self.summary.overall[rows] - self.level) / self.unit - self.worth(self.points)
+        errors -= self.score.mean(self._seen) - self.height(self.points)
         apart = np.nan_to_num(np.abs(line[:, None] - self.points), nan=1)
         choices = list(self.cube.choices)
         apart[..., choices] = OTHER_CHOICE * (apart[..., choices] > 0)
@@ -169,30 +223,37 @@ class SurrogateModel:
         if column not in choices:  # a far trial may be bad for another reason
             weights *= distances < NEAR
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-        hazards = (self.failures, self.outliers)
-        variance = self.game_variance + sum(h.cost**2 * h.rate * (1 - h.rate) for h in hazards)
+        variance = self.game_variance + self._bad_variance
         found = weights @ errors
         return np.where(found**2 > SURE**2 * variance * (weights**2 @ (1 / games)), found, 0)
 
     def draws(self, points: Floats, count: int, rng: np.random.Generator) -> Floats:
         """Worths that may be the true ones, with a row for each draw."""
-        seen = features(self.cube, points)
-        worth = self.score.draws(seen, count, rng)
-        for each in (self.failures, self.outliers):
-            worth -= each.cost * each.draws(seen, count, rng)
+        worth = self.score.draws(features(self.cube, points), count, rng)
+        for hazard, cases, shares in self._stand_ins:
+            chances = hazard.draws(self.on_cases(points, cases), cases, count, rng)
+            worth -= hazard.cost * (shares @ chances).T
         return worth
 
     def doubts(self, points: Floats, games: int) -> list[Doubt]:
-        """The doubt about the score and about each hazard's odds, for trials of that size."""
+        """The doubt about the score and about each hazard's load, for trials of that size.
+
+        Every game shows its time, so there is little doubt about timeouts.
+        """
         seen, score = features(self.cube, points), self.score
         gaps = np.maximum(0, score.fitted.max() - score.mean(seen))
         noise = self.game_variance / games + score.scatter**2 + (score.distrust * gaps) ** 2
-        noise /= np.maximum(1e-9, 1 - self.failures.chance(seen))
         found = [Doubt(score.covariance(seen), np.ones(len(points)), noise)]
-        for each in (self.failures, self.outliers):
-            if each.odds:
-                chance = np.asarray(each.chance(seen))
-                slope = np.maximum(1e-9, chance * (1 - chance))
-                noise = 1 / (games * slope) + each.odds.scatter**2
-                found.append(Doubt(each.odds.covariance(seen), each.cost * slope, noise))
+        for hazard, cases, shares in self._stand_ins:
+            played = self.on_cases(points, cases)
+            risks = hazard.risks(played, cases)
+            noise /= np.maximum(1e-9, 1 - ndtr(risks) @ shares)
+            if hazard is not self.timeouts:
+                covariance = hazard.load.covariance(played[:, 0], cases[0])
+                spread, rises = (
+                    np.sqrt(hazard.noise + np.diag(covariance)),
+                    np.exp(-(risks**2) / 2) / 2.5,
+                )
+                told = games * np.maximum(1e-9, rises**1.5 @ shares) / spread**2
+                found.append(Doubt(covariance, hazard.cost * (rises @ shares) / spread, 1 / told))
         return found

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ahc022.solver.errors import UserError
-from ahc022.solver.table import Table
+from ahc022.solver.table import Rule, Table, values_for
 from ahc022.tester.core.case import Case
-from ahc022.tester.core.conditions import Ranges, parse_ranges
+from ahc022.tester.core.conditions import Ranges, feature_named, parse_ranges
 from ahc022.tester.core.files import digest
 from ahc022.tester.core.game import Limits
 from ahc022.tester.core.params_file import tidy
@@ -30,6 +30,7 @@ from ahc022.tester.tuning.case_source import (
 )
 from ahc022.tester.tuning.cube import Cube
 from ahc022.tester.tuning.search import RANDOM_DRAWS
+from ahc022.tester.tuning.slopes import Depends
 from ahc022.tester.tuning.space import Space, external_space, gather, ordered
 
 TRIALS, CASES = 100, 60
@@ -45,6 +46,7 @@ class StudyOptions(Options, total=False):
     trials: int | None
     minutes: float | None
     by: str | Sequence[str]
+    depends: str | Sequence[str]
     cases: int | None
     replay: int | None
     name: str | None
@@ -57,6 +59,7 @@ class Band(NamedTuple):
     space: Space
     replay: int
     """How many fresh cases to replay its winner on."""
+    depends: Depends
 
     @property
     def label(self) -> str:
@@ -132,13 +135,19 @@ def _plan(
         given = [f"{name}={value}" for name, value in request.given.get("params", {}).items()]
         wanted = wanted or declared.default_specs(given, banded=any(cut))
 
+    words = (word for words in as_list(options.get("depends", ())) for word in words.split(","))
+    followed = [feature_named(w.strip(), request.problem.features) for w in words if w.strip()]
     kept, skipped, unused = [], [], False
     for spans in cut:
         cases = source.search(spans)
         space = make_space(wanted, request.table, cases) if len(cases) >= FEWEST_CASES else None
         if space and space.dimensions:
+            for name, dimension in space.dimensions.items():
+                for choice in getattr(dimension, "choices", ()):
+                    values_for([Rule({name: choice})], cases[0].features)  # refuses a bad formula
             replay = options.get("replay") or max(LEAST_REPLAY, REPLAY_FACTOR * len(cases))
-            kept.append(Band(spans, cases, _checked(space, orders), replay))
+            depends = Depends(followed, *([c.features for c in x] for x in (cases, source.sample)))
+            kept.append(Band(spans, cases, _checked(space, orders), replay, depends))
         else:
             skipped.append(label(spans))
             unused = unused or space is not None
@@ -152,7 +161,20 @@ def _plan(
             f"too few cases: a band needs {FEWEST_CASES} to search on, and a folder of inputs "
             "needs as many again to hold back"
         )
+    if followed:
+        _check_depends(followed, kept)
     return Plan(request, limits, tuple(wanted), tidy(request.table), source, kept, skipped)
+
+
+def _check_depends(names: Sequence[str], bands: Sequence[Band]) -> None:
+    varied = {axis.name for band in bands for axis in band.depends.axes}
+    if fixed := [name for name in names if name not in varied]:
+        raise UserError(
+            f"--depends {fixed[0]}: no value can follow this feature, because it is the same on "
+            "all the cases of the search, or has no value on some"
+        )
+    if not any(Cube(band.space).axes for band in bands):
+        raise UserError("--depends needs a parameter with a range. For choices, use --by")
 
 
 def _checked(space: Space, orders: Sequence[tuple[str, str]]) -> Space:

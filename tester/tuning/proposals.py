@@ -1,24 +1,18 @@
-"""The points that the model picks: the next ones to play, and the winner.
+"""The points that the model picks to play next.
 
 The *leader* is the model's best point. Each *rival* is the best point in one draw from the model.
 A trial is useful as far as it narrows the differences between the rivals and the leader. That is
 seldom a trial at the leader itself: a slope shows best from points well to either side.
-
-The *winner* need not have been played. It rests on all the games, so no trial's luck can make it.
 """
 
 from collections.abc import Callable, Sequence
-from types import MappingProxyType
-from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ahc022.solver.table import Value
 from ahc022.tester.stats import Bools, Floats, Ints
-from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.cube import distinct
-from ahc022.tester.tuning.gaussian_process import features
 from ahc022.tester.tuning.model import Doubt, SurrogateModel
+from ahc022.tester.tuning.policy import along_the_edge
 
 DRAWS = 48
 NEAR, WIDE, FAR = 160, 100, 60
@@ -30,14 +24,6 @@ BLIND = 0.1
 """This share of trials plays a far candidate, in case the model has missed a peak."""
 DIRECT = 0.2
 """This share of trials plays a rival itself, which shows where the model is wrong."""
-CAUTION = 1.0
-"""The winner is judged this many standard deviations low, to keep it where games were played."""
-REACHES = (None, None, None, 0.03)
-NEGLIGIBLE = 0.1
-"""A change that gains less than this many of its standard deviations is not made."""
-CLEAR = 3.0
-EDGE = 0.05
-CURVE_POINTS = 21
 
 
 def propose(
@@ -89,6 +75,7 @@ def _candidates(model: SurrogateModel, earlier: Floats, rng: np.random.Generator
     cube = model.cube
     known = np.vstack([earlier, cube.legal(model.points)])
     leader = _climbed(model, known[model.worth(known).argmax()], 0, False, rng)
+    leader = along_the_edge(model, leader)
     far = distinct(cube.legal(cube.anywhere(5 * FAR, rng)))
     far = far[np.argsort(-model.worth(far, -2 * HOPE))[:FAR]]
     lines = (cube.legal(cube.line(leader, column)) for column in cube.choices)
@@ -121,85 +108,3 @@ def _climbed(
         pool = np.vstack([point, cube.legal(near)])
         point = pool[model.worth(pool, caution).argmax()]
     return point
-
-
-class ParameterEffect(NamedTuple):
-    """What becomes of the winner if this parameter alone changes.
-
-    effect: the most that is lost anywhere in its range. mattered: whether any loss is clear.
-    edge: the end of its range at which it sits, if it mattered. curve: values, and their gains.
-    """
-
-    name: str
-    value: Value
-    effect: float
-    mattered: bool
-    edge: Literal["low", "high"] | None
-    curve: list[tuple[Value, float]]
-
-
-class Winner(NamedTuple):
-    """The best values, or none if the baseline won. `gain` is the model's hopeful estimate."""
-
-    values: Values = MappingProxyType({})
-    gain: float = 0.0
-    effects: Sequence[ParameterEffect] = ()
-
-
-def choose_winner(model: SurrogateModel) -> Winner:
-    point, baseline, summary = _best_point(model), model.cube.space.baseline(), model.summary
-    values, gain = model.cube.values(point), model.gain(point)
-    # A baseline that is no point of the space is known only by its own noisy mean.
-    doubt = 0 if baseline else 2 * np.sqrt(summary.variance / max(1, summary.counts[0]))
-    if gain + doubt <= 0 or values == baseline:
-        return Winner(effects=_effects(model, model.points[0]) if baseline else ())
-    return Winner(values, gain, _effects(model, point))
-
-
-def _best_point(model: SurrogateModel) -> Floats:
-    cube = model.cube
-    known = cube.legal(model.points)
-    point = known[model.worth(known, CAUTION).argmax()]
-    for reach in REACHES:
-        for column in range(len(point)):
-            line = np.vstack([point, cube.legal(cube.line(point, column, reach))])
-            point = line[model.worth(line, CAUTION).argmax()]
-    for column in np.flatnonzero(~np.isnan(cube.start + point)).tolist():
-        unchanged = point.copy()
-        unchanged[column] = cube.start[column]
-        pair = np.vstack([point, cube.legal(unchanged[None])])
-        losses, doubts = _losses(model, pair, CAUTION)
-        if losses[-1] <= NEGLIGIBLE * doubts[-1] + 1e-3:
-            point = pair[-1]
-    return point
-
-
-def _effects(model: SurrogateModel, point: Floats) -> list[ParameterEffect]:
-    """The effect of each parameter at a point, with the largest first."""
-    cube, found = model.cube, []
-    for column in np.flatnonzero(~np.isnan(point)).tolist():
-        line = cube.line(point, column)
-        if column in cube.axes:
-            line = line[:: (len(line) - 1) // (CURVE_POINTS - 1)]
-        line = distinct(np.vstack([point, cube.legal(line)]))
-        losses, doubts = _losses(model, line)
-        losses[1:] -= np.minimum(0, model.misses(line[1:], column) - model.misses(line[:1], column))
-        mattered = bool(np.any(losses > CLEAR * doubts + 1e-2))
-        edge: Literal["low", "high"] | None = None
-        if mattered and column in cube.axes and not EDGE < point[column] < 1 - EDGE:
-            edge = "low" if point[column] < 0.5 else "high"
-        curve = [
-            (cube.value(column, line[row, column]), float(0 - losses[row] * model.unit))
-            for row in np.argsort(line[:, column])
-        ]
-        value, effect = cube.value(column, point[column]), float(losses.max() * model.unit)
-        found.append(ParameterEffect(cube.names[column], value, effect, mattered, edge, curve))
-    return sorted(found, key=lambda each: (not each.mattered, -each.effect))
-
-
-def _losses(model: SurrogateModel, points: Floats, caution: float = 0.0) -> tuple[Floats, Floats]:
-    """How far each point is below the first, and the standard deviation of that."""
-    worth = model.worth(points, caution)
-    covariance = model.score.covariance(features(model.cube, points))
-    variances = np.diag(covariance) + covariance[0, 0] - 2 * covariance[0]
-    return worth[0] - worth, np.sqrt(np.maximum(0, variances))

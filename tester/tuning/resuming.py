@@ -20,7 +20,7 @@ GROUPS = (
     ("games", "trials", "minutes"),
     ("seeds", "inputs", "only", "fix"),
     ("command", "ours", "warm"),
-    *((name,) for name in ("by", "cases", "replay", "measure")),
+    *((name,) for name in ("by", "depends", "cases", "replay", "measure")),
 )
 
 

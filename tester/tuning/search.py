@@ -6,7 +6,7 @@ a process that dies loses just those that it was playing.
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from typing import Any, NamedTuple
@@ -15,7 +15,6 @@ import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, check_distribution_compatibility
 from optuna.trial import FrozenTrial, TrialState
-from scipy.special import softmax
 
 from ahc022.tester.core.interrupts import held
 from ahc022.tester.core.numbers import json_number
@@ -24,10 +23,12 @@ from ahc022.tester.stats.measures import Scale
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.cube import Cube, distinct, keys
 from ahc022.tester.tuning.model import SurrogateModel
-from ahc022.tester.tuning.proposals import Winner, choose_winner, propose
+from ahc022.tester.tuning.proposals import propose
+from ahc022.tester.tuning.slopes import Depends
 from ahc022.tester.tuning.space import Dimension, Space
 from ahc022.tester.tuning.storage import transaction
-from ahc022.tester.tuning.table import GameSummary
+from ahc022.tester.tuning.table import GameSummary, GameTable
+from ahc022.tester.tuning.winner import Winner, choose_winner
 
 FEWEST_GAMES = 4
 GAMES_TO_GROW = 250
@@ -44,13 +45,20 @@ RANDOM_DRAWS = 2000
 class TrialGames(NamedTuple):
     """The games of one trial. The baseline has no `values`.
 
-    `scores` is by the case's index, and fills as games end.
+    `scores` and `times` are by the case's index, and fill as games end. Under `--depends`, the
+    `values` are those for a middling case, and `formulas` are played in their place.
     """
 
     asked: optuna.Trial
     values: Values
     cases: Sequence[int]
     scores: dict[int, float]
+    times: dict[int, float]
+    formulas: Mapping[str, str] = {}
+
+    @property
+    def played(self) -> Values:
+        return {**self.values, **self.formulas}
 
 
 class Ended(NamedTuple):
@@ -70,8 +78,9 @@ class TrialHistory:
     baseline: the baseline's score on each case. sizes: how much each case counts.
     """
 
-    def __init__(self, study: optuna.Study, cube: Cube, scale: Scale, cases: int) -> None:
-        self.study, self.cube, self.scale = study, cube, scale
+    def __init__(self, study: optuna.Study, cube: Cube, scale: Scale, depends: Depends) -> None:
+        self.study, self.cube, self.scale, self.depends = study, cube, scale, depends
+        cases = len(depends.z)
         self.stored: list[FrozenTrial] = []
         self.taken: dict[bytes, set[int]] = {}
         self.baseline: dict[int, float] = {}
@@ -79,8 +88,8 @@ class TrialHistory:
         self.games = self.begun = self.repeats = 0
         self._baseline_is_point = bool(cube.space.baseline())
         point, self._baseline_key = self._point({})
-        self._rows: dict[bytes, tuple[Floats, list[tuple[int, float]]]] = {
-            self._baseline_key: (point, [])
+        self._rows: dict[bytes, tuple[Floats, Floats]] = {
+            self._baseline_key: (point, np.empty((0, 3 + len(point))))
         }
         self.read()
 
@@ -97,9 +106,12 @@ class TrialHistory:
         self.names = {k: _stored_name(k, v, trials) for k, v in self.cube.space.dimensions.items()}
         for trial in self.stored:
             values, scores = trial.user_attrs["values"], trial.user_attrs["scores"]
-            if trial.number not in known and self.cube.space.holds(values):
+            formulas, times = (trial.user_attrs.get(key, {}) for key in ("formulas", "times"))
+            usable = self.cube.space.holds(values) and (self.depends.axes or not formulas)
+            if trial.number not in known and usable:
                 self.begin(values, list(map(int, scores)))
-                self.add(values, {int(k): np.nan if v is None else v for k, v in scores.items()})
+                games = [(int(case), x, times.get(case, 0)) for case, x in scores.items()]
+                self.add(values, formulas, games)
 
     def begin(self, values: Values, cases: Sequence[int]) -> None:
         key = self._point(values)[1]
@@ -108,24 +120,42 @@ class TrialHistory:
         self.uses[cases] += 1
         self.games, self.begun = self.games + len(cases), self.begun + 1
 
-    def add(self, values: Values, scores: dict[int, float]) -> int:
-        """Take in a trial's scores, and give its row in the summary."""
-        (point, key), games = self._point(values), sorted(scores.items())
-        self._rows[key] = point, self._rows.pop(key, (point, []))[1] + games
+    def add(self, values: Values, formulas: Values, games: Sequence[tuple[int, Any, float]]) -> int:
+        """Take in the case, score and time of a trial's games, and give its row in the table."""
+        (point, key), entries = self._point(values), np.array(sorted(games), float)
+        played = np.tile(point, (len(games), 1))
+        if formulas:
+            each = [self.depends.values(formulas, case) for case, *_ in sorted(games)]
+            for column, axis in self.cube.axes.items():
+                if (name := self.cube.names[column]) in formulas:
+                    played[:, column] = axis.place(np.array([one[name] for one in each], float))
+        before = [self._rows.pop(key)[1]] if key in self._rows else []
+        self._rows[key] = point, np.vstack([*before, np.hstack([entries, played])])
         if key != self._baseline_key:
             return -1
-        self.baseline.update(games)
+        self.baseline.update((int(case), score) for case, score, _ in entries.tolist())
         return 0
 
-    def summary(self) -> tuple[Floats, GameSummary]:
+    def table(self) -> tuple[Floats, GameTable]:
         """The points, and their games. The baseline has the first row, but may be no point."""
         latest = [row for key, row in self._rows.items() if key != self._baseline_key]
         points, games = zip(self._rows[self._baseline_key], *latest[-MOST_POINTS:], strict=True)
-        rows = np.repeat(np.arange(len(games)), list(map(len, games)))
-        cases, scores = np.array([game for each in games for game in each]).T
-        summary = GameSummary(rows, cases.astype(int), scores, self.scale, len(self.uses))
+        rows, each = np.repeat(np.arange(len(games)), list(map(len, games))), np.vstack(games)
+        table = GameTable(rows, each[:, 0].astype(int), each[:, 1], each[:, 2], each[:, 3:])
+        return np.array(points)[0 if self._baseline_is_point else 1 :], table
+
+    def summary(self) -> GameSummary:
+        summary = GameSummary(self.table()[1], self.scale, len(self.uses))
         self.sizes = summary.sizes
-        return np.array(points)[0 if self._baseline_is_point else 1 :], summary
+        return summary
+
+    def model(self, least: int, earlier: SurrogateModel | None = None) -> SurrogateModel | None:
+        """None unless so many points have a legal game, and some point can be played today."""
+        points, table = self.table()
+        rows = np.unique(table.rows[~np.isnan(table.scores)])
+        if np.sum(rows > table.rows[-1] - len(points)) < least or not len(self.cube.legal(points)):
+            return None
+        return SurrogateModel(self.cube, points, table, self.scale, self.depends.z, earlier)
 
     def _point(self, values: Values) -> tuple[Floats, bytes]:
         """A trial's point and its key. What the trial did not set had the baseline's value."""
@@ -144,6 +174,7 @@ class ModelSampler(optuna.samplers.BaseSampler):
         self.history, self.cube, self._rng = history, history.cube, rng
         self.queue: deque[Floats] = deque()
         self.leader, self.case_weights = Winner(), np.ones(len(history.uses))
+        self.slopes = np.zeros((len(self.cube.names), len(history.depends.axes)))
         self._model: SurrogateModel | None = None
         self._rivals = np.empty((0, len(self.cube.names)))
 
@@ -171,19 +202,21 @@ class ModelSampler(optuna.samplers.BaseSampler):
         """Queue more points: the model's, or else random ones. It is False if none are left."""
         history, cube = self.history, self.cube
         history.read()
-        points, summary = history.summary()
         proposed = self._rivals[:0]
-        opened = len(points) > OPENING + len(cube.names) or history.repeats
-        if opened and _scored(cube, points, summary) > 1:
-            self._model = model = SurrogateModel(cube, points, summary, self._model)
-            if model.failures.odds:
-                risks = model.failures.case_risks
-                self.case_weights[: len(risks)] = 1 + len(risks) * softmax(risks)
+        opened = len(history.table()[0]) > OPENING + len(cube.names) or history.repeats
+        if opened and (model := history.model(2, self._model)):
+            self._model = model
             batch = int(np.clip(BATCH_SHARE * history.begun, 1, MOST_IN_BATCH))
             proposed, self._rivals = propose(
                 model, self._rivals, batch, history.trial_size, self._playable, self._rng
             )
-            self.leader = Winner(cube.values(self._rivals[0]), model.sure_gain(self._rivals[0]))
+            leader, self.slopes, cases = self._rivals[0], model.slopes, model.cases
+            values = cube.values(leader)
+            values |= history.depends.formulas(cube, values, self.slopes)
+            self.leader = Winner(values, model.sure_gain(leader))
+            if model.crashes:
+                chances = model.crashes.chances(model.on_cases(self._rivals, cases), cases).sum(0)
+                self.case_weights[cases] = 1 + len(cases) * chances / (chances.sum() or 1)
         if not len(proposed):
             points = distinct(cube.legal(cube.anywhere(RANDOM_DRAWS, self._rng)))
             uses = [len(history.taken.get(key, ())) for key in keys(points)]
@@ -207,10 +240,12 @@ class Search:
         cases: Sequence[Any],
         scale: Scale,
         first: Sequence[Values] = (),
+        depends: Depends | None = None,
         seed: int | None = None,
     ) -> None:
         self.study, self.space, self.cases, self.cube = study, space, cases, Cube(space)
-        self.history = TrialHistory(study, self.cube, scale, len(cases))
+        self.depends = depends or Depends((), [{}] * len(cases))
+        self.history = TrialHistory(study, self.cube, scale, self.depends)
         self._rng = np.random.default_rng(seed)
         study.sampler = self.sampler = ModelSampler(self.history, self._rng)
         choices = ({self.cube.names[k]: c} for k, each in self.cube.choices.items() for c in each)
@@ -231,7 +266,7 @@ class Search:
             return None
         self.sampler.queue.appendleft(self.cube.points([self.space.baseline()])[0])
         self.history.begin({}, rest)
-        return TrialGames(self._ask()[0], {}, rest, {})
+        return TrialGames(self._ask()[0], {}, rest, {}, {})
 
     def ask(self, most: float) -> TrialGames | None:
         """A trial of at most that many games, or None if every point has played every case."""
@@ -244,20 +279,25 @@ class Search:
                 size = int(min(most, max(history.trial_size, len(taken))))
                 cases, (asked, values) = [free[k] for k in np.argsort(due)[:size]], self._ask()
                 history.begin(values, cases)
-                return TrialGames(asked, values, cases, {})
+                formulas = self.depends.formulas(self.cube, values, sampler.slopes)
+                return TrialGames(asked, values, cases, {}, {}, formulas)
             sampler.queue.popleft()
         return None
 
     def tell(self, trial: TrialGames) -> Ended:
         """Store a trial whose games are all over."""
-        row = self.history.add(trial.values, trial.scores)
-        overall = self.history.summary()[1].overall
+        times = {case: round(trial.times.get(case, 0), 4) for case in sorted(trial.scores)}
+        games = [(case, trial.scores[case], time) for case, time in times.items()]
+        row = self.history.add(trial.values, trial.formulas, games)
+        overall = self.history.summary().overall
         gain = float(overall[row] - overall[0])
         value = self._baseline_value(float(overall[0])) + gain
         full = len(trial.scores) == len(self.cases)
         attributes = {
             "values": dict(trial.values),
             "scores": {str(k): json_number(v) for k, v in sorted(trial.scores.items())},
+            "times": {str(case): time for case, time in times.items()},
+            **({"formulas": trial.formulas} if trial.formulas else {}),
             "kind": "baseline" if not trial.values else "full" if full else "pruned",
             "measure": self.history.scale.measure,
         }
@@ -267,16 +307,14 @@ class Search:
             self.history.stored.append(self.study.tell(trial.asked, value))
         return Ended(trial.asked.number, trial, value, gain)
 
-    def winner(self) -> Winner:
+    def winner(self, retreat: float = 0) -> Winner:
         """The values to use. They depend on the stored trials, not on the order of their ends."""
         self.history.read()
-        points, summary = TrialHistory(
-            self.study, self.cube, self.history.scale, len(self.cases)
-        ).summary()
-        tied = np.ptp(summary.overall) <= 1e-12 * abs(summary.overall[0])
-        if tied or not _scored(self.cube, points, summary):
+        history = TrialHistory(self.study, self.cube, self.history.scale, self.depends)
+        overall = history.summary().overall
+        if np.ptp(overall) <= 1e-12 * abs(overall[0]) or not (model := history.model(1)):
             return Winner()
-        return choose_winner(SurrogateModel(self.cube, points, summary))
+        return choose_winner(model, self.depends, retreat)
 
     def _ask(self) -> tuple[optuna.Trial, Values]:
         """A new trial and its values. It gets only the parameters that the next point reads."""
@@ -295,11 +333,6 @@ class Search:
             if not trial.user_attrs["values"] and measure == self.history.scale.measure:
                 return trial.values[0]
         return now
-
-
-def _scored(cube: Cube, points: Floats, summary: GameSummary) -> int:
-    """How many points have a mean; none if no point could be played as it is today."""
-    return int(np.count_nonzero(summary.counts[-len(points) :])) if len(cube.legal(points)) else 0
 
 
 def _stored_name(name: str, dimension: Dimension, trials: Sequence[FrozenTrial]) -> str:

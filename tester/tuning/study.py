@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule, Table, Value, parse_table
@@ -47,16 +48,18 @@ from ahc022.tester.tuning.watcher import Watcher
 
 JUDGING = {"tester": (), "scorer": (), "score_pattern": "", "maximize": True}
 CHECKED_CASES = 4
+TIMED_OUT = 2
 
 
 class StudyResult(NamedTuple):
-    """`trials` and `games` are what this call played."""
+    """`trials` and `games` are what this call played. `suffixes` are of the solver's source."""
 
     folder: Path
     verdict: Verdict
     start: Table
     trials: int
     games: int
+    suffixes: set[str]
 
     @property
     def name(self) -> str:
@@ -111,7 +114,8 @@ def conduct(
     plan, earlier = make_plan(request, ranges, options, begun), storage.load(results, source or "")
     if source and not earlier:
         raise UserError(f"there is no study {source!r} in {results}")
-    with Batch(plan.request, limits=plan.limits) as batch:
+    # The model's own threads would take cores from the games, and are slower on busy ones.
+    with threadpool_limits(1), Batch(plan.request, limits=plan.limits) as batch:
         version = plan.request.version(varied=plan.varied)
         folder = storage.folder_of(results, name or storage.reserve_name(results))
         with storage.joined(folder, _identity(plan, version, folder)) as studies:
@@ -124,7 +128,7 @@ def conduct(
                 first = earlier.best_values(band.label) if earlier else []
                 scale = games.scale(band.cases)
                 searches[band.label] = Search(
-                    studies[band.label], band.space, band.cases, scale, first
+                    studies[band.label], band.space, band.cases, scale, first, band.depends
                 )
             _check_scorer(batch, plan, [*searches.values()], folder)
             watcher.began(folder, plan, sum(len(s.history.stored) for s in searches.values()))
@@ -134,7 +138,8 @@ def conduct(
             verdict = Replays(batch, plan, games.scale, folder, watcher).verdict(
                 [*searches.values()]
             )
-    return StudyResult(folder, verdict, plan.start, spender.trials, games.count)
+    suffixes = {Path(name).suffix for name in version.snapshot.source}
+    return StudyResult(folder, verdict, plan.start, spender.trials, games.count, suffixes)
 
 
 class Games:
@@ -145,9 +150,12 @@ class Games:
         self._index = RunIndex(plan.request.store, measure=plan.request.measure)
         batch.on_game = self._heard
 
-    def play(self, games: Iterable[tuple[Values, Case]]) -> Iterator[tuple[int, float]]:
+    def play(self, games: Iterable[tuple[Values, Case]]) -> Iterator[tuple[int, float, float]]:
         jobs = (Job(case, [*self.plan.start, Rule(values)]) for values, case in games)
-        return ((position, outcome.legal_score) for position, outcome in self.batch.play(jobs))
+        limit = self.batch.limits.in_real_time().seconds
+        for position, outcome in self.batch.play(jobs):
+            share = min(1, outcome.seconds / limit) if outcome.status == "AC" else 0
+            yield position, outcome.legal_score, TIMED_OUT if outcome.status == "TLE" else share
 
     def scale(self, cases: Sequence[Case]) -> Scale:
         """Stored runs count only towards the best score on a case."""

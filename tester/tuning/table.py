@@ -20,44 +20,49 @@ OUTLIER = 2.5
 FEWEST_FOR_OUTLIERS = 150
 
 
-class BadGames(NamedTuple):
-    """Some games, and which of them were bad. Those are worth `cost` less than the others."""
+class GameTable(NamedTuple):
+    """An entry for each game. No row is empty.
+
+    times: shares of the time limit. points: what was played, which under `--depends` differs from
+    the point of the game's row.
+    """
 
     rows: Ints
     cases: Ints
-    bad: Bools
-    cost: float
+    scores: Floats
+    times: Floats
+    points: Floats
 
-    def after(self, skipped: int) -> "BadGames":
-        """The same games without those of the first rows."""
-        kept = self.rows >= skipped
-        return BadGames(self.rows[kept] - skipped, self.cases[kept], self.bad[kept], self.cost)
+    def only(self, kept: Bools | slice) -> "GameTable":
+        return GameTable._make(column[kept] for column in self)
 
 
 class GameSummary:
-    """The figures of each row of games. The arrays have an entry for each game; no row is empty.
+    """The figures of each row of games.
 
     means: each row's mean worth over all cases, without its bad games; NaN if it has no others.
     counts: how many games that rests on. variance: that of one such game.
     overall: each row's mean worth with its bad games. games: how many games each row has.
+    worth, outliers: for each game. `moved` is how much of its worth is not due to its row.
+    failure_cost, outlier_cost: how much less such a game is worth than another.
     """
 
-    def __init__(self, rows: Ints, cases: Ints, scores: Floats, scale: Scale, count: int) -> None:
+    def __init__(
+        self, table: GameTable, scale: Scale, count: int, moved: Floats | float = 0
+    ) -> None:
+        rows, cases, scores = table[:3]
         self.sizes = _sizes(scale, scores, cases, count)
         worth, legal = scale.values(scores, cases), ~np.isnan(scores)
         self._rows, games = rows, np.bincount(rows)
-        self.games = games
+        self.games, self.worth = games, worth / self.sizes[cases]
         self._weights = _weights(self.sizes, cases, games[rows])
-        outliers, shortfall = self._split(worth / self.sizes[cases], cases, legal)
+        outliers, shortfall = self._split(self.worth - moved, cases, legal)
 
         floor = float(worth[~legal].mean()) if not legal.all() else 0.0
         top = float(np.nanmax(self.means)) if legal.any() else floor
-        winnable = np.isin(cases, cases[legal])  # a case that always fails tells no row apart
-        cost = max(0, top - floor)
-        self.failures = BadGames(rows[winnable], cases[winnable], ~legal[winnable], cost)
+        self.outliers, self.failure_cost = outliers, max(0, top - floor)
         shares = self._weights * (games / self._sum(self._weights))[rows]
-        cost = float((shares * shortfall)[outliers].mean()) if outliers.any() else 0.0
-        self.outliers = BadGames(rows[legal], cases[legal], outliers[legal], cost)
+        self.outlier_cost = float((shares * shortfall)[outliers].mean()) if outliers.any() else 0.0
         each = np.where(legal, self.means[rows] - shortfall * outliers, floor)
         self.overall: Floats = self._sum(self._weights * each) / self._sum(self._weights)
 

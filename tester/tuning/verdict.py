@@ -16,13 +16,14 @@ from ahc022.tester.store.damage import UNREADABLE, warn
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.case_source import within
 from ahc022.tester.tuning.plan import Band, Plan
-from ahc022.tester.tuning.proposals import Winner
 from ahc022.tester.tuning.replay import Replay, overall
 from ahc022.tester.tuning.search import Search
 from ahc022.tester.tuning.storage import REPLAYS
 from ahc022.tester.tuning.watcher import Watcher
+from ahc022.tester.tuning.winner import Winner
 
 NO_GAIN = Interval(0.0, 0.0, 0.0, 0, 0.0)
+RETREATS = (0, 0.5, 1.5)
 LEAST_SECOND = 60
 """The bands share the cases of the second replay, but each gets at least so many."""
 
@@ -119,11 +120,24 @@ class Replays:
         return Verdict(findings, gain, gain.low > 0, plan.request.measure, covers)
 
     def _finding(self, band: Band, search: Search) -> Finding:
-        winner = search.winner()
-        if not winner.values or not (replay := self._replay(band, winner.values, 0)):
-            return Finding(band, winner)
-        decision = replay.decision()
-        return Finding(band, winner, decision.difference, decision.sign > 0, replay.failures())
+        """A fresh case may be harder than all that were searched, and fail where they did not.
+
+        Then the search names a winner that keeps further from failing, which gets its own replay.
+        """
+        found: list[Finding] = []
+        for retreat in RETREATS:
+            winner = search.winner(retreat)
+            if found and winner.values in ({}, found[-1].winner.values):
+                break
+            if not winner.values or not (replay := self._replay(band, winner.values, 0)):
+                return Finding(band, winner)
+            decision, (before, after) = replay.decision(), replay.failures()
+            found.append(
+                Finding(band, winner, decision.difference, decision.sign > 0, (before, after))
+            )
+            if after <= before:
+                break
+        return max(reversed(found), key=lambda finding: finding.clear)
 
     def _replay(self, band: Band, winner: Values, turn: int) -> Replay | None:
         """None if there are no fresh cases. The second turn measures, so it does not stop early."""

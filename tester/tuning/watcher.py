@@ -5,8 +5,8 @@ from pathlib import Path
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.tuning import Values
 from ahc022.tester.tuning.plan import Plan
-from ahc022.tester.tuning.proposals import Winner
 from ahc022.tester.tuning.search import Ended
+from ahc022.tester.tuning.winner import Winner
 
 
 class Watcher:

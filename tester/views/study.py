@@ -17,26 +17,30 @@ from tqdm.auto import tqdm
 
 from ahc022.tester.core.game import Outcome
 from ahc022.tester.core.numbers import json_number
+from ahc022.tester.core.translation import code_line
 from ahc022.tester.stats.measures import WORDS, Scale
 from ahc022.tester.stats.paired import Interval, more_cases_needed
 from ahc022.tester.tuning import Values
+from ahc022.tester.tuning.hazards import MARGIN
 from ahc022.tester.tuning.plan import Plan
-from ahc022.tester.tuning.proposals import ParameterEffect, Winner
 from ahc022.tester.tuning.search import Ended
 from ahc022.tester.tuning.space import describe
 from ahc022.tester.tuning.storage import DATABASE
 from ahc022.tester.tuning.study import StudyResult
 from ahc022.tester.tuning.verdict import Finding, Verdict
 from ahc022.tester.tuning.watcher import Watcher
+from ahc022.tester.tuning.winner import ParameterEffect, Winner
 from ahc022.tester.views.table import Row, table
 from ahc022.tester.views.text import Line, counted, fixed, printable, prose
 from ahc022.tester.views.values import difference_text
 
 FAILURES_TOLD = 3
+NEAR_THE_LIMIT = 0.5
+LANGUAGES = {".cpp": "C++", ".rs": "Rust", ".py": "Python"}
 
 
 def assignments(values: Values) -> str:
-    return " ".join(f"{name}={value}" for name, value in values.items())
+    return " ".join(f"{name}={shlex.quote(str(value))}" for name, value in values.items())
 
 
 def figure(value: float, sign: str = "+") -> str:
@@ -94,6 +98,8 @@ def study_json(result: StudyResult) -> dict[str, Any]:
                 "improved": verdict.keeps(finding),
                 "failures": dict(zip(("baseline", "winner"), finding.failures, strict=True)),
                 "held_back": finding.held_back,
+                "slowest": finding.winner.slowest,
+                "formulas": [curve._asdict() for curve in finding.winner.formulas],
                 "parameters": [effect._asdict() for effect in finding.winner.effects],
             }
             for finding in verdict.findings
@@ -137,6 +143,7 @@ def study_lines(result: StudyResult, params: Path, more: Sequence[str] = ()) -> 
     return [
         *(_value_lines(verdict, finding) for finding in verdict.findings),
         table(header, rows),
+        *(_code_lines(result, finding) for finding in verdict.findings if verdict.keeps(finding)),
         prose(sentence(verdict), "bold green" if verdict.improved else "bold"),
         [Line(printable(text)) for text in advice],
     ]
@@ -148,14 +155,38 @@ def _value_lines(verdict: Verdict, finding: Finding) -> list[Line]:
     found = assignments(winner.values) + f" ({_failures(finding)})" * any(finding.failures)
     texts = [f"Winner for {label}: {found}"]
     if not verdict.keeps(finding):
-        kept = assignments(verdict.best(finding)) or "the solver's own values"
+        kept = assignments(verdict.best(finding)) or "the starting values"
         texts = [f"For {label}, the baseline is kept: {kept}"]
         texts += [f"The best that the search found was {found}"] * bool(winner.values)
+    if winner.slowest and winner.slowest > NEAR_THE_LIMIT:
+        texts.append(
+            f"With these values, the slowest case of the search should take {winner.slowest:.0%} "
+            f"of the time limit. The search keeps a margin of at least {MARGIN:.0%}."
+        )
+    if winner.values and finding.band.depends.axes and not winner.formulas:
+        features = " or ".join(axis.name for axis in finding.band.depends.axes)
+        texts.append(f"The games do not show that any value should follow {features}.")
     lines = [line for text in texts for line in prose(text, indent="    ")]
     if winner.effects:
-        header = ["parameter", "value", "worst value costs", "mattered"]
+        header = [
+            "parameter",
+            "middle value" if winner.formulas else "value",
+            "worst value costs",
+            "mattered",
+        ]
         lines += table(header, list(map(_effect_row, winner.effects)), left=(0, 3))
     return lines
+
+
+def _code_lines(result: StudyResult, finding: Finding) -> list[Line]:
+    """The formulas in each language that the solver's source has, or else in C++."""
+    names = dict.fromkeys(curve.name for curve in finding.winner.formulas)
+    features, lines = [curve.feature for curve in finding.winner.formulas], []
+    where = f", for {finding.band.label}" * bool(finding.band.ranges)
+    for suffix in [each for each in LANGUAGES if each in result.suffixes] or [".cpp"]:
+        lines.append(f"To paste into {LANGUAGES[suffix]}{where}:")
+        lines += [f"    {code_line(k, finding.winner.values[k], suffix, features)}" for k in names]
+    return [Line(printable(line)) for line in lines] if names else []
 
 
 def _effect_row(effect: ParameterEffect) -> Row:
@@ -218,6 +249,8 @@ class TrialRows(Watcher):
             self._say(f"  {name}: {describe(dimension)}")
         for low, high in plan.bands[0].space.orders:
             self._say(f"  {low} stays below {high}")
+        if followed := dict.fromkeys(a.name for band in plan.bands for a in band.depends.axes):
+            self._say(f"  Each number may follow {', '.join(followed)}")
         for label in plan.skipped:
             self._say(f"Leaving {label} alone: it has too few cases, or nothing to tune.")
         if len(plan.bands) > 1:
@@ -249,7 +282,7 @@ class TrialRows(Watcher):
 
     def trial(self, band: str, ended: Ended, leader: Winner, done: float) -> None:
         """Show the baseline's score, or another trial's gain; and the leader, if it is new."""
-        values, prefix = ended.trial.values, self._prefix(band)
+        values, prefix = ended.trial.played, self._prefix(band)
         shown = figure(ended.gain) if values else figure(self._sign * ended.value, "")
         seconds = (time.monotonic() - self._began) * max(0, 1 / done - 1)
         # A baseline has many games, so by the count of trials it would promise far too long.

@@ -2,6 +2,7 @@
 
   ahc022 tune --param T=0.1:100:log K=10:100:10 MODE=fast,slow --set T=2 K=30 --games 800
   ahc022 tune --param HOT=1:100:log COLD=0.01:HOT:log --minutes 10     COLD stays below HOT
+  ahc022 tune --depends N,M --games 1000                a formula of these features for each number
   ahc022 tune --by SIZE --minutes 60                    a rule for each band of a feature
 
 A solver's command gets each value as an environment variable, and in place of {NAME}.
@@ -54,6 +55,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         **words,
         metavar="FEATURE",
         help="tune each band apart; FEATURE=16,100 sets the cuts",
+    )
+    add(
+        "--depends",
+        **words,
+        metavar="FEATURE",
+        help="let each number follow these features, such as N,M; the result is a formula",
     )
     add(
         "--cases",

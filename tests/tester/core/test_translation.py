@@ -95,4 +95,8 @@ def test_a_line_gives_the_value_of_its_formula(language, tool, tmp_path):
     ],
 )
 def test_lines_are_as_people_write_them(value, cpp, rust, python):
-    assert [code_line("T0", value, each) for each in (".cpp", ".rs", ".py")] == [cpp, rust, python]
+    assert [code_line("T0", value, each, FEATURES) for each in (".cpp", ".rs", ".py")] == [
+        cpp,
+        rust,
+        python,
+    ]

@@ -6,11 +6,14 @@ from pathlib import Path
 import numpy as np
 import optuna
 import pytest
+from threadpoolctl import threadpool_limits
 
 from ahc022.cli import main
+from ahc022.solver.table import Rule, values_for
 from ahc022.tester.stats.measures import Scale
 from ahc022.tester.tuning.budget import Budget, Spender
 from ahc022.tester.tuning.search import Search
+from ahc022.tester.tuning.slopes import Depends
 from ahc022.tester.tuning.watcher import Watcher
 
 # The score peaks where X is 2 on cases below 30, and where it is 8 on the others.
@@ -29,6 +32,12 @@ scorer = "cat {out}"
 objective = "maximize"
 features = ["size"]
 """
+
+
+@pytest.fixture(autouse=True)
+def _one_thread():
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture
@@ -65,17 +74,21 @@ def command():
 def searched():
     """Search in memory, on `score(values, case)`. The search's `played` lists its games."""
 
-    def run(space, score, games, size=30, study=None, seed=0, **scale):
+    def run(
+        space, score, games, size=30, study=None, seed=0, time=lambda v, c: 0, depends=None, **scale
+    ):
+        depends = depends or Depends((), [{}] * size)
         played = []
 
         def play(due):
             for position, (values, case) in enumerate(due):
                 played.append((values, case))
-                yield position, float(score({**space.start, **values}, case))
+                values = values_for([Rule(space.start), Rule(values)], depends.cases[case])
+                yield position, float(score(values, case)), time(values, case)
 
         study = study or optuna.create_study(direction="maximize")
         scale = Scale("relative", reference=np.ones(size))._replace(**scale)
-        search = Search(study, space, range(size), scale, seed=seed)
+        search = Search(study, space, range(size), scale, depends=depends, seed=seed)
         Spender({"all": search}, play, Budget(games=games), Watcher()).spend()
         search.played = played
         return search

@@ -7,9 +7,8 @@ from scipy.stats import multivariate_normal
 from ahc022.tester.stats.measures import Scale
 from ahc022.tester.tuning.cube import Cube
 from ahc022.tester.tuning.gaussian_process import GaussianProcess, features, prior
-from ahc022.tester.tuning.model import Hazard
 from ahc022.tester.tuning.space import Space
-from ahc022.tester.tuning.table import BadGames, GameSummary
+from ahc022.tester.tuning.table import GameSummary, GameTable
 
 UNIT = FloatDistribution(0, 1)
 CUBE = Cube(Space({"x": UNIT, "m": CategoricalDistribution("abc"), "y": UNIT}, {}))
@@ -31,34 +30,16 @@ def test_a_surfaces_cost_is_its_density_and_its_gradient_is_the_slope():
     assert flat.cost == pytest.approx(z @ z / 2 - density - 10 * np.log(2 * np.pi), abs=1e-3)
 
 
-def test_bad_games_get_a_surface_only_if_they_depend_on_the_point():
-    rng = np.random.default_rng(0)
-    points, rows = CUBE.anywhere(120, rng), np.repeat(np.arange(120), 6)
-    cases = rng.integers(10, size=len(rows))
-    seen = features(CUBE, points)
-
-    def fitted(chance):
-        games = BadGames(rows, cases, rng.random(len(rows)) < chance, 1)
-        return Hazard(prior(CUBE, False), seen, games, 1, by_case=True)
-
-    assert sum(fitted(0.03).odds is not None for _ in range(6)) <= 1
-    found = fitted(points[rows, 0] > np.where(cases == 3, 0.7, 0.85))
-    assert found.case_risks.argmax() == 3
-    chance = found.chance(seen)
-    assert chance[points[:, 0] < 0.6].max() < 0.03 and chance[points[:, 0] > 0.9].mean() > 0.3
-
-
 def test_a_table_finds_the_rows_the_noise_and_the_outliers():
     rng = np.random.default_rng(0)
     rows, truth = np.repeat(np.arange(100), 8), rng.uniform(0.99, 1, 100)
     cases = np.concatenate([rng.permutation(20)[:8] for _ in range(100)])
     outliers = rng.random(800) < 0.03
     scores = truth[rows] + np.linspace(-0.3, 0.3, 20)[cases] + rng.normal(0, 0.01, 800)
-    table = GameSummary(
-        rows, cases, scores - 0.2 * outliers, Scale("relative", reference=np.ones(20)), 20
-    )
+    games = GameTable(rows, cases, scores - 0.2 * outliers, np.zeros(800), np.zeros((800, 0)))
+    table = GameSummary(games, Scale("relative", reference=np.ones(20)), 20)
     assert np.std(table.means - truth) < 1.3 * 0.01 / 8**0.5
     assert table.variance**0.5 == pytest.approx(0.01, rel=0.15)
-    assert table.outliers.bad.sum() == outliers.sum()
-    assert table.outliers.cost == pytest.approx(0.2, abs=0.01)
+    assert table.outliers.sum() == outliers.sum()
+    assert table.outlier_cost == pytest.approx(0.2, abs=0.01)
     assert table.overall.mean() == pytest.approx(truth.mean() - 0.2 * outliers.mean(), abs=0.002)

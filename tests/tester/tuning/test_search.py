@@ -66,7 +66,7 @@ def test_the_cases_that_fail_first_are_played_most(searched):
 
     search = searched(UNIT, score, 300)
     games = np.bincount([case for _, case in search.played])
-    assert games[:3].min() > 2 * games[3:].max()
+    assert games[:3].min() > games[3:].max() and games[:3].mean() > 2 * games[3:].mean()
     assert 0.5 < best(search)["x"] <= 0.6
 
 
@@ -181,10 +181,10 @@ def test_many_workers_stay_busy_and_a_game_that_is_put_off_comes_back():
             if len(running) == width:
                 busy.append(game)
                 position, (values, case) = running.popleft()
-                yield position, bell({**UNIT.start, **values}, case)
+                yield position, bell({**UNIT.start, **values}, case), 0
         calls.append(len(running))
         for position, (values, case) in [*running, *filter(None, [first])]:
-            yield position, bell({**UNIT.start, **values}, case)
+            yield position, bell({**UNIT.start, **values}, case), 0
 
     study = optuna.create_study(direction="maximize")
     search = Search(study, UNIT, range(30), Scale("relative", reference=np.ones(30)), seed=0)

@@ -63,6 +63,8 @@ def study_sections(results: Path, name: str) -> list[Section]:
         cards = (
             [_values(band, outdated=bool(later))] if band.get("winner") or band.get("best") else []
         )
+        kinds = {name: kind for trial in trials for name, kind in trial.distributions.items()}
+        cards += [_formula(each, kinds.get(each["name"])) for each in band.get("formulas", ())]
         sections.append(Section(f"{name}: {label}", cards + search_cards(trials, effects)))
     return sections
 
@@ -148,6 +150,15 @@ def _values(band: Json, outdated: bool) -> Card:
         rows.append(row)
     title = "Values of the earlier result" if outdated else "Values"
     return Card(title, rows=rows, text=("Parameter", found, "Kept", "Mattered"), wide=True)
+
+
+def _formula(curve: Json, kind: BaseDistribution | None) -> Card:
+    name, feature, (x, y) = curve["name"], curve["feature"], zip(*curve["points"], strict=True)
+    note = f"The value that the search's best formula gives for each {feature}"
+    note += "".join(f", with {other} = {value:g}" for other, value in curve["others"].items())
+    line = series(name, 0, x, y, mode="lines", hoverinfo="x+y")
+    chart = figure([line], axis(feature), _along(name, kind, [])[1])
+    return Card(f"{name} against {feature}", f"{note}.", chart)
 
 
 def _mattered(effect: Json) -> str:

@@ -86,6 +86,18 @@ def test_the_timeline_shows_each_reading_its_beliefs_and_comments(page, case):
     page.wait_for_selector("button:text('Play')")
 
 
+def test_a_click_on_the_uncertainty_chart_goes_to_that_cost(page):
+    total, chart = number(part(page, "spent")), part(page, "curve")
+    chart.scroll_into_view_if_needed()
+    left, width, top = chart.evaluate(
+        "(n) => ['x', 'width', 'y'].map((key) => n.getBoundingClientRect()[key])"
+    )
+    page.mouse.click(left + width / 2, top + 20)
+    assert number(part(page, "spent")) == pytest.approx(total / 2, rel=0.03)
+    dot = part(page, "dot").bounding_box()
+    assert dot["x"] + dot["width"] / 2 == pytest.approx(left + width / 2, abs=6)
+
+
 def test_a_path_goes_across_the_wrap(page, case):
     for name in ("exits", "beliefs", "wrong"):
         part(page, name).uncheck()
@@ -129,6 +141,7 @@ def test_two_outputs_share_a_timeline_and_a_fault_is_named(ahc022, case, output_
     assert "line 17: the wormhole must be from 0 to 59" in part(right, "fault").inner_text()
     assert (number(part(right, "score")), number(part(right, "idle"))) == (0, 3)
     assert part(page, "reading").all_inner_texts() == ["Reading 202", "Reading 3"]
+    assert part(page, "slider").locator("~ svg path").last.get_attribute("d").count("M") == 3
     page.keyboard.press("i")
     assert part(right, "nothing").is_visible() and not part(left, "nothing").is_visible()
 

@@ -79,13 +79,13 @@ def test_the_menus_name_what_is_shown(visit, toy, serve):
     page = visit(f"{serve(toy.folder)}?view=seeds")
     toy.run("d", SCORES[:9])
     expect(menu(page, "run")).to_have_text("latest: d")  # An untouched page follows the latest.
-    page.locator("[name=run]").select_option("a")
-    expect(page.locator("h3", has_text="a minus").first).to_be_visible()
-    page.locator("[name=beside]").select_option("b")
-    expect(page.locator("h3", has_text="a minus b").first).to_be_visible()
+    choices = ("run", "b", "b minus"), ("run", "c", "c minus"), ("beside", "a", "c minus a")
+    for key, name, title in choices:
+        page.locator(f"[name={key}]").select_option(name)
+        expect(page.locator("h3", has_text=title).first).to_be_visible()
     toy.run("e", SCORES[:9])
     wait_until_listed(page, "e")
-    assert [menu(page, key).inner_text() for key in ("run", "beside")] == ["a", "b"]
+    assert [menu(page, key).inner_text() for key in ("run", "beside")] == ["c", "a"]
 
 
 def test_the_focus_stays_in_a_playing_run_and_keys_move_it(visit, toy, serve):

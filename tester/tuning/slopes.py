@@ -96,8 +96,10 @@ class Depends:
             axis, row = axes[name], slopes[cube.names.index(name)]
             if row.any() or found.keys() & above[name]:
                 caps = [_below(axis, found.get(high, _text(values[high]))) for high in above[name]]
-                curve = self._curve(axis, float(values[name]), row)
-                found[name] = _allowed(axis, curve, floors[name], caps)
+                text = self._curve(axis, float(values[name]), row)
+                if row.any():
+                    text, caps = f"max({text}, {_text(floors[name])})", [_text(axis.high), *caps]
+                found[name] = _on_steps(axis, f"min({text}, {', '.join(caps)})")
         return found
 
     def curves(self, values: Values) -> list[FormulaCurve]:
@@ -126,11 +128,12 @@ class Depends:
         return text
 
 
-def _allowed(axis: NumberRange, curve: str, floor: float, caps: Sequence[str]) -> str:
-    """The formula, kept to its range and its steps."""
-    text = f"min(max({curve}, {_text(floor)}), {', '.join([_text(axis.high), *caps])})"
-    if axis.step in (None, 1) and (axis.step is None or axis.whole):
-        return f"round({text})" if axis.step else text
+def _on_steps(axis: NumberRange, text: str) -> str:
+    """A formula for the nearest allowed number to another."""
+    if not axis.step:
+        return text
+    if axis.whole and axis.step == 1:
+        return f"round({text})"
     low, step = _text(axis.low), _text(axis.step)
     return f"{low} + {step} * round(({text} {_signed(-axis.low)}) / {step})"
 

@@ -150,23 +150,27 @@ def study_lines(result: StudyResult, params: Path, more: Sequence[str] = ()) -> 
 
 
 def _value_lines(verdict: Verdict, finding: Finding) -> list[Line]:
-    """Only values that are kept are called the winner."""
-    winner, label = finding.winner, finding.band.label
-    found = assignments(winner.values) + f" ({_failures(finding)})" * any(finding.failures)
-    texts = [f"Winner for {label}: {found}"]
+    """Only values that are kept are called the winner. A formula has a line to itself."""
+    winner, label, lines = finding.winner, finding.band.label, list[Line]()
+    heading = f"Winner for {label}:"
     if not verdict.keeps(finding):
         kept = assignments(verdict.best(finding)) or "the starting values"
-        texts = [f"For {label}, the baseline is kept: {kept}"]
-        texts += [f"The best that the search found was {found}"] * bool(winner.values)
+        lines += prose(f"For {label}, the baseline is kept: {kept}", indent="    ")
+        heading = "The best that the search found was"
+    formulas = {curve.name: winner.values[curve.name] for curve in winner.formulas}
+    plain = assignments({k: v for k, v in winner.values.items() if k not in formulas})
+    if winner.values:
+        failed = f" ({_failures(finding)})" * any(finding.failures)
+        lines += prose(f"{heading} {plain}{failed}", indent="    ")
+        lines += [Line(printable(f"    {name} = {text}")) for name, text in formulas.items()]
     if winner.slowest and winner.slowest > NEAR_THE_LIMIT:
-        texts.append(
+        lines += prose(
             f"With these values, the slowest case of the search should take {winner.slowest:.0%} "
             f"of the time limit. The search keeps a margin of at least {MARGIN:.0%}."
         )
-    if winner.values and finding.band.depends.axes and not winner.formulas:
+    if winner.values and finding.band.depends.axes and not formulas:
         features = " or ".join(axis.name for axis in finding.band.depends.axes)
-        texts.append(f"The games do not show that any value should follow {features}.")
-    lines = [line for text in texts for line in prose(text, indent="    ")]
+        lines += prose(f"The games do not show that any value should follow {features}.")
     if winner.effects:
         header = [
             "parameter",

@@ -64,7 +64,8 @@ def study_sections(results: Path, name: str) -> list[Section]:
             [_values(band, outdated=bool(later))] if band.get("winner") or band.get("best") else []
         )
         kinds = {name: kind for trial in trials for name, kind in trial.distributions.items()}
-        cards += [_formula(each, kinds.get(each["name"])) for each in band.get("formulas", ())]
+        curves = [c for c in band.get("formulas", ()) if len({y for _, y in c["points"]}) > 1]
+        cards += [_formula(curve, kinds.get(curve["name"])) for curve in curves]
         sections.append(Section(f"{name}: {label}", cards + search_cards(trials, effects)))
     return sections
 

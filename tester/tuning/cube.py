@@ -68,6 +68,7 @@ class Cube:
                 self.choices[column] = [c for c in dimension.choices if c is not None]
             else:
                 self.axes[column] = NumberRange(dimension)
+        self.movable = [column for column, axis in self.axes.items() if axis.width]
         [self.start] = self.points([space.start])
         middle = [0.0 if column in self.choices else 0.5 for column in range(len(self.names))]
         self._fallback = np.where(np.isnan(self.start), middle, self.start)

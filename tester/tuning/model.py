@@ -6,6 +6,7 @@ are about 1 in size.
 """
 
 import math
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -64,7 +65,7 @@ class SurrogateModel:
         self._placed = table.rows >= self._first_row  # a baseline that is no point has no place
         self.slopes = self.peaks = self._last_slopes(table.only(self._placed))
         self._fit_score(GameSummary(table, scale, len(z)), features(cube, points), earlier)
-        for _ in range((1 if earlier else FIRST_ROUNDS) * bool(z.size and cube.axes)):
+        for _ in range((1 if earlier else FIRST_ROUNDS) * bool(z.size and cube.movable)):
             self._fit_peaks(table)
             seen, moved = self._recentred(table)
             self._fit_score(GameSummary(table, scale, len(z), moved), seen, self)
@@ -103,7 +104,7 @@ class SurrogateModel:
         for _ in range(2):
             gaps = np.maximum(0, score.fitted.max() - self.height(x - z @ self.peaks.T))
             noise = self.game_variance + score.scatter**2 + (score.distrust * gaps) ** 2
-            self.peaks = fitted_slopes(self.height, self.peaks, [*self.cube.axes], known, 1 / noise)
+            self.peaks = fitted_slopes(self.height, self.peaks, self.cube.movable, known, 1 / noise)
 
     def _recentred(self, table: GameTable) -> tuple[Floats, Floats]:
         """Each row's mean features, and how much more each game is worth than its row's mean.
@@ -181,9 +182,14 @@ class SurrogateModel:
         """The expected worth of each point, less `caution` standard deviations of its score."""
         seen = features(self.cube, points)
         worth = self.score.mean(seen) - (caution * self.score.deviation(seen) if caution else 0)
+        return worth - self._lost(points)
+
+    def _lost(self, points: Floats) -> Floats:
+        """What bad games are expected to cost at each point."""
+        lost = np.full(len(points), self._usual_loss)
         for hazard, cases, shares in self._stand_ins:
-            worth -= hazard.cost * hazard.chances(self.on_cases(points, cases), cases) @ shares
-        return worth - self._usual_loss
+            lost += hazard.cost * hazard.chances(self.on_cases(points, cases), cases) @ shares
+        return lost
 
     def gain(self, point: Floats) -> float:
         """How much better than the baseline a point is, in the measure's own unit."""
@@ -212,8 +218,6 @@ class SurrogateModel:
         Each choice has been tried at the baseline, which tells its effect from the others'.
         """
         rows = slice(-len(self.points), None)
-        errors = (self.summary.overall[rows] - self.level) / self.unit - self.worth(self.points)
-        errors -= self.score.mean(self._seen) - self.height(self.points)
         apart = np.nan_to_num(np.abs(line[:, None] - self.points), nan=1)
         choices = list(self.cube.choices)
         apart[..., choices] = OTHER_CHOICE * (apart[..., choices] > 0)
@@ -224,8 +228,14 @@ class SurrogateModel:
             weights *= distances < NEAR
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
         variance = self.game_variance + self._bad_variance
-        found = weights @ errors
+        found = weights @ self._errors
         return np.where(found**2 > SURE**2 * variance * (weights**2 @ (1 / games)), found, 0)
+
+    @cached_property
+    def _errors(self) -> Floats:
+        """How far each row's games, the bad ones too, are above the model's worth for them."""
+        overall = (self.summary.overall[self._first_row :] - self.level) / self.unit
+        return overall - self.score.mean(self._seen) + self._lost(self.points)
 
     def draws(self, points: Floats, count: int, rng: np.random.Generator) -> Floats:
         """Worths that may be the true ones, with a row for each draw."""

@@ -173,7 +173,7 @@ def _check_depends(names: Sequence[str], bands: Sequence[Band]) -> None:
             f"--depends {fixed[0]}: no value can follow this feature, because it is the same on "
             "all the cases of the search, or has no value on some"
         )
-    if not any(Cube(band.space).axes for band in bands):
+    if not any(Cube(band.space).movable for band in bands):
         raise UserError("--depends needs a parameter with a range. For choices, use --by")
 
 

@@ -5,16 +5,20 @@ large case times out first. So those slopes come from the hazards, by optimising
 """
 
 import math
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_ndtr
 
 from ahc022.tester.stats import Bools, Floats
+from ahc022.tester.tuning.hazards import Hazard
 from ahc022.tester.tuning.model import SurrogateModel
 
 MOST_CASES = 100
 NUDGE, STEPS = 1e-6, 60
+LEAST_LOAD = 0.05
 SMALLEST_SLOPE = 0.003
 WORTH_A_SLOPE = 0.02
 """A slope must gain this share of one game's standard deviation."""
@@ -26,8 +30,7 @@ def along_the_edge(model: SurrogateModel, point: Floats, sparing: bool = False) 
     If `sparing`, each slope that gains next to nothing stays as the score's peak has it.
     """
     edges, cube = [hazard for hazard in (model.timeouts, model.crashes) if hazard], model.cube
-    numbers = [column for column in cube.axes if not np.isnan(point[column])]
-    if not (edges and model.z.size and numbers):
+    if not (model.z.size and (numbers := _loading(model, edges, point))):
         model.play_with(model.peaks, point)
         return point
     cases = model.cases[:: math.ceil(len(model.cases) / MOST_CASES)]
@@ -57,7 +60,8 @@ def along_the_edge(model: SurrogateModel, point: Floats, sparing: bool = False) 
 
     free = np.zeros(plain.shape, bool)
     free[numbers] = True
-    policy, loss = best(np.column_stack([point, model.slopes]), free)
+    policy = np.where(free, np.column_stack([point, model.slopes]), plain)
+    policy, loss = best(policy, free)
     free[:, 1:] &= abs(policy - plain)[:, 1:] > SMALLEST_SLOPE
     policy, loss = best(np.where(free, policy, plain), free)
     sloped = [(row, column) for row, column in np.argwhere(free).tolist() if column]
@@ -70,3 +74,16 @@ def along_the_edge(model: SurrogateModel, point: Floats, sparing: bool = False) 
     point = next(iter(cube.legal(policy[None, :, 0])), point)
     model.play_with(policy[:, 1:], point)
     return point
+
+
+def _loading(model: SurrogateModel, edges: Sequence[Hazard], point: Floats) -> list[int]:
+    """The columns that move a load by more than a small share of what the strongest one does."""
+    numbers = [column for column in model.cube.movable if not np.isnan(point[column])]
+    steps, found = 0.1 * np.eye(len(point))[numbers], np.zeros(len(numbers), bool)
+    for hazard in edges if numbers else ():
+        below, above = (
+            hazard.load.at((point + way).clip(0, np.maximum(1, point)), model.cases[:1])[0]
+            for way in (-steps, steps)
+        )
+        found |= abs(above - below) > LEAST_LOAD * abs(above - below).max()
+    return list(compress(numbers, found))

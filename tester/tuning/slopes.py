@@ -120,7 +120,8 @@ class Depends:
             if not slope:
                 continue
             slope, middle = float(f"{slope / axis.spread:.3g}"), axis.middle
-            ratio, gap = f"({axis.name}/{_text(middle)})", f"({axis.name} {_signed(-middle)})"
+            ratio = f"({axis.name}/{_text(middle)})"
+            gap = f"({axis.name} {_signed(-middle)})" if middle else axis.name
             if numbers.log:
                 text += f" * {ratio}**{slope:g}" if axis.log else f" * exp({slope:g} * {gap})"
             else:

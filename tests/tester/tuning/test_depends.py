@@ -54,7 +54,8 @@ def test_cases_that_only_differ_in_how_much_a_value_matters_give_no_slope(search
 
 
 def test_the_time_limit_gives_a_beam_its_slope(searched):
-    space = Space({"w": IntDistribution(10, 20_000, log=True)}, {"w": 20})
+    ranges = {"w": IntDistribution(10, 20_000, log=True), "fixed": IntDistribution(5, 5)}
+    space = Space(ranges, {"w": 20, "fixed": 5})
 
     def time(values, case):
         return values["w"] * CASES[case]["N"] ** 2 / 360_000
@@ -134,7 +135,7 @@ def test_the_formula_is_proven_written_printed_as_code_and_resumed(sloped, tune,
     ("line", "message"),
     [
         ("--param X=1:2 --depends N", "cases have no N"),
-        ("--param X=1,2 --depends size", "needs a parameter with a range"),
+        ("--param X=1,2 Y=5:5 --depends size", "needs a parameter with a range"),
         ("--param X=1:2 --depends size,one", "--depends one: no value can follow"),
     ],
 )

@@ -182,6 +182,14 @@ class Run:
         write_whole(path, json.dumps(read_json(path) | {"comment": comment}, indent=1) + "\n")
         self.info = replace(self.info, comment=comment)
 
+    def other_differences(self, other: "Run") -> list[str]:
+        """The names of the data files and programs that differ. Some of them may be private."""
+        with suppress(UserError):  # The list of a run's files may be damaged.
+            if (ours := self.snapshot()) and (theirs := other.snapshot()):
+                source = {*ours.source.values(), *theirs.source.values()}
+                return [name for name in ours.differences(theirs) if name not in source]
+        return []
+
     def require_cases(self) -> None:
         if not len(self.cases):
             raise UserError(f"run {self.name} has no finished case yet")

@@ -35,10 +35,13 @@ def main(args: argparse.Namespace) -> int:
     run = run_index.find(args.run)
     files = run.source()
     if args.other:
-        lines = list(source_diff(files, run_index.find(args.other).source()))
+        other = run_index.find(args.other)
+        lines = list(source_diff(files, other.source()))
         sys.stdout.buffer.writelines(lines)
         if not lines:
-            print("The two runs have the same source.", file=sys.stderr)
+            print("No source file differs.", file=sys.stderr)
+        if names := run.other_differences(other):
+            print(f"These other files differ: {printable(', '.join(names))}", file=sys.stderr)
     elif args.restore:
         from ahc022.tester.project.restore import restore  # tomlkit is slow to load
 

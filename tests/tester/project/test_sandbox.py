@@ -396,6 +396,16 @@ def test_a_project_that_git_ignores_whole_still_has_source(here):
     assert "s.sh" in here("source", "a")[1]
 
 
+def test_source_names_a_data_file_that_differs_between_two_runs(here):
+    for name, weight in ("a", "1"), ("b", "2"):
+        write({"s.sh": "cat weight.bin", "weight.bin": weight})
+        scores(here, "--name", name, "--", "sh", "s.sh")
+    assert here("source", "a", "b")[1:] == (
+        "",
+        "No source file differs.\nThese other files differ: weight.bin\n",
+    )
+
+
 def test_a_script_runs_as_in_the_users_terminal(here):
     write({"ahc022.toml": f"command = '[[ 1 ]] && echo {{1..3}} | tr -d \" \"'\n{SETTINGS}"})
     assert scores(here) == [123] * 3

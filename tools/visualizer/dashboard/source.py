@@ -1,10 +1,8 @@
 """What changed between two runs: their settings, their source, and their other files."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from difflib import SequenceMatcher
 
-from ahc022.solver.errors import UserError
 from ahc022.solver.table import Rule
 from ahc022.tester.core.text import decode
 from ahc022.tester.store.run import Run
@@ -61,13 +59,8 @@ def _facts(run: Run) -> dict[str, str]:
 
 
 def _other_files(old: Run, new: Run) -> list[Card]:
-    """Data files and built programs are only named, because some of them are private."""
-    with suppress(UserError):  # The list of a run's files may be damaged.
-        if (before := old.snapshot()) and (after := new.snapshot()):
-            source = {*before.source.values(), *after.source.values()}
-            if rows := [{"File": name} for name in before.differences(after) if name not in source]:
-                return [Card("Other files that differ", rows=rows, text=["File"], wide=True)]
-    return []
+    rows: list[dict[str, str | Entry]] = [{"File": name} for name in old.other_differences(new)]
+    return [Card("Other files that differ", rows=rows, text=["File"], wide=True)] if rows else []
 
 
 def _file(name: str, before: bytes | None, after: bytes | None, room: int) -> Card:

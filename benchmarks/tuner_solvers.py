@@ -69,7 +69,7 @@ class Solver:
 
     def game(self, values: Values, case: int) -> tuple[float, float]:
         """The score and the seconds. A game that took longer than LIMIT has timed out."""
-        return float(self.play(values, [case])[0]), 0.95 * LIMIT * self.rng.uniform(1, 1.01)
+        return float(self.play(values, [case])[0]), 0.95 * LIMIT
 
     def luck(self, cases: Sequence[int]) -> np.ndarray:
         n = len(cases)

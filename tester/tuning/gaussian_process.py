@@ -35,8 +35,6 @@ WARP = 0.6
 """A count is seen this far towards a log scale, as 1 and 2 differ more than 7 and 8 do."""
 BEYOND = 0.25
 """Under `--depends`, a game can lie outside the range, as seen from its case's peak."""
-BOLD = 1.5
-"""Draws stray this many times too far. The most probable settings make the process too sure."""
 LOG_WEIGHT = -1.5
 """The expected log of the coarsest wave's weight, summed over the parameters."""
 LOG_FALL = 3.5
@@ -136,7 +134,7 @@ class GaussianProcess:
     def draws(self, features: Floats, count: int, rng: np.random.Generator) -> Floats:
         """Heights that may be the true ones, with a row for each draw."""
         factor = cholesky(self.covariance(features), check_finite=False)
-        return self.mean(features) + BOLD * rng.standard_normal((count, len(features))) @ factor
+        return self.mean(features) + rng.standard_normal((count, len(features))) @ factor
 
     def _trend(self, features: Floats) -> Floats:
         return (features - self._centre) @ self._dome

@@ -15,6 +15,8 @@ from ahc022.tester.tuning.model import Doubt, SurrogateModel
 from ahc022.tester.tuning.policy import along_the_edge
 
 DRAWS = 48
+BOLD = 1.6
+"""A choice that has had few games may be this many times more uncertain than the model thinks."""
 NEAR, WIDE, FAR = 160, 100, 60
 """There are so many candidates of each kind."""
 CLIMB_WIDTHS, CLIMB_TRIES, MOST_CLIMBS = (0.15, 0.07, 0.03), 80, 4
@@ -39,7 +41,7 @@ def propose(
     `earlier` is the second result of the last call.
     """
     points = _candidates(model, earlier, rng)
-    rivals = model.draws(points, DRAWS, rng).argmax(axis=1)
+    rivals = _rivals(model, points, rng)
     doubts, free = model.doubts(points, games), playable(points)
     chosen = []
     for _ in range(count if free.any() else 0):
@@ -52,6 +54,16 @@ def propose(
             shared = covariance[pick].copy()
             covariance -= np.outer(shared, shared / (shared[pick] + noise[pick]))
     return points[chosen], points[np.append(0, rivals)]
+
+
+def _rivals(model: SurrogateModel, points: Floats, rng: np.random.Generator) -> Ints:
+    """The best point in each draw, unless another choice wins once the draw is made bolder."""
+    draws, choices = (
+        model.draws(points, DRAWS, rng),
+        np.nan_to_num(points[:, [*model.cube.choices]]),
+    )
+    bold = (BOLD * draws - (BOLD - 1) * model.worth(points)).argmax(axis=1)
+    return np.where((choices[bold] != choices[0]).any(axis=1), bold, draws.argmax(axis=1))
 
 
 def _usefulness(doubts: Sequence[Doubt], rivals: Ints) -> Floats:

@@ -25,6 +25,7 @@ FIRST_ROUNDS = 3
 LATEST_GAMES = 5000
 """Hazards and slopes are fitted to so many games at most."""
 STAND_INS = 40
+MANY_FAIL = 0.3
 SURE = 3.0
 """So many standard deviations also cover the luck that made a point look best."""
 ALIKE, NEAR, OTHER_CHOICE = 0.1, 0.2, 0.3
@@ -81,6 +82,7 @@ class SurrogateModel:
         """`seen` has the features of each row that has a point."""
         self.summary, self._seen, rows = summary, seen, slice(self._first_row, None)
         scored = ~np.isnan(summary.means[rows])
+        self.scored: Floats = self.points[scored]  # the points that had a legal game
         means, counts = summary.means[rows][scored], summary.counts[rows][scored]
         self.level = float(np.median(means))
         spread = np.quantile(means, 0.9) - np.quantile(means, 0.25)
@@ -191,6 +193,20 @@ class SurrogateModel:
             lost += hazard.cost * hazard.chances(self.on_cases(points, cases), cases) @ shares
         return lost
 
+    def lies_past_failures(self, point: Floats) -> bool:
+        """Whether many games fail between the point and the nearest one that was played safely.
+
+        The model has seen no legal game out there, so it cannot know that they stop failing.
+        """
+        many = self._usual_loss + MANY_FAIL * self.summary.failure_cost / self.unit
+        safe = self.scored[self._lost(self.scored) < many]
+        if not (len(safe) and (self.timeouts or self.crashes)):
+            return False
+        steps = np.nan_to_num(safe - point)
+        step = steps[np.linalg.norm(steps, axis=1).argmin()]
+        step[[*self.cube.choices]] = 0
+        return bool(np.any(self._lost(point + np.linspace(0, 1, 20)[:, None] * step) > many))
+
     def gain(self, point: Floats) -> float:
         """How much better than the baseline a point is, in the measure's own unit."""
         worth = self.worth(np.vstack([point, self.points[0]])) * self.unit + self.level
@@ -264,6 +280,6 @@ class SurrogateModel:
                     np.sqrt(hazard.noise + np.diag(covariance)),
                     np.exp(-(risks**2) / 2) / 2.5,
                 )
-                told = games * np.maximum(1e-9, rises**1.5 @ shares) / spread**2
+                told = np.maximum(1e-9, rises[:, 0] ** 1.5) / spread**2
                 found.append(Doubt(covariance, hazard.cost * (rises @ shares) / spread, 1 / told))
         return found

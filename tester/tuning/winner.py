@@ -86,6 +86,8 @@ def _best_point(model: SurrogateModel) -> Floats:
         losses, doubts = _losses(model, pair, CAUTION)
         if losses[-1] <= NEGLIGIBLE * doubts[-1] + 1e-3:
             point = pair[-1]
+    if model.lies_past_failures(point) and len(played := cube.legal(model.scored)):
+        return played[model.worth(played, CAUTION).argmax()]
     return point
 
 

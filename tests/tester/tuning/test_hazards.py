@@ -6,7 +6,7 @@ import pytest
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 from ahc022.tester.tuning.cube import Cube
-from ahc022.tester.tuning.hazards import LEVEL_VARIANCE, Design, Load, bad_games, timeouts
+from ahc022.tester.tuning.hazards import LEVEL_VARIANCE, Design, Hazard, Load, bad_games, timeouts
 from ahc022.tester.tuning.space import Space
 
 UNIT = FloatDistribution(0, 1)
@@ -84,6 +84,18 @@ def test_a_beam_that_crashes_with_no_warning_ends_just_on_the_safe_side(searched
     width = search.winner().values["width"]
     assert 0.85 * 400 <= width <= 400 and search.winner().slowest is None
     assert search.winner(retreat=0.5).values["width"] < 0.95 * width
+
+
+def test_the_winner_never_lies_beyond_values_that_fail(searched, monkeypatch):
+    def score(values, case):
+        return math.nan if values["x"] > 0.5 else 1 + values["x"]
+
+    def with_a_hole(hazard, points, cases):  # as a curve may have, where no game was legal
+        return np.where(points[..., 0] > 0.6, -9, true_risks(hazard, points, cases))
+
+    search, true_risks = searched(Space({"x": UNIT}, {"x": 0.1}), score, 150), Hazard.risks
+    monkeypatch.setattr(Hazard, "risks", with_a_hole)
+    assert 0.4 < search.winner().values["x"] <= 0.5
 
 
 def test_a_solver_that_stops_by_its_own_clock_is_not_held_back(searched):

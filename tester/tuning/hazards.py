@@ -26,8 +26,9 @@ from ahc022.tester.tuning.cube import Cube
 MARGIN = 0.05
 """The slowest case is kept this share of the time limit below it."""
 FEWEST_FORESEEN = 3
-CLEAR = 3.0
-"""Bad games depend on the values if that makes them this much more likely, as a logarithm."""
+CLEAR_FAILURES, CLEAR_OUTLIERS = 3.0, 10.0
+"""A hazard must make its games this much more likely than one rate does, as a logarithm. Every
+noisy solver has outliers, and a hazard that is not really there would mislead the search."""
 FIRST_STEPS, STEPS, DAMPING, TIME_STEPS = 10, 40, 0.6, 6
 SHARPER = 0.8
 """A step may change the noise by this factor, so that a sharp edge is soon seen as one."""
@@ -149,7 +150,7 @@ class Hazard:
 
 
 def bad_games(
-    design: Design, points: Floats, cases: Ints, bad: Bools, cost: float
+    design: Design, points: Floats, cases: Ints, bad: Bools, cost: float, clear: float
 ) -> Hazard | None:
     """None unless it explains the games better than one rate does, as bad luck is no hazard.
 
@@ -172,7 +173,7 @@ def bad_games(
         noise, lead = noises[fits.argmax()], fits.max() - of_one_rate
         spread = np.sqrt(noise + others)
         z = signs * centre / spread
-        if step == FIRST_STEPS and lead < -CLEAR:
+        if step == FIRST_STEPS and lead < -CLEAR_FAILURES:
             return None
         ratio = np.exp(-(z**2) / 2 - log_ndtr(z)) / np.sqrt(2 * np.pi)
         cut = ratio * (z + ratio) / spread**2
@@ -181,7 +182,7 @@ def bad_games(
         pull += DAMPING * (new * centre + (1 + new * others) * signs * ratio / spread - pull)
         load.step(h, pull)
         mean, variance = load.of_games()
-    return Hazard(load, cost, noise) if lead > CLEAR else None
+    return Hazard(load, cost, noise) if lead > clear else None
 
 
 def timeouts(

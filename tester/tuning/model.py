@@ -17,7 +17,7 @@ from ahc022.tester.stats import Floats, Ints
 from ahc022.tester.stats.measures import Scale
 from ahc022.tester.tuning.cube import Cube
 from ahc022.tester.tuning.gaussian_process import GaussianProcess, features, prior
-from ahc022.tester.tuning.hazards import Design, bad_games, timeouts
+from ahc022.tester.tuning.hazards import CLEAR_FAILURES, CLEAR_OUTLIERS, Design, bad_games, timeouts
 from ahc022.tester.tuning.slopes import fitted_slopes
 from ahc022.tester.tuning.table import GameSummary, GameTable
 
@@ -132,12 +132,12 @@ class SurrogateModel:
         failed = np.isnan(games.scores)
         self.timeouts, late = timeouts(design, games.points, games.cases, games.times, cost)
         found, self._usual_loss, self._bad_variance = [], 0.0, 0.0
-        for among, bad, each in (
-            (~late, failed, cost),
-            (~failed, summary.outliers[used], summary.outlier_cost / self.unit),
+        for among, bad, each, clear in (
+            (~late, failed, cost, CLEAR_FAILURES),
+            (~failed, summary.outliers[used], summary.outlier_cost / self.unit, CLEAR_OUTLIERS),
         ):
             x, cases = games.points[among], games.cases[among]
-            found.append(hazard := bad_games(design, x, cases, bad[among], each))
+            found.append(hazard := bad_games(design, x, cases, bad[among], each, clear))
             self._usual_loss += 0 if hazard else each * bad[among].mean()
             self._bad_variance += each**2 * bad.var()
         self.crashes = found[0]

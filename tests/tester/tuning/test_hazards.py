@@ -40,7 +40,7 @@ def test_bad_games_are_a_hazard_only_if_they_depend_on_something():
     points, cases = CUBE.anywhere(720, rng), rng.integers(10, size=720)
 
     def fitted(chance):
-        return bad_games(DESIGN, points, cases, rng.random(720) < chance, 1)
+        return bad_games(DESIGN, points, cases, rng.random(720) < chance, 1, clear=3)
 
     assert sum(fitted(0.03) is not None for _ in range(8)) <= 1
     found = fitted(points[:, 0] > np.where(cases == 3, 0.7, 0.85))

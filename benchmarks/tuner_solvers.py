@@ -381,10 +381,10 @@ SOLVERS: dict[str, Callable[[int], Solver]] = {
     "annealer": Annealer,
     "time-limit": TimeLimit,
     "crash": Crash,
-    # These had no part in the tuner's design.
-    "deadline": Deadline,
     "memory": Memory,
-    "operators": Operators,
     "valley-15": Valley,
     "bend": Bend,
+    # These had no part in the tuner's design.
+    "deadline": Deadline,
+    "operators": Operators,
 }

@@ -66,7 +66,7 @@ def test_the_cases_that_fail_first_are_played_most(searched):
 
     search = searched(UNIT, score, 300)
     games = np.bincount([case for _, case in search.played])
-    assert games[:3].min() > games[3:].max() and games[:3].mean() > 2 * games[3:].mean()
+    assert games[:3].max() > 2 * games[3:].max() and games[:3].mean() > 2 * games[3:].mean()
     assert 0.5 < best(search)["x"] <= 0.6
 
 

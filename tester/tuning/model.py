@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtr
 
-from ahc022.tester.stats import Floats, Ints
+from ahc022.tester.stats import Bools, Floats, Ints
 from ahc022.tester.stats.measures import Scale
 from ahc022.tester.tuning.cube import Cube
 from ahc022.tester.tuning.gaussian_process import GaussianProcess, features, prior
@@ -49,6 +49,7 @@ class SurrogateModel:
     z: each case's features, which have no columns unless values follow them.
     slopes: those with which a point is played. peaks: those by which the score's peak moves.
     They differ where a hazard, and not the score, holds a parameter back.
+    edges: the hazards that make a game fail, which are `timeouts` and `crashes` where they exist.
     earlier: a model of fewer games, which lends its settings as a start.
     """
 
@@ -98,14 +99,23 @@ class SurrogateModel:
             score = score.given(y, noise, gaps).tuned()
         self.score: GaussianProcess = score
 
+    def _latest(self, wanted: Bools) -> Bools:
+        """The latest of these games that have a point."""
+        used = self._placed & wanted
+        return used & (np.cumsum(used[::-1])[::-1] <= LATEST_GAMES)
+
+    def _noise(self, heights: Floats, games: int) -> Floats:
+        """The variance of the mean of so many games, at points of these heights."""
+        score = self.score
+        gaps = np.maximum(0, score.fitted.max() - heights)
+        return self.game_variance / games + score.scatter**2 + (score.distrust * gaps) ** 2
+
     def _fit_peaks(self, table: GameTable) -> None:
-        used = self._placed & ~np.isnan(table.scores) & ~self.summary.outliers
-        used &= np.cumsum(used[::-1])[::-1] <= LATEST_GAMES
-        x, z, score = table.points[used], self.z[table.cases[used]], self.score
+        used = self._latest(~np.isnan(table.scores) & ~self.summary.outliers)
+        x, z = table.points[used], self.z[table.cases[used]]
         known = x, z, table.cases[used], self.summary.worth[used] / self.unit
         for _ in range(2):
-            gaps = np.maximum(0, score.fitted.max() - self.height(x - z @ self.peaks.T))
-            noise = self.game_variance + score.scatter**2 + (score.distrust * gaps) ** 2
+            noise = self._noise(self.height(x - z @ self.peaks.T), games=1)
             self.peaks = fitted_slopes(self.height, self.peaks, self.cube.movable, known, 1 / noise)
 
     def _recentred(self, table: GameTable) -> tuple[Floats, Floats]:
@@ -126,8 +136,7 @@ class SurrogateModel:
         """A case that always fails tells no points apart, and is left out."""
         summary, design = self.summary, Design(self.cube, self.z)
         self.cases: Ints = np.unique(table.cases[~np.isnan(table.scores)])
-        used = self._placed & np.isin(table.cases, self.cases)
-        used &= np.cumsum(used[::-1])[::-1] <= LATEST_GAMES
+        used = self._latest(np.isin(table.cases, self.cases))
         games, cost = table.only(used), summary.failure_cost / self.unit
         failed = np.isnan(games.scores)
         self.timeouts, late = timeouts(design, games.points, games.cases, games.times, cost)
@@ -141,6 +150,7 @@ class SurrogateModel:
             self._usual_loss += 0 if hazard else each * bad[among].mean()
             self._bad_variance += each**2 * bad.var()
         self.crashes = found[0]
+        self.edges = [hazard for hazard in (self.timeouts, self.crashes) if hazard]
         self.hazards = [hazard for hazard in (self.timeouts, *found) if hazard]
 
     def play_with(self, slopes: Floats, point: Floats) -> None:
@@ -154,7 +164,7 @@ class SurrogateModel:
 
     def keep_further(self, point: Floats, spreads: float) -> None:
         """Widen the margins by so many times the spread of the cases' loads at that point."""
-        for hazard in filter(None, (self.timeouts, self.crashes)):
+        for hazard in self.edges:
             loads, _ = hazard.load.at(self.on_cases(point, self.cases), self.cases)
             hazard.margin += spreads * math.sqrt(loads.var() + 4 * hazard.noise)
 
@@ -200,7 +210,7 @@ class SurrogateModel:
         """
         many = self._usual_loss + MANY_FAIL * self.summary.failure_cost / self.unit
         safe = self.scored[self._lost(self.scored) < many]
-        if not (len(safe) and (self.timeouts or self.crashes)):
+        if not (len(safe) and self.edges):
             return False
         steps = np.nan_to_num(safe - point)
         step = steps[np.linalg.norm(steps, axis=1).argmin()]
@@ -267,8 +277,7 @@ class SurrogateModel:
         Every game shows its time, so there is little doubt about timeouts.
         """
         seen, score = features(self.cube, points), self.score
-        gaps = np.maximum(0, score.fitted.max() - score.mean(seen))
-        noise = self.game_variance / games + score.scatter**2 + (score.distrust * gaps) ** 2
+        noise = self._noise(score.mean(seen), games)
         found = [Doubt(score.covariance(seen), np.ones(len(points)), noise)]
         for hazard, cases, shares in self._stand_ins:
             played = self.on_cases(points, cases)

@@ -5,7 +5,6 @@ large case times out first. So those slopes come from the hazards, by optimising
 """
 
 import math
-from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -13,7 +12,6 @@ from scipy.optimize import minimize
 from scipy.special import log_ndtr
 
 from ahc022.tester.stats import Bools, Floats
-from ahc022.tester.tuning.hazards import Hazard
 from ahc022.tester.tuning.model import SurrogateModel
 
 MOST_CASES = 100
@@ -29,8 +27,8 @@ def along_the_edge(model: SurrogateModel, point: Floats, sparing: bool = False) 
 
     If `sparing`, each slope that gains next to nothing stays as the score's peak has it.
     """
-    edges, cube = [hazard for hazard in (model.timeouts, model.crashes) if hazard], model.cube
-    if not (model.z.size and (numbers := _loading(model, edges, point))):
+    edges, cube = model.edges, model.cube
+    if not (model.z.size and (numbers := _loading(model, point))):
         model.play_with(model.peaks, point)
         return point
     cases = model.cases[:: math.ceil(len(model.cases) / MOST_CASES)]
@@ -76,11 +74,11 @@ def along_the_edge(model: SurrogateModel, point: Floats, sparing: bool = False) 
     return point
 
 
-def _loading(model: SurrogateModel, edges: Sequence[Hazard], point: Floats) -> list[int]:
+def _loading(model: SurrogateModel, point: Floats) -> list[int]:
     """The columns that move a load by more than a small share of what the strongest one does."""
     numbers = [column for column in model.cube.movable if not np.isnan(point[column])]
     steps, found = 0.1 * np.eye(len(point))[numbers], np.zeros(len(numbers), bool)
-    for hazard in edges if numbers else ():
+    for hazard in model.edges if numbers else ():
         below, above = (
             hazard.load.at((point + way).clip(0, np.maximum(1, point)), model.cases[:1])[0]
             for way in (-steps, steps)

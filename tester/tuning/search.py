@@ -125,7 +125,7 @@ class TrialHistory:
         (point, key), entries = self._point(values), np.array(sorted(games), float)
         played = np.tile(point, (len(games), 1))
         if formulas:
-            each = [self.depends.values(formulas, case) for case, *_ in sorted(games)]
+            each = [self.depends.values(formulas, case) for case in entries[:, 0].astype(int)]
             for column, axis in self.cube.axes.items():
                 if (name := self.cube.names[column]) in formulas:
                     played[:, column] = axis.place(np.array([one[name] for one in each], float))
